@@ -1,0 +1,165 @@
+package evidence
+
+import (
+	"slices"
+	"time"
+)
+
+// ShellFields restate a report under the names that readers of the shell
+// Lattice's eval runs expect.
+type ShellFields struct {
+	GitSHA    string         `json:"git_sha"`
+	SpecFile  string         `json:"spec_file"`
+	SpecHash  string         `json:"spec_hash"`
+	Pipeline  Pipeline       `json:"pipeline"`
+	Metrics   Metrics        `json:"metrics"`
+	Gates     []GateDocument `json:"gates"`
+	LoopState LoopState      `json:"loop_state"`
+}
+
+// Pipeline is the outcome of the run.
+type Pipeline struct {
+	// Status is pass, fail or escalation.
+	Status     string `json:"status"`
+	DurationMS int64  `json:"duration_ms"`
+	ExitCode   int    `json:"exit_code"`
+}
+
+// Metrics counts steps and criteria. A step that warns counts as passed, and
+// one that needs a person as failed.
+type Metrics struct {
+	StepsTotal   int `json:"steps_total"`
+	StepsPassed  int `json:"steps_passed"`
+	StepsFailed  int `json:"steps_failed"`
+	StepsSkipped int `json:"steps_skipped"`
+	Coverage
+	DriftCount    int  `json:"drift_count"`
+	LoopEscalated bool `json:"loop_escalated"`
+}
+
+// Coverage counts the criteria that the change owes.
+type Coverage struct {
+	ACTotal     int `json:"ac_total"`
+	ACCovered   int `json:"ac_covered"`
+	ACUncovered int `json:"ac_uncovered"`
+}
+
+// GateDocument is the shell Lattice's account of ac-coverage.
+type GateDocument struct {
+	Gate     string            `json:"gate"`
+	Status   Status            `json:"status"`
+	SpecFile string            `json:"spec_file"`
+	Language string            `json:"language"`
+	Metrics  CoverageMetrics   `json:"metrics"`
+	Findings []CoverageFinding `json:"findings"`
+}
+
+// CoverageMetrics adds the share of covered criteria, rounded down.
+type CoverageMetrics struct {
+	Coverage
+	CoveragePercent int `json:"coverage_percent"`
+}
+
+// CoverageFinding is one criterion in a GateDocument.
+type CoverageFinding struct {
+	AC      string `json:"ac"`
+	Status  string `json:"status"`
+	Test    string `json:"test"`
+	Message string `json:"message"`
+}
+
+// LoopState tells an agent's loop what to do next.
+type LoopState struct {
+	SchemaVersion  string    `json:"schema_version"`
+	Kind           string    `json:"kind"`
+	RunID          string    `json:"run_id"`
+	CreatedAt      time.Time `json:"created_at"`
+	Status         string    `json:"status"`
+	NextAction     string    `json:"next_action"`
+	FailedStep     string    `json:"failed_step"`
+	FailedExitCode int       `json:"failed_exit_code"`
+	FailureSummary string    `json:"failure_summary"`
+	SpecFile       string    `json:"spec_file"`
+}
+
+// The built-in steps that outputs treat specially.
+const (
+	StepCoverage = "ac-coverage"
+	StepDrift    = "drift-check"
+)
+
+func (r *Report) shellFields() ShellFields {
+	const shortSHA = 7
+	fields := ShellFields{GitSHA: r.HeadSHA[:min(shortSHA, len(r.HeadSHA))], Metrics: r.metrics(), Gates: []GateDocument{}}
+	if len(r.Specs) > 0 {
+		fields.SpecFile, fields.SpecHash = r.Specs[0].Path, r.Specs[0].Hash
+	}
+	status, action := "fail", "retry"
+	if r.Verdict == VerdictPass {
+		status, action = "pass", "done"
+	} else if r.Verdict == VerdictNeedsHuman {
+		status, action = "escalation", "escalate"
+	}
+	fields.Pipeline = Pipeline{Status: status, DurationMS: r.EndedAt.Sub(r.StartedAt).Milliseconds(), ExitCode: r.Verdict.ExitCode()}
+	fields.LoopState = LoopState{
+		SchemaVersion: "lattice.loop-state.v1", Kind: "loop-state", RunID: r.RunID, CreatedAt: r.EndedAt,
+		Status: status, NextAction: action, SpecFile: fields.SpecFile,
+	}
+	if blocking := r.Blocking(); len(blocking) > 0 {
+		fields.LoopState.FailedStep, fields.LoopState.FailureSummary = blocking[0].Step, blocking[0].Message
+		fields.LoopState.FailedExitCode = r.step(blocking[0].Step).ExitCode
+	}
+	if step := r.step(StepCoverage); step.Name != "" {
+		fields.Gates = append(fields.Gates, r.coverageDocument(step.Status, fields))
+	}
+	return fields
+}
+
+func (r *Report) step(name string) Result {
+	if i := slices.IndexFunc(r.Steps, func(s Result) bool { return s.Name == name }); i >= 0 {
+		return r.Steps[i]
+	}
+	return Result{}
+}
+
+func (r *Report) metrics() Metrics {
+	m := Metrics{StepsTotal: len(r.Steps), LoopEscalated: r.Escalation != nil}
+	for _, step := range r.Steps {
+		m.StepsPassed += count(step.Status == StatusPass || step.Status == StatusWarn)
+		m.StepsFailed += count(step.Status == StatusFail || step.Status == StatusNeedsHuman)
+		m.StepsSkipped += count(step.Status == StatusSkip)
+	}
+	for _, criterion := range r.Criteria {
+		m.ACTotal += count(criterion.State.Owed())
+		m.ACCovered += count(criterion.State.Covered())
+	}
+	m.ACUncovered = m.ACTotal - m.ACCovered
+	for _, finding := range r.Blocking() {
+		m.DriftCount += count(finding.Step == StepDrift)
+	}
+	return m
+}
+
+func (r *Report) coverageDocument(status Status, fields ShellFields) GateDocument {
+	document := GateDocument{
+		Gate: StepCoverage, Status: status, SpecFile: fields.SpecFile, Language: r.Language,
+		Metrics: CoverageMetrics{Coverage: fields.Metrics.Coverage}, Findings: []CoverageFinding{},
+	}
+	if total := fields.Metrics.ACTotal; total > 0 {
+		document.Metrics.CoveragePercent = 100 * fields.Metrics.ACCovered / total
+	}
+	for _, criterion := range r.Criteria {
+		if !criterion.State.Owed() {
+			continue
+		}
+		finding := CoverageFinding{AC: criterion.ID, Status: "uncovered", Message: criterion.Text}
+		if criterion.State.Covered() {
+			finding.Status = "covered"
+		}
+		if len(criterion.Tests) > 0 {
+			finding.Test = criterion.Tests[0].Name
+		}
+		document.Findings = append(document.Findings, finding)
+	}
+	return document
+}
