@@ -1,0 +1,116 @@
+package manifest
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"gopkg.in/yaml.v3"
+)
+
+// Judge holds the keys under judge:.
+type Judge struct {
+	PerGateChecks bool
+	SelfApproval  bool
+	// Timeout applies to each command that sets none.
+	Timeout             time.Duration
+	MaxLinesWithoutSpec int
+	// Setup replaces the default dependency commands when CustomSetup is set.
+	Setup       []Command
+	CustomSetup bool
+	// Levels is keyed by the name of a step, gate or rule.
+	Levels map[string]Level
+}
+
+// Level is how much a step or rule counts. The zero value leaves it as it is.
+type Level string
+
+// The levels.
+const (
+	Block Level = "block"
+	Warn  Level = "warn"
+	Off   Level = "off"
+)
+
+var settings = []string{"checks", "self_approval", "timeout", "max_lines_without_spec", "setup"}
+
+func (doc *document) judge(steps []Step, names []string) (Judge, error) {
+	judge := Judge{Timeout: defaultTimeout, MaxLinesWithoutSpec: 200, Levels: map[string]Level{}}
+	names = slices.Clone(names)
+	for _, step := range steps {
+		// The manifest step guards the rules themselves, so they cannot mute it.
+		if step.Builtin != StepManifest {
+			names = append(names, step.Name)
+		}
+	}
+	section := &doc.Judge
+	if section.Alias != nil {
+		section = section.Alias
+	}
+	seen := map[string]bool{}
+	for pair := range slices.Chunk(section.Content, 2) {
+		key, value := pair[0], pair[1]
+		if value.Alias != nil {
+			value = value.Alias
+		}
+		if seen[key.Value] {
+			return judge, &Error{key.Line, fmt.Sprintf("judge.%s is set twice", key.Value)}
+		}
+		seen[key.Value] = true
+		if !slices.Contains(settings, key.Value) && !slices.Contains(names, key.Value) {
+			return judge, &Error{key.Line, fmt.Sprintf("unknown key %q under judge:%s", key.Value, Suggest(key.Value, slices.Concat(settings, names)))}
+		}
+		if err := doc.set(&judge, key.Value, value); err != nil {
+			return judge, err
+		}
+	}
+	return judge, nil
+}
+
+func (doc *document) set(judge *Judge, key string, value *yaml.Node) error {
+	word := strings.ToLower(value.Value)
+	mustBe := func(wanted string, holds bool) error {
+		if holds {
+			return nil
+		}
+		return &Error{value.Line, fmt.Sprintf("judge.%s must be %s", key, wanted)}
+	}
+	switch key {
+	case "checks":
+		judge.PerGateChecks = word == "per-gate"
+		return mustBe("single or per-gate", judge.PerGateChecks || word == "single")
+	case "self_approval":
+		return mustBe("true or false", word != "" && value.Decode(&judge.SelfApproval) == nil)
+	case "timeout":
+		return (*duration)(&judge.Timeout).UnmarshalYAML(value)
+	case "max_lines_without_spec":
+		lines, err := strconv.Atoi(word)
+		judge.MaxLinesWithoutSpec = lines
+		return mustBe("a whole number of lines", err == nil && lines >= 0)
+	case "setup":
+		judge.CustomSetup = true
+		scripts := value.Content
+		if value.Kind != yaml.SequenceNode {
+			scripts = []*yaml.Node{value}
+		}
+		if Level(word) == Off {
+			return nil
+		}
+		for _, node := range scripts {
+			if err := mustBe("off, a command or a list of commands", node.Tag == "!!str" && Level(word) != Block && Level(word) != Warn); err != nil {
+				return err
+			}
+			command, err := doc.command(commandEntry{Name: StepSetup, Run: node.Value}, node.Line)
+			if err != nil {
+				return err
+			}
+			judge.Setup = append(judge.Setup, command)
+		}
+		return nil
+	default:
+		judge.Levels[key] = Level(word)
+		return mustBe("block, warn or off", slices.Contains([]Level{Block, Warn, Off}, Level(word)))
+	}
+}

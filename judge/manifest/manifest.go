@@ -1,0 +1,84 @@
+// Package manifest reads lattice/manifest.yaml: the rules of a repository.
+package manifest
+
+import (
+	"fmt"
+	"time"
+)
+
+// Path is where a repository keeps its manifest.
+const Path = "lattice/manifest.yaml"
+
+// Manifest is a repository's rules, checked and with defaults filled in.
+type Manifest struct {
+	Name     string
+	Language string
+	Tools    []Tool
+	Specs    Specs
+	// Steps is the whole pipeline in order, the steps that always run included.
+	Steps   []Step
+	Plugins []Command
+	Judge   Judge
+}
+
+// Command is a shell script from the manifest. Its ${commands.*} variables are
+// already replaced.
+type Command struct {
+	Name    string
+	Run     string
+	Timeout time.Duration
+	// Line is its place in the manifest.
+	Line int
+}
+
+// Tool is a program that bootstrap looks for, by running its Command.
+type Tool struct {
+	Command
+	Required bool
+}
+
+// Specs says where specs live and what they must hold.
+type Specs struct {
+	Dir              string   `yaml:"dir"`
+	Active           string   `yaml:"active"`
+	RequiredSections []string `yaml:"required_sections"`
+	RiskCategories   []string `yaml:"risk_categories"`
+	RequiredFor      []string `yaml:"required_for"`
+}
+
+// Step is one step of the pipeline.
+type Step struct {
+	Command
+	// Builtin names the gate that does the step's work. It is empty for a
+	// command of the repository's own.
+	Builtin string
+	// Args are the literal arguments of the script that Builtin replaces.
+	Args     []string
+	SkipWhen Condition
+	// SpeaksProtocol means that the command's exit 2 asks for a person.
+	SpeaksProtocol bool
+}
+
+// Condition is a value of skip_when. Any other value never holds.
+type Condition string
+
+// The conditions that can skip a step.
+const (
+	NoSpec        Condition = "no_spec"
+	NoCode        Condition = "no_code"
+	NoIntegration Condition = "no_integration"
+)
+
+// Error is a fault in a manifest.
+type Error struct {
+	// Line is 0 for the file as a whole.
+	Line  int
+	Cause string
+}
+
+func (e *Error) Error() string {
+	if e.Line == 0 {
+		return Path + ": " + e.Cause
+	}
+	return fmt.Sprintf("%s:%d: %s", Path, e.Line, e.Cause)
+}

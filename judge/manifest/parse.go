@@ -1,0 +1,167 @@
+package manifest
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"gopkg.in/yaml.v3"
+)
+
+const maxBytes = 256 << 10
+
+// document is the part of the file that the judge reads. Outside judge:, other
+// keys are accepted, since the shell Lattice writes many that change nothing.
+type document struct {
+	Project struct {
+		Name     string `yaml:"name"`
+		Language string `yaml:"language"`
+	} `yaml:"project"`
+	Tools struct {
+		Required []located[toolEntry] `yaml:"required"`
+		Optional []located[toolEntry] `yaml:"optional"`
+	} `yaml:"tools"`
+	Commands map[string]located[string] `yaml:"commands"`
+	Specs    located[Specs]             `yaml:"specs"`
+	Drift    struct {
+		Plugins []located[commandEntry] `yaml:"plugins"`
+	} `yaml:"drift"`
+	Pipeline struct {
+		Steps []located[stepEntry] `yaml:"steps"`
+	} `yaml:"pipeline"`
+	Judge yaml.Node `yaml:"judge"`
+}
+
+type toolEntry struct {
+	Name  string `yaml:"name"`
+	Check string `yaml:"check"`
+}
+
+// located is a value and the line that it starts on.
+type located[T any] struct {
+	value T
+	line  int
+}
+
+func (l *located[T]) UnmarshalYAML(node *yaml.Node) error {
+	l.line = node.Line
+	return node.Decode(&l.value)
+}
+
+// Parse reads a manifest. Names lists the gates and rules that it may set to
+// block, warn or off, beside its own steps. Every error is an *Error.
+func Parse(content []byte, names []string) (*Manifest, error) {
+	doc, err := decode(content)
+	if err != nil {
+		return nil, err
+	}
+	m := &Manifest{Name: doc.Project.Name, Language: strings.ToLower(doc.Project.Language)}
+	if m.Specs, err = checkSpecs(doc.Specs); err != nil {
+		return nil, err
+	}
+	if m.Steps, err = doc.steps(); err != nil {
+		return nil, err
+	}
+	for _, entry := range doc.Drift.Plugins {
+		plugin, err := doc.command(entry.value, entry.line)
+		if err != nil {
+			return nil, err
+		}
+		if plugin.Run == "" {
+			return nil, &Error{entry.line, fmt.Sprintf("drift plugin %q has no run", plugin.Name)}
+		}
+		m.Plugins = append(m.Plugins, plugin)
+	}
+	m.Tools = append(tools(doc.Tools.Required, true), tools(doc.Tools.Optional, false)...)
+	if m.Judge, err = doc.judge(m.Steps, names); err != nil {
+		return nil, err
+	}
+	m.applyDefaultTimeout()
+	return m, nil
+}
+
+func decode(content []byte) (*document, error) {
+	if len(content) > maxBytes {
+		return nil, &Error{Cause: fmt.Sprintf("the file is over the limit of %d KiB", maxBytes>>10)}
+	}
+	decoder := yaml.NewDecoder(bytes.NewReader(content))
+	var root, second yaml.Node
+	if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
+		return nil, &Error{Cause: "the file is empty"}
+	} else if err != nil {
+		return nil, fromYAML(err)
+	}
+	if err := decoder.Decode(&second); err == nil && second.Content[0].Tag != "!!null" {
+		return nil, &Error{second.Line, "a second YAML document starts here, and would be ignored"}
+	} else if err != nil && !errors.Is(err, io.EOF) {
+		return nil, fromYAML(err)
+	}
+	if err := checkShape(root.Content[0]); err != nil {
+		return nil, err
+	}
+	doc := new(document)
+	if err := root.Decode(doc); err != nil {
+		return nil, fromYAML(err)
+	}
+	return doc, nil
+}
+
+// fromYAML recovers the line, which yaml.v3 gives only inside its messages.
+func fromYAML(err error) error {
+	if ours, ok := errors.AsType[*Error](err); ok {
+		return ours
+	}
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	if mismatch, ok := errors.AsType[*yaml.TypeError](err); ok {
+		message = mismatch.Errors[0]
+	}
+	where, cause, _ := strings.Cut(message, ": ")
+	if line, err := strconv.Atoi(strings.TrimPrefix(where, "line ")); err == nil {
+		return &Error{line, cause}
+	}
+	return &Error{Cause: message}
+}
+
+func checkSpecs(entry located[Specs]) (Specs, error) {
+	specs := entry.value
+	specs.Dir = path.Clean(cmp.Or(specs.Dir, "lattice/specs"))
+	if !filepath.IsLocal(specs.Dir) {
+		return specs, &Error{entry.line, fmt.Sprintf("specs.dir %q is outside the repository", specs.Dir)}
+	}
+	for i, glob := range specs.RequiredFor {
+		if !doublestar.ValidatePattern(glob) {
+			return specs, &Error{entry.line, fmt.Sprintf("specs.required_for: %q is not a valid glob", glob)}
+		}
+		specs.RequiredFor[i] = strings.TrimPrefix(path.Clean(glob), "/")
+	}
+	return specs, nil
+}
+
+func tools(entries []located[toolEntry], required bool) []Tool {
+	var list []Tool
+	for _, entry := range entries {
+		// The shell Lattice lists yq, which only its own scripts needed.
+		if entry.value.Name != "yq" {
+			list = append(list, Tool{Command{Name: entry.value.Name, Run: entry.value.Check, Timeout: toolTimeout, Line: entry.line}, required})
+		}
+	}
+	return list
+}
+
+func (m *Manifest) applyDefaultTimeout() {
+	for i := range m.Steps {
+		m.Steps[i].Timeout = cmp.Or(m.Steps[i].Timeout, m.Judge.Timeout)
+	}
+	for _, commands := range [][]Command{m.Plugins, m.Judge.Setup} {
+		for i := range commands {
+			commands[i].Timeout = cmp.Or(commands[i].Timeout, m.Judge.Timeout)
+		}
+	}
+}
