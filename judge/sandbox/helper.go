@@ -1,0 +1,138 @@
+package sandbox
+
+import (
+	"encoding/gob"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+)
+
+// superviseOnHost is the first argument that makes this executable a supervisor.
+const superviseOnHost = "__sandbox-supervise"
+
+// helperInstalled guards against starting a copy of a program that would run
+// its own main, or all its tests, in place of the helper.
+var helperInstalled bool
+
+// Helper must be the first call in main and in TestMain. In a process that a
+// sandbox started as its helper, it does that work and exits. In any other, it
+// returns at once.
+func Helper() {
+	helperInstalled = true
+	if len(os.Args) < 2 {
+		return
+	}
+	role, ok := helperRoles()[os.Args[1]]
+	if !ok {
+		return
+	}
+	if err := role(os.Args[2:]); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		syscall.Exit(1)
+	}
+	// os.Exit would run the slow exit hooks of race and coverage builds.
+	syscall.Exit(0)
+}
+
+// request asks the helper to run one command. The command's output file
+// arrives beside it, on the file channel.
+type request struct {
+	Bash   string
+	Script string
+	Dir    string
+	Env    []string
+}
+
+// Exit codes, as a shell reports them.
+const (
+	cannotExecute = 126
+	signalled     = 128
+	killed        = signalled + int(syscall.SIGKILL)
+)
+
+// supervise answers each request on stdin with an exit code on stdout, once
+// sweep has ended whatever the command left running. The end of stdin, which
+// also comes when the judge dies, ends the current command and the loop.
+func supervise(files fileChannel, sweep func(group int)) error {
+	// A command that signals its parent must not end it.
+	signal.Notify(make(chan os.Signal, 1))
+
+	requests := make(chan request)
+	hungUp := make(chan struct{})
+	go func() {
+		defer close(hungUp)
+		for decoder := gob.NewDecoder(os.Stdin); ; {
+			var next request
+			if decoder.Decode(&next) != nil {
+				return
+			}
+			requests <- next
+		}
+	}()
+
+	for replies := gob.NewEncoder(os.Stdout); ; {
+		select {
+		case <-hungUp:
+			return nil
+		case next := <-requests:
+			output, err := files.receive()
+			if err != nil {
+				return err
+			}
+			if err := replies.Encode(next.execute(output, hungUp, sweep)); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (r request) execute(output *os.File, abort <-chan struct{}, sweep func(group int)) int {
+	defer output.Close()
+	pid, err := r.start(output)
+	if err != nil {
+		fmt.Fprintln(output, "cannot start bash:", err)
+		return cannotExecute
+	}
+	ended := make(chan int, 1)
+	go func() { ended <- reapUntil(pid) }()
+	defer sweep(pid)
+	select {
+	case code := <-ended:
+		return code
+	case <-abort:
+		_ = syscall.Kill(pid, syscall.SIGKILL) // It may have just ended.
+		return <-ended
+	}
+}
+
+func (r request) start(output *os.File) (int, error) {
+	nothing, err := os.Open(os.DevNull)
+	if err != nil {
+		return 0, err
+	}
+	defer nothing.Close()
+	return syscall.ForkExec(r.Bash, []string{"bash", "-c", "--", r.Script}, &syscall.ProcAttr{
+		Dir:   r.Dir,
+		Env:   r.Env,
+		Files: []uintptr{nothing.Fd(), output.Fd(), output.Fd()},
+		Sys:   &syscall.SysProcAttr{Setsid: true},
+	})
+}
+
+// reapUntil collects ended children, adopted ones too, and returns pid's exit code.
+func reapUntil(pid int) int {
+	for {
+		var status syscall.WaitStatus
+		ended, err := syscall.Wait4(-1, &status, 0, nil)
+		switch {
+		case err == syscall.ECHILD:
+			return killed
+		case ended != pid:
+		case status.Signaled():
+			return signalled + int(status.Signal())
+		default:
+			return status.ExitStatus()
+		}
+	}
+}

@@ -1,0 +1,166 @@
+package sandbox
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// patience is how long the judge waits for a helper to obey, or for a process
+// that the host could not end to let go of the output.
+const patience = 2 * time.Second
+
+// supervisor is the judge's end of a helper process that runs commands.
+type supervisor struct {
+	process    *exec.Cmd
+	lifeline   io.Closer
+	requests   *gob.Encoder
+	replies    *gob.Decoder
+	files      fileChannel
+	complaints bytes.Buffer
+	stopOnce   sync.Once
+	stopped    bool
+}
+
+// executable is the program to start as a helper.
+func executable() (string, error) {
+	if !helperInstalled {
+		return "", errors.New("sandbox.Helper must be the first call in main or TestMain")
+	}
+	return os.Executable()
+}
+
+func startSupervisor(process *exec.Cmd) (*supervisor, error) {
+	ours, theirs, err := newFileChannel()
+	if err != nil {
+		return nil, err
+	}
+	defer theirs.socket.Close()
+	s := &supervisor{process: process, files: ours}
+	process.Env = []string{}
+	process.Dir = "/"
+	process.Stderr = &s.complaints
+	process.ExtraFiles = append([]*os.File{theirs.socket}, process.ExtraFiles...)
+	process.WaitDelay = patience
+	if process.SysProcAttr == nil {
+		process.SysProcAttr = &syscall.SysProcAttr{}
+	}
+	// Ctrl-C is for the judge, which then ends the command in good order.
+	process.SysProcAttr.Setsid = true
+
+	stdin, inErr := process.StdinPipe()
+	stdout, outErr := process.StdoutPipe()
+	if err = errors.Join(inErr, outErr); err == nil {
+		err = process.Start()
+	}
+	if err != nil {
+		ours.socket.Close()
+		return nil, err
+	}
+	s.lifeline, s.requests, s.replies = stdin, gob.NewEncoder(stdin), gob.NewDecoder(stdout)
+	return s, nil
+}
+
+// stop ends the helper and whatever it runs, and waits for that.
+func (s *supervisor) stop() {
+	s.stopOnce.Do(func() {
+		s.stopped = true
+		s.lifeline.Close()
+		force := time.AfterFunc(patience, func() { _ = s.process.Process.Kill() })
+		defer force.Stop()
+		_ = s.process.Wait() // Its complaints say more than its exit code.
+		s.files.socket.Close()
+	})
+}
+
+// fault stops a helper that has failed, and explains err in the helper's words.
+func (s *supervisor) fault(err error) error {
+	s.stop()
+	if complaints := bytes.TrimSpace(s.complaints.Bytes()); len(complaints) > 0 {
+		return errors.New(string(complaints))
+	}
+	return fmt.Errorf("the sandbox's helper stopped: %w", err)
+}
+
+// exceeded is the cause that ends a command's context when it passes a limit.
+type exceeded string
+
+func (e exceeded) Error() string { return string(e) }
+
+func withTimeLimit(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	if limit <= 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeoutCause(ctx, limit, exceeded("time limit of "+limit.String()))
+}
+
+// run carries out one request. If ctx ends first, the supervisor is stopped.
+func (s *supervisor) run(ctx context.Context, r request, output io.Writer) (Exit, error) {
+	if ctx.Err() != nil {
+		return interrupted(ctx)
+	}
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		return Exit{}, err
+	}
+	defer reader.Close()
+	err = s.files.send(writer)
+	writer.Close()
+	if err == nil {
+		err = s.requests.Encode(r)
+	}
+	if err != nil {
+		return Exit{}, s.fault(err)
+	}
+
+	copied := make(chan error, 1)
+	go func() { copied <- drain(output, reader) }()
+	keep := context.AfterFunc(ctx, s.stop)
+	var code int
+	if err := s.replies.Decode(&code); err != nil {
+		// Either ctx ended, or the command brought its supervisor down.
+		s.stop()
+		code = killed
+	}
+	finished := keep()
+	if !finished {
+		s.stop()
+	}
+	_ = reader.SetReadDeadline(time.Now().Add(patience)) // Pipes support deadlines.
+	if err := <-copied; err != nil {
+		return Exit{}, fmt.Errorf("saving the command's output: %w", err)
+	}
+	if !finished {
+		return interrupted(ctx)
+	}
+	return Exit{Code: code}, nil
+}
+
+func interrupted(ctx context.Context) (Exit, error) {
+	if limit, ok := errors.AsType[exceeded](context.Cause(ctx)); ok {
+		return Exit{Code: killed, Exceeded: string(limit)}, nil
+	}
+	return Exit{}, ctx.Err()
+}
+
+// drain copies a command's output. It reads on after output has failed, so that
+// the command never blocks on a full pipe.
+func drain(output io.Writer, pipe io.Reader) error {
+	if output == nil {
+		output = io.Discard
+	}
+	_, err := io.Copy(output, pipe)
+	if err == nil || errors.Is(err, os.ErrDeadlineExceeded) {
+		return nil
+	}
+	_, _ = io.Copy(io.Discard, pipe)
+	return err
+}
