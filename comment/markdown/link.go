@@ -1,0 +1,50 @@
+package markdown
+
+import (
+	"io/fs"
+	"net/url"
+	"path"
+	"strconv"
+	"strings"
+
+	"lattice/judge/evidence"
+	"lattice/judge/terminal/plain"
+)
+
+// Links points at the files of one commit. The zero value makes no links.
+type Links struct {
+	RepoURL string
+	SHA     string
+}
+
+// To links a label, which is Markdown, to a place. It returns the label alone
+// when the place is not a path inside the repository. A link must not open a
+// paragraph, where its label could be read as a link definition.
+func (l Links) To(label string, place evidence.Place) string {
+	if label == "" || l.RepoURL == "" || l.SHA == "" || !InRepository(place.File) {
+		return label
+	}
+	target := strings.TrimSuffix(l.RepoURL, "/") + "/blob/" + l.SHA
+	for segment := range strings.SplitSeq(place.File, "/") {
+		target += "/" + url.PathEscape(segment)
+	}
+	if place.Line > 0 {
+		// GitHub shows Markdown rendered, with no lines to point at, unless asked for the source.
+		if ext := strings.ToLower(path.Ext(place.File)); ext == ".md" || ext == ".markdown" {
+			target += "?plain=1"
+		}
+		target += "#L" + strconv.Itoa(place.Line)
+	}
+	return "[" + label + "](" + target + ")"
+}
+
+// Place shows file:line as a link.
+func (l Links) Place(place evidence.Place) string {
+	return l.To(Code(plain.Place(place), plain.SentenceBytes), place)
+}
+
+// InRepository reports whether GitHub can be pointed at a file of this name.
+func InRepository(file string) bool {
+	const maxBytes = 1024
+	return len(file) <= maxBytes && file != "." && fs.ValidPath(file)
+}

@@ -1,0 +1,43 @@
+package plain
+
+import (
+	"strings"
+
+	"lattice/judge/evidence"
+)
+
+// Details are the lines under a finding's message: expected, seen, next and
+// who approved it.
+func Details(f evidence.Finding) []string {
+	var lines []string
+	add := func(lead, value string) {
+		if value != "" {
+			lines = append(lines, lead+value)
+		}
+	}
+	add("Expected: ", Line(f.Expected, SentenceBytes))
+	if seen := Seen(f); seen.Omitted == 0 && !strings.Contains(seen.Text, "\n") {
+		add("Seen: ", seen.Text)
+	} else {
+		lines = append(append(lines, "Seen:"), seen.Quoted()...)
+	}
+	add("Next: ", Line(f.Next, SentenceBytes))
+	if f.Approval != nil {
+		add("Approved by: ", Line(f.Approval.By, NameBytes))
+		add("Reason: ", Line(f.Approval.Reason, SentenceBytes))
+	}
+	return lines
+}
+
+// Quoted puts a bar before each line, so that none can pass for one of ours,
+// and says how much is missing.
+func (e Excerpt) Quoted() []string {
+	var lines []string
+	for line := range strings.Lines(e.Text) {
+		lines = append(lines, strings.TrimRight("│ "+line, " \n"))
+	}
+	if e.Omitted > 0 {
+		lines = append(lines, LeftOut(e.Omitted, "byte", ""))
+	}
+	return lines
+}
