@@ -28,6 +28,48 @@ type Spec struct {
 	StatusLine int
 	// Criteria holds each id once, in the order of the file.
 	Criteria []Criterion
+	// Repeats are the later definitions of ids in Criteria.
+	Repeats []Repeat
+	// Unreadable holds what stands in the place of an id and is not AC-<n>.
+	Unreadable []Passage
+	// Undefined holds the first mention of each id that is not in Criteria.
+	Undefined []Passage
+	// Fields is the front matter, by lower-case key.
+	Fields map[string]Passage
+	Document
+}
+
+// Document is what a reader sees of a Markdown file: no HTML comments.
+type Document struct {
+	// Sections are the headings, except the title and those of criteria.
+	Sections []Passage
+	// Prose holds each heading, line and table cell outside code blocks, with
+	// backticks around its code spans and no other markup.
+	Prose []Passage
+	Code  []CodeBlock
+}
+
+// Passage is a piece of text and the line where it starts.
+type Passage struct {
+	Text string
+	Line int
+}
+
+// CodeBlock is the content of a code block.
+type CodeBlock struct {
+	// Language is in lower case.
+	Language string
+	Passage
+}
+
+// Repeat is a second definition of an id.
+type Repeat struct {
+	ID        string
+	Line      int
+	FirstLine int
+	// Restated is true when the two differ in form, such as a row and a
+	// heading, so that the second may only elaborate on the first.
+	Restated bool
 }
 
 // Criterion is one acceptance criterion.
@@ -36,8 +78,11 @@ type Criterion struct {
 	ID   string
 	Text string
 	Line int
-	// TestNames are the words and code spans that may name the criterion's tests.
+	// TestNames are the identifiers, code spans and quoted titles that may name
+	// the criterion's tests.
 	TestNames []string
+	// Reason says why a deprecated criterion was retired.
+	Reason string
 	Marks
 }
 
@@ -62,6 +107,6 @@ type Directives struct {
 	// Specs are ids or paths, as written.
 	Specs    []string
 	Criteria []Citation
-	// Unreadable holds the Criteria: lines that name no criterion.
+	// Unreadable holds the Criteria: lines that are not a list of criteria.
 	Unreadable []string
 }

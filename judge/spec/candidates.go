@@ -1,0 +1,153 @@
+package spec
+
+import (
+	"regexp"
+	"strings"
+)
+
+// candidate is a line that opens with an id, and so may define a criterion.
+type candidate struct {
+	line
+	label label
+	place
+	// tentative candidates define an id only if nothing else does.
+	tentative bool
+	// idCell is the index of the cell that holds the label.
+	idCell int
+	// body holds the lines below that belong to the criterion.
+	body []line
+}
+
+// place is what the headings above a line say about it.
+type place struct {
+	inCriteria bool
+	// refers is true below a heading such as Test Plan or Change Log.
+	refers bool
+}
+
+var (
+	criteriaHeading  = regexp.MustCompile(`\b(acceptance|criteria|acs)\b|验收|驗收`)
+	referringHeading = regexp.MustCompile(`\b(tests?( plan| strategy)?|verification( plan)?|coverage|traceability|mapping|matrix|` +
+		`change ?log|history|evidence|results|progress)$|(测试|验证|測試|驗證)(计划|策略|結果|结果)?$|映射|追溯|覆盖|变更记录|修订`)
+)
+
+// outline tracks the headings above the current line.
+type outline []struct {
+	level int
+	place
+}
+
+func (o outline) here() place {
+	if len(o) == 0 {
+		return place{}
+	}
+	return o[len(o)-1].place
+}
+
+func (o outline) enter(heading line) outline {
+	for len(o) > 0 && o[len(o)-1].level >= heading.level {
+		o = o[:len(o)-1]
+	}
+	at, name := o.here(), Words(heading.text.plain())
+	opens := criteriaHeading.MatchString(name)
+	at = place{at.inCriteria || opens, at.refers && !opens || referringHeading.MatchString(name)}
+	return append(o, outline{{heading.level, at}}...)
+}
+
+func findCandidates(p *page) []*candidate {
+	var (
+		found    []*candidate
+		headings outline
+		// open is the candidate that the next line may belong to.
+		open  *candidate
+		title = p.title()
+	)
+	for _, l := range p.lines {
+		c := readCandidate(l, headings.here())
+		if c == nil && l.form == headingForm && l.number != title && !l.quoted {
+			headings = headings.enter(l)
+		}
+		if open != nil && !open.holds(l) {
+			open = nil
+		}
+		if c != nil {
+			found = append(found, c)
+		}
+		switch {
+		case c != nil && (open == nil || !c.tentative || c.form == open.form && c.depth == open.depth):
+			open = c
+		case open != nil:
+			open.body = append(open.body, l)
+		}
+	}
+	return found
+}
+
+// holds reports whether l, which follows the candidate's body, is part of it.
+func (c *candidate) holds(l line) bool {
+	switch c.form {
+	case headingForm:
+		return l.form != headingForm || l.level > c.level
+	case rowForm:
+		return l.table == c.table && l.cells[0] == ""
+	default:
+		return l.form != headingForm && l.form != rowForm && (l.continues || l.depth > c.depth ||
+			l.form == proseForm && l.depth == c.depth && (c.depth > 0 || len(c.body) == 0 && c.label.rest.plain() == ""))
+	}
+}
+
+func readCandidate(l line, at place) *candidate {
+	if l.form == rowForm {
+		return readRowCandidate(l, at)
+	}
+	label, found := readLabel(l.text)
+	if !found || !at.inCriteria || label.several && !listLabel.MatchString(Fold(l.text.plain())) {
+		return nil
+	}
+	c := &candidate{line: l, label: label, place: at, tentative: l.quoted || label.several}
+	switch l.form {
+	case itemForm:
+		c.tentative = c.tentative || !label.separated()
+	case proseForm:
+		if !colonLabel.MatchString(Fold(label.rest.plain())) {
+			if label.rest.plain() != "" && strings.IndexAny(l.source, "*<") != 0 && (l.continues || !label.separated()) {
+				return nil
+			}
+			c.tentative = true
+		}
+	}
+	return c
+}
+
+var (
+	colonLabel = regexp.MustCompile(`^([(\[][^:]*[)\]])?[ *]*:|^[(\[][^()]*[)\]] *:`)
+	listLabel  = regexp.MustCompile(`(?i)^(AC|and|to|[^\pL:])+:`)
+)
+
+func readRowCandidate(row line, at place) *candidate {
+	if row.number == row.table.headerLine {
+		return nil
+	}
+	c := &candidate{line: row, place: at}
+	c.refers = c.refers || !row.table.describes()
+	var found bool
+	if c.label, found = readLabel(row.cells[0]); found {
+		c.tentative = row.quoted || c.label.several
+		return c
+	}
+	if !at.inCriteria || len(row.cells) < 2 {
+		return nil
+	}
+	if c.label, found = readLabel(row.cells[1]); found && c.label.separated() {
+		c.idCell, c.tentative = 1, true
+		return c
+	}
+	// A row numbered in some other way, such as "4" or "CA-4".
+	if first := row.cells[0].plain(); otherID.MatchString(Fold(first)) {
+		c.label, c.tentative = label{written: first, foreign: true}, true
+		return c
+	}
+	return nil
+}
+
+var otherID = regexp.MustCompile(`^[\pL#]{0,4}[- ]?\d[\d.]*$`)

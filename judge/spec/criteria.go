@@ -1,0 +1,130 @@
+package spec
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// definitions decides which candidates define a criterion and which mention one.
+type definitions struct {
+	spec  *Spec
+	first map[string]*candidate
+	// defining holds the tables that define a criterion.
+	defining map[*table]bool
+}
+
+// define fills in the criteria. The surest candidates choose first, so that a
+// mention above a definition does not take its place.
+func (s *Spec) define(candidates []*candidate) {
+	d := definitions{s, map[string]*candidate{}, map[*table]bool{}}
+	var sure, doubtful, outside []*candidate
+	for _, c := range candidates {
+		switch {
+		case c.inCriteria && !c.tentative && !c.refers:
+			sure = append(sure, c)
+		case c.inCriteria:
+			doubtful = append(doubtful, c)
+		case !c.refers && !c.tentative:
+			outside = append(outside, c)
+		}
+	}
+	for _, c := range sure {
+		d.add(c)
+	}
+	d.addTables(outside)
+	d.addDoubtful(doubtful)
+
+	slices.SortStableFunc(s.Criteria, func(a, b Criterion) int { return cmp.Compare(a.Line, b.Line) })
+	slices.SortStableFunc(s.Unreadable, func(a, b Passage) int { return cmp.Compare(a.Line, b.Line) })
+}
+
+// addTables takes the rows outside the criteria section. A table there that
+// repeats an id from elsewhere is about the criteria, and defines none.
+func (d definitions) addTables(rows []*candidate) {
+	for len(rows) > 0 {
+		end := 1
+		for end < len(rows) && rows[end].table == rows[0].table {
+			end++
+		}
+		if !slices.ContainsFunc(rows[:end], func(c *candidate) bool { return d.first[c.label.id] != nil }) {
+			for _, c := range rows[:end] {
+				d.add(c)
+			}
+		}
+		rows = rows[end:]
+	}
+}
+
+func (d definitions) addDoubtful(candidates []*candidate) {
+	for _, c := range candidates {
+		first := d.first[c.label.id]
+		switch {
+		case c.label.foreign:
+			if d.defining[c.table] {
+				d.add(c)
+			}
+		case c.label.several:
+			if first == nil || d.defining[c.table] {
+				d.spec.Unreadable = append(d.spec.Unreadable, Passage{(rich(c.label.written) + c.label.rest).plain(), c.number})
+			}
+		case first == nil, first.isSibling(c):
+			d.add(c)
+		}
+	}
+}
+
+// isSibling reports whether two doubtful candidates are entries of one list or table.
+func (c *candidate) isSibling(other *candidate) bool {
+	return c.form == other.form && c.form != proseForm && c.table == other.table && c.depth == other.depth &&
+		c.place == other.place && c.tentative == other.tentative && c.quoted == other.quoted
+}
+
+func (d definitions) add(c *candidate) {
+	id := c.label.id
+	switch first := d.first[id]; {
+	case id == "":
+		d.spec.Unreadable = append(d.spec.Unreadable, Passage{c.label.written, c.number})
+	case first != nil:
+		restated := first.form != c.form || first.depth != c.depth
+		d.spec.Repeats = append(d.spec.Repeats, Repeat{id, c.number, first.number, restated})
+	default:
+		d.first[id] = c
+		d.spec.Criteria = append(d.spec.Criteria, c.criterion())
+		if c.table != nil {
+			d.defining[c.table] = true
+		}
+	}
+}
+
+// findUndefined also looks at code blocks, where a criterion may have been
+// put by mistake.
+func (s *Spec) findUndefined() {
+	known := map[string]bool{}
+	for _, c := range s.Criteria {
+		known[c.ID] = true
+	}
+	note := func(id string, number int) {
+		if id != "" && !known[id] {
+			known[id] = true
+			s.Undefined = append(s.Undefined, Passage{id, number})
+		}
+	}
+	for _, passage := range s.Prose {
+		for citation := range scan(passage.Text, 0) {
+			if !otherSpec.MatchString(citation.Before[max(0, len(citation.Before)-2):]) {
+				note(citation.ID, passage.Line)
+			}
+		}
+	}
+	for _, block := range s.Code {
+		for i, text := range strings.Split(block.Text, "\n") {
+			l, _ := readLabel(rich(text))
+			note(l.id, block.Line+i)
+		}
+	}
+}
+
+// otherSpec matches the end of a qualifier, as in issue-coupon/AC-7.
+var otherSpec = regexp.MustCompile(`\pL[/#]$`)

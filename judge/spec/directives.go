@@ -1,0 +1,132 @@
+package spec
+
+import (
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	directiveLine = regexp.MustCompile(`(?i)^(?:\[x\] *)?\**(specs?|criteria)\** *:\**(.*)$`)
+	// remark is a closing note in brackets, or a full stop.
+	remark    = regexp.MustCompile(`(?: *\([^()]*\))?[ .。]*$`)
+	nothing   = regexp.MustCompile(`(?i)^(|none|n/?a|n\.a|no|nil|null|tbd|todo|unchanged|[-—/]+|无|暂无|不适用)$`)
+	specName  = regexp.MustCompile(`^[\w./-]*\w[\w./-]*$|^[^\s:]+/spec\.md$`)
+	hostName  = regexp.MustCompile(`^(www\.|[\w.-]+\.(com|org|net|io|dev|so|cn)/)`)
+	listComma = regexp.MustCompile(` *[,;、] *`)
+)
+
+// ReadDirectives finds the Spec: and Criteria: lines of a pull request's
+// description or a commit message.
+func ReadDirectives(markdown string) Directives {
+	var d Directives
+	source := strings.ReplaceAll(newlines.Replace(strings.TrimPrefix(markdown, "\ufeff")), codeMark, "")
+	for _, l := range readMarkdown(source).lines {
+		if l.quoted || !directiveLine.MatchString(Fold(l.text.plain())) {
+			continue
+		}
+		text, _, _ := strings.Cut(Fold(renderInline(l.source, linkedSpec).plain()), "<!--")
+		match := directiveLine.FindStringSubmatch(text)
+		if match == nil {
+			continue
+		}
+		value := remark.ReplaceAllString(strings.TrimSpace(match[2]), "")
+		switch {
+		case nothing.MatchString(value):
+		case !strings.EqualFold(match[1], "criteria"):
+			d.Specs = append(d.Specs, readSpecList(value)...)
+		case !strings.EqualFold(value, "all") && value != "全部":
+			if cited, ok := readCriteriaList(value); ok {
+				d.Criteria = append(d.Criteria, cited...)
+			} else {
+				d.Unreadable = append(d.Unreadable, l.text.plain())
+			}
+		}
+	}
+	d.Specs = distinct(d.Specs)
+	return d
+}
+
+// linkedSpec stands for a link: the criterion or the spec that it leads to, or
+// else its address.
+func linkedSpec(label, target string) string {
+	if _, ok := readCriteriaList(Fold(label)); ok {
+		return label
+	}
+	if id := specAt(target, label); id != "" {
+		return id
+	}
+	return "link:" + url.PathEscape(target)
+}
+
+// specAt returns the id of the spec at an address, if it is one in a repository.
+func specAt(address, label string) string {
+	target, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	folder, isFile := strings.CutSuffix(strings.TrimSuffix(target.Path, "/"), "/spec.md")
+	id := path.Base(folder)
+	inRepository := target.Host == "" || strings.Contains(folder, "/blob/") || strings.Contains(folder, "/tree/")
+	if inRepository && (path.Base(path.Dir(folder)) == "specs" && path.Ext(id) != ".md" || isFile && (target.Host == "" || label == id)) {
+		return id
+	}
+	return ""
+}
+
+// readSpecList returns nothing for a sentence.
+func readSpecList(value string) []string {
+	var names []string
+	for _, item := range listComma.Split(value, -1) {
+		item = unquote(item)
+		switch {
+		case strings.ContainsAny(item, " \t"):
+			return nil
+		case strings.Contains(item, "://"):
+			names = append(names, specAt(item, ""))
+		case specName.MatchString(item) && !hostName.MatchString(item):
+			names = append(names, item)
+		}
+	}
+	return slices.DeleteFunc(names, nothing.MatchString)
+}
+
+var (
+	listedCriteria = regexp.MustCompile(`(?i)^((?:[\pL\pN_./-]+[/#:])??)` +
+		`((?:AC[-_ ]?#?)?\d+(?: ?(?:\.{2,3}|[…~到至]|to|through) ?(?:AC[-_ ]?)?\d+| ?- ?AC[-_ ]?\d+|/\d+)*)` +
+		`(?:$|(?: *(?:[,;、&+/和]|and\b))+ *| +)`)
+	bareRangeEnd = regexp.MustCompile(`(?i) ?(\.{2,3}|[…~到至]|to|through) ?(AC[-_ ]?)?`)
+)
+
+// readCriteriaList reads text that is a list of criteria and nothing else, so
+// that "all but AC-3" is not taken for AC-3. Before holds an id's qualifier.
+func readCriteriaList(text string) (cited []Citation, ok bool) {
+	for text != "" && len(cited) <= maxRanged {
+		match := listedCriteria.FindStringSubmatch(text)
+		if match == nil {
+			return nil, false
+		}
+		qualifier, ids := match[1], match[2]
+		if _, end := readID(qualifier, 0); end > 0 && end == len(qualifier)-1 {
+			// The slash of AC-1/AC-2 separates two ids.
+			qualifier, ids, match[0] = "", qualifier[:end], qualifier
+		}
+		if isDigit(ids[0]) && len(cited) > 0 && qualifier == "" {
+			qualifier, ids = cited[len(cited)-1].Before, "AC-"+ids
+		}
+		found := Citations(bareRangeEnd.ReplaceAllString(ids, "..AC-"))
+		if len(found) == 0 {
+			return nil, false
+		}
+		for _, c := range found {
+			cited = append(cited, Citation{c.ID, qualifier})
+		}
+		text = text[len(match[0]):]
+	}
+	if text != "" {
+		return nil, false
+	}
+	return cited, len(cited) > 0
+}
