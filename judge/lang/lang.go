@@ -39,6 +39,8 @@ type Test struct {
 	// Cases are the string literals that may name subtests at run time, such
 	// as those in the rows of a table.
 	Cases []Case
+	// Suites names the groups, declared elsewhere, that the test runs.
+	Suites []string
 	// Fingerprint changes with the test's code, but not with its name, place,
 	// comments or formatting.
 	Fingerprint string

@@ -1,0 +1,71 @@
+package golang
+
+import (
+	"bytes"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"strings"
+
+	"lattice/judge/lang"
+)
+
+// comments holds a file's comments by the line of code that they are written on.
+type comments struct {
+	above  map[int][]string
+	beside map[int][]string
+}
+
+func indexComments(s *source, groups []*ast.CommentGroup) comments {
+	index := comments{above: map[int][]string{}, beside: map[int][]string{}}
+	for _, group := range groups {
+		var texts []string
+		for _, comment := range group.List {
+			texts = append(texts, comment.Text)
+		}
+		before := bytes.TrimRight(s.content[:s.file.Offset(group.Pos())], " \t")
+		if bytes.HasSuffix(before, []byte("\n")) {
+			index.above[s.line(group.End())+1] = texts
+		} else {
+			index.beside[s.line(group.Pos())] = texts
+		}
+	}
+	return index
+}
+
+func (c comments) on(line int) string {
+	return strings.TrimSpace(lang.Prose(c.above[line], isCode) + "\n" + lang.Prose(c.beside[line], isCode))
+}
+
+// isCode reports whether a line is, or opens, a declaration or a statement
+// that does something. Much prose parses as an expression or a label.
+func isCode(line string) bool {
+	parse := func(code string) ast.Decl {
+		tree, err := parser.ParseFile(token.NewFileSet(), "", "package p\n"+code, parser.SkipObjectResolution)
+		if err != nil || len(tree.Decls) == 0 {
+			return nil
+		}
+		return tree.Decls[0]
+	}
+	for _, closing := range []string{"", "\n}", "\n})", "\n)"} {
+		if parse(line+closing) != nil {
+			return true
+		}
+		function, ok := parse("func _() {\n" + line + closing + "\n}").(*ast.FuncDecl)
+		if !ok || len(function.Body.List) == 0 {
+			continue
+		}
+		switch statement := function.Body.List[0].(type) {
+		case *ast.LabeledStmt:
+			return false
+		case *ast.AssignStmt:
+			_, isSum := statement.Lhs[0].(*ast.BinaryExpr)
+			return !isSum
+		case *ast.ExprStmt:
+			call, isCall := statement.X.(*ast.CallExpr)
+			return isCall && call.Lparen == call.Fun.End()
+		}
+		return true
+	}
+	return false
+}

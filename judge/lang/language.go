@@ -1,0 +1,52 @@
+package lang
+
+import "fmt"
+
+// Language is everything that the judge knows about one language.
+type Language struct {
+	// Names are the values of a manifest's project.language that mean it.
+	Names      []string
+	Extensions []string
+	// MarksProject reports whether a file shows that there is code to build.
+	MarksProject func(path string) bool
+	// DeclaresTests reports, by path alone, whether a runner may find tests in a file.
+	DeclaresTests func(path string) bool
+	// IsTestCode reports whether a file's name makes it a test or a test's helper.
+	IsTestCode func(path string) bool
+	// Tests lists a file's declarations, parents first. A file with syntax
+	// errors gives those that can still be made out.
+	Tests  func(path string, content []byte) ([]*Test, error)
+	Setups func(src Source) []Setup
+	// Diagnostics finds the messages that the language's tools print in forms
+	// of their own, with paths as printed.
+	Diagnostics func(lines []string, files *Locator) []Diagnostic
+	Runners     []Runner
+}
+
+// Runner gets the outcomes of one test runner from an unchanged command.
+type Runner struct {
+	// Name is the runner's folder in a Run.
+	Name string
+	// Prepare installs the runner's hooks before the command starts.
+	Prepare func(run *Run) error
+	// Outcomes reads what the hooks left behind.
+	Outcomes func(run *Run) ([]Outcome, error)
+	// Shim, when set, is the part of the hooks that runs in the judge's own
+	// executable. It returns the exit code.
+	Shim func(args []string) int
+}
+
+// MaxNesting is how deep tests may be declared inside one another.
+const MaxNesting = 64
+
+// ErrTooDeep refuses a file or a report that nests tests past MaxNesting.
+var ErrTooDeep = fmt.Errorf("tests are nested more than %d deep", MaxNesting)
+
+// Depth counts a test and those that enclose it. It is 0 for nil.
+func (t *Test) Depth() int {
+	depth := 0
+	for ; t != nil; t = t.Parent {
+		depth++
+	}
+	return depth
+}

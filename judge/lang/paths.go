@@ -1,0 +1,116 @@
+package lang
+
+import (
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Under reports whether one of the folders above a file has one of the names.
+func Under(file string, names ...string) bool {
+	for folder := range strings.SplitSeq(path.Dir(file), "/") {
+		if slices.Contains(names, folder) {
+			return true
+		}
+	}
+	return false
+}
+
+// Foreign reports whether a file is vendored, a fixture, or Lattice's own.
+func Foreign(file string) bool {
+	top, _, _ := strings.Cut(file, "/")
+	return slices.Contains([]string{".lattice", "lattice", "prismspec"}, top) ||
+		Under(file, "vendor", "third_party", "node_modules", "bower_components", ".yarn",
+			"site-packages", ".venv", "venv", ".tox", "__pycache__", "testdata", "__snapshots__")
+}
+
+// InTestFolder reports whether a file lies in a folder that convention keeps for tests.
+func InTestFolder(file string) bool {
+	return Under(strings.ToLower(file), "test", "tests", "__tests__", "__mocks__", "e2e")
+}
+
+// Quote makes text one word for bash.
+func Quote(text string) string {
+	word, err := syntax.Quote(text, syntax.LangBash)
+	if err != nil {
+		// Only a NUL cannot be quoted, and no path or variable holds one.
+		return "''"
+	}
+	return word
+}
+
+// InFolder makes a script run in a folder of the checkout.
+func InFolder(folder, script string) string {
+	if folder == "." {
+		return script
+	}
+	return "(cd " + Quote("./"+folder) + " && " + script + ")"
+}
+
+// Locator maps the paths that tools print to files of the commit.
+type Locator struct {
+	source   Source
+	checkout string
+	byName   map[string][]string
+}
+
+// NewLocator takes the checkout's root as commands see it.
+func NewLocator(src Source, checkout string) *Locator {
+	return &Locator{source: src, checkout: strings.TrimSuffix(checkout, "/") + "/"}
+}
+
+// Relative turns an absolute path or file URL into a path from the checkout's
+// root, whether or not the commit has it. It is empty for any other place.
+func (l *Locator) Relative(printed string) string {
+	if strings.HasPrefix(printed, "file://") {
+		if address, err := url.Parse(printed); err == nil {
+			printed = address.Path
+		}
+	}
+	if file, inside := strings.CutPrefix(path.Clean(printed), l.checkout); inside {
+		return file
+	}
+	return ""
+}
+
+// File returns the file of the commit that a printed path means, or "". A
+// relative path may start from any folder, as long as only one file fits.
+func (l *Locator) File(printed string) string {
+	if path.IsAbs(printed) || strings.HasPrefix(printed, "file://") {
+		if file := l.Relative(printed); file != "" && l.source.ID(file) != "" {
+			return file
+		}
+		return ""
+	}
+	tail := path.Clean(printed)
+	if l.source.ID(tail) != "" {
+		return tail
+	}
+	for strings.HasPrefix(tail, "../") {
+		tail = tail[len("../"):]
+	}
+	found := ""
+	for _, file := range l.Named(path.Base(tail)) {
+		if file == tail || strings.HasSuffix(file, "/"+tail) {
+			if found != "" {
+				return ""
+			}
+			found = file
+		}
+	}
+	return found
+}
+
+// Named lists the files of the commit that have a base name.
+func (l *Locator) Named(name string) []string {
+	if l.byName == nil {
+		l.byName = map[string][]string{}
+		for _, file := range l.source.Paths() {
+			l.byName[path.Base(file)] = append(l.byName[path.Base(file)], file)
+		}
+	}
+	return l.byName[name]
+}

@@ -1,0 +1,112 @@
+package lang
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"syscall"
+)
+
+const (
+	// RecordingVar holds the recording's folder. Hooks act only while it names
+	// theirs, and each removes it for the tests that it runs, so that a runner
+	// which a test starts is left alone.
+	RecordingVar = "LATTICE_RECORDING"
+	// ShimArg is the first argument of the judge's executable when it is
+	// started for a Runner's Shim. The runner's name follows.
+	ShimArg = "__lattice_shim"
+	// PlanFile, in a runner's folder, tells its hooks what to do.
+	PlanFile = "plan.json"
+	// ResultsFolder, in a runner's folder, takes one file of JSON lines for
+	// each time that the runner is started.
+	ResultsFolder = "results"
+	// ShimFolder, beside the runners' folders, comes first on PATH.
+	ShimFolder = "bin"
+)
+
+// Run is one runner's view of one recorded command.
+type Run struct {
+	// Dir is the recording's folder on the host, and InsideDir as commands see it.
+	Dir, InsideDir string
+	// Runner is the name of the runner, and of its folder below Dir.
+	Runner string
+	// Checkout and Self are the checkout and the judge's executable as commands see them.
+	Checkout, Self string
+	// Env is the command's environment, which Prepare may change.
+	Env    map[string]string
+	Source Source
+	Files  *Locator
+	// Tests gives a file's declarations, or none when it cannot be parsed.
+	Tests func(file string) []*Test
+	// Wanted holds the language's files whose tests must run fresh and be reported.
+	Wanted map[string]bool
+	// Only, when set, are the only tests of the language that need to run.
+	Only []Outcome
+}
+
+// Inside returns a path in the runner's folder as commands see it.
+func (r *Run) Inside(name string) string {
+	return path.Join(r.InsideDir, r.Runner, name)
+}
+
+// Prepend puts a value at the front of a variable that holds a list.
+func (r *Run) Prepend(variable, value, separator string) {
+	if rest := r.Env[variable]; rest != "" {
+		value += separator + rest
+	}
+	r.Env[variable] = value
+}
+
+// Write puts a file in the runner's folder.
+func (r *Run) Write(name, content string) error {
+	return write(filepath.Join(r.Dir, r.Runner, name), content)
+}
+
+// WritePlan stores the runner's PlanFile and makes its ResultsFolder.
+func WritePlan[Plan any](r *Run, plan Plan) error {
+	content, err := json.Marshal(plan)
+	if err != nil {
+		return err
+	}
+	results := filepath.Join(r.Dir, r.Runner, ResultsFolder)
+	if err := os.MkdirAll(results, 0o755); err != nil {
+		return err
+	}
+	// Commands may run as another user.
+	if err := os.Chmod(results, 0o777); err != nil {
+		return err
+	}
+	return r.Write(PlanFile, string(content))
+}
+
+// Intercept puts a shim for a program first on PATH. While the recording is
+// on, the shim runs the shell code with the real program in $real; unless that
+// code replaces the process, the real program follows.
+func (r *Run) Intercept(program, code string) error {
+	shims := path.Join(r.InsideDir, ShimFolder)
+	if _, err := os.Stat(filepath.Join(r.Dir, ShimFolder)); err != nil {
+		r.Prepend("PATH", shims, ":")
+	}
+	return write(filepath.Join(r.Dir, ShimFolder, program), fmt.Sprintf(`#!/bin/bash -p
+rest=":$PATH:"
+rest=${rest##*:%[1]s:}
+rest=${rest#:}
+real=$(PATH=${rest%%:}; type -P %[2]s) || { echo "%[2]s: command not found" >&2; exit 127; }
+if [ "$%[3]s" = %[4]s ]; then
+	%[5]s
+fi
+exec "$real" "$@"
+`, Quote(shims), program, RecordingVar, Quote(r.InsideDir), code))
+}
+
+func write(file, content string) error {
+	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
+		return err
+	}
+	// A process forked meanwhile would hold the file open, and it could not be run.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	return os.WriteFile(file, []byte(content), 0o755)
+}
