@@ -113,5 +113,5 @@ func driftPointer(drift plain.Findings) string {
 	if len(drift.Blocking) == 0 {
 		return ""
 	}
-	return "Resolve the " + plain.Count(len(drift.Blocking), "finding", "") + " under **Drift**, below."
+	return "See **Drift**, below, for " + plain.Count(len(drift.Blocking), "blocking finding", "") + "."
 }

@@ -47,7 +47,7 @@ func approveHint(f evidence.Finding) string {
 	command := Code("/lattice approve "+plain.Line(f.ID, plain.NameBytes)+" REASON", plain.SentenceBytes)
 	switch effect := f.Effect(); {
 	case effect == evidence.StatusNeedsHuman:
-		return "- A maintainer decides: " + command
+		return "- A maintainer decides: `/lattice approve`, or for this finding alone " + command
 	case effect == evidence.StatusFail && f.Waivable:
 		return "- Or a maintainer can waive it: " + command
 	default:

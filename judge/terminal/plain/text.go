@@ -22,7 +22,7 @@ func Line(s string, limit int) string {
 	if len(read) == len(s) && len(line) <= limit {
 		return line
 	}
-	return head(line, limit-len(ellipsis)) + ellipsis
+	return head(line, max(0, limit-len(ellipsis))) + ellipsis
 }
 
 var (
