@@ -39,6 +39,16 @@ type Spec struct {
 	Document
 }
 
+// Criterion returns the criterion with a canonical id.
+func (s *Spec) Criterion(id string) (Criterion, bool) {
+	for i := range s.Criteria {
+		if s.Criteria[i].ID == id {
+			return s.Criteria[i], true
+		}
+	}
+	return Criterion{}, false
+}
+
 // Document is what a reader sees of a Markdown file: no HTML comments.
 type Document struct {
 	// Sections are the headings, except the title and those of criteria.

@@ -1,0 +1,114 @@
+// Package speclint checks that a pull request's specs are complete, and that
+// their criteria can be told apart.
+package speclint
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"lattice/judge/change"
+	"lattice/judge/evidence"
+	"lattice/judge/gate"
+	"lattice/judge/manifest"
+	"lattice/judge/spec"
+)
+
+// Gate replaces the shell Lattice's spec-lint.sh.
+var Gate = gate.Gate{
+	Name: "spec-lint",
+	Doc:  "Checks the sections, criteria and examples of the pull request's specs.",
+	Rules: []gate.Rule{
+		unreadable, unknownStatus, unfilled, noCriteria, unreadableID, duplicate, numbering, undefinedID,
+		emptyCriterion, unexplained, missingSection, moneyRisk, riskCategory, jsonComment, jsonInvalid,
+	},
+	Phase: gate.Beside,
+	Run: func(_ context.Context, pass *gate.Pass) (gate.Outcome, error) {
+		return lintEach(pass.Change.Specs, func(s *change.Spec) ([]evidence.Finding, error) {
+			return excuseOld(s, func(version *spec.Spec) []evidence.Finding { return lint(version, pass.Manifest.Specs) }), nil
+		})
+	},
+}
+
+func lint(s *spec.Spec, rules manifest.Specs) []evidence.Finding {
+	return slices.Concat(
+		checkStatus(s), checkScaffold(s), checkPlaceholders(s),
+		checkHasCriteria(s), checkIDs(s), checkRepeats(s), checkNumbering(s), checkMentions(s), checkCriteria(s),
+		checkSections(s, requiredSections(s, rules.RequiredSections)),
+		checkMoney(s), checkRiskCategories(s, rules.RiskCategories), checkJSON(s),
+	)
+}
+
+// lintEach runs a check on every spec that can be read and is not retired.
+func lintEach(specs []*change.Spec, check func(*change.Spec) ([]evidence.Finding, error)) (gate.Outcome, error) {
+	var findings []evidence.Finding
+	checked := 0
+	for _, s := range specs {
+		var found []evidence.Finding
+		var err error
+		switch {
+		case s.Head == nil:
+			found = []evidence.Finding{cannotRead(s.Path, s.Err)}
+		case s.Head.Status == spec.Deprecated:
+			continue
+		default:
+			if found, err = check(s); err != nil {
+				return gate.Outcome{}, err
+			}
+		}
+		findings = append(findings, shorten(found)...)
+		checked++
+	}
+	switch {
+	case len(specs) == 0:
+		return gate.NotApplicable("the change has no spec"), nil
+	case checked == 0:
+		return gate.NotApplicable("the change's specs are all deprecated"), nil
+	case checked == 1:
+		return gate.Checked("1 spec checked", findings...), nil
+	default:
+		return gate.Checked(fmt.Sprintf("%d specs checked", checked), findings...), nil
+	}
+}
+
+var unreadable = gate.Rule{Code: "spec-unreadable", Doc: "A spec is UTF-8 Markdown within the limits, with its front matter, comments and code blocks closed."}
+
+func cannotRead(file string, err error) evidence.Finding {
+	fault := &spec.Error{Cause: err.Error()}
+	errors.As(err, &fault)
+	return fail(unreadable, file, fault.Line, text{
+		Message:  "The file cannot be read: " + fault.Cause,
+		Expected: "a Markdown file in UTF-8, with every block closed",
+		Seen:     fault.Cause,
+		Next:     "Repair the file. Nothing in it is judged until then.",
+	})
+}
+
+// matterOfForm holds the rules whose breach leaves the criteria fit to judge.
+var matterOfForm = []string{
+	numbering.Code, unexplained.Code, missingSection.Code, moneyRisk.Code, riskCategory.Code,
+	jsonComment.Code, noMode.Code, noApproval.Code,
+}
+
+// excuseOld checks a spec. A fault of form that the base has too is not this
+// author's, and becomes advice.
+func excuseOld(s *change.Spec, check func(*spec.Spec) []evidence.Finding) []evidence.Finding {
+	findings := check(s.Head)
+	if s.Base == nil || len(findings) == 0 {
+		return findings
+	}
+	type fault struct{ rule, subject string }
+	old := map[fault]int{}
+	for _, f := range check(s.Base) {
+		old[fault{f.Rule, f.Subject}]++
+	}
+	for i, f := range findings {
+		if key := (fault{f.Rule, f.Subject}); old[key] > 0 && slices.Contains(matterOfForm, f.Rule) {
+			old[key]--
+			findings[i].Severity = evidence.Advice
+			findings[i].Next += " The base branch has this fault too, so it does not block."
+		}
+	}
+	return findings
+}
