@@ -75,7 +75,7 @@ func opening(r *evidence.Report, blocking []evidence.Finding) string {
 		coverage = plain.Coverage(r)
 	}
 	return markdown.Blocks(
-		Marker+"\n### "+markdown.Icon(verdict.Tone)+" "+markdown.Text(verdict.Word, plain.SentenceBytes),
+		Marker+"\n## "+markdown.Icon(verdict.Tone)+" "+markdown.Text(verdict.Word, plain.SentenceBytes),
 		markdown.Join("\n",
 			markdown.Join(" ", whoActs(blocking), coverage, markdown.Join(" ", "Lattice ran on", markdown.Commits(r))+"."),
 			markdown.Unchecked(r),

@@ -30,7 +30,7 @@ func read(t *testing.T, r evidence.Report, body string) (markdowntest.Page, comm
 	rest, marked := strings.CutPrefix(body, comment.Marker+"\n")
 	require.True(t, marked)
 	page := markdowntest.Inert(t, rest)
-	require.Len(t, page.All("h3"), 1, body)
+	require.Len(t, page.All("h2"), 1, body)
 	for _, link := range page.All("a") {
 		require.True(t, strings.HasPrefix(link.Attribute, repoURL+"/blob/"+r.HeadSHA+"/"), link.Attribute)
 	}
@@ -135,7 +135,7 @@ func TestTheVerdictIsPresentedNotWorkedOut(t *testing.T) {
 	r := reporttest.Green()
 	r.Verdict = ""
 	page, _ := read(t, r, render(r, nil))
-	assert.Equal(t, []string{"❌ Lattice recorded no verdict"}, page.Texts("h3"))
+	assert.Equal(t, []string{"❌ Lattice recorded no verdict"}, page.Texts("h2"))
 	read(t, evidence.Report{}, render(evidence.Report{}, nil))
 }
 

@@ -20,7 +20,7 @@ func Section(title, body string) string {
 	if body == "" {
 		return ""
 	}
-	return "#### " + title + "\n\n" + body
+	return "### " + title + "\n\n" + body
 }
 
 // Folded hides a body, if there is one, behind a summary. The summary is HTML,

@@ -31,7 +31,7 @@ type Page []Element
 var (
 	gfm     = goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote), goldmark.WithRendererOptions(markup.WithUnsafe()))
 	live    = regexp.MustCompile(`(?im)@\w|#\d|gh-\d|://|www\.\w|/issues/\d|:tada:|\$|^\s*/lattice`)
-	ourTags = strings.Fields("h3 h4 p ul li strong code pre a table thead tbody tr th td details summary sub")
+	ourTags = strings.Fields("h2 h3 p ul li strong code pre a table thead tbody tr th td details summary sub")
 )
 
 // Inert renders source, and fails the test if it holds a control character, a
