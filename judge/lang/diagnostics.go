@@ -3,6 +3,7 @@ package lang
 import (
 	"regexp"
 	"strconv"
+	"strings"
 )
 
 // plainMessage is file:line[:column]: message. An indented line is a test's
@@ -37,4 +38,28 @@ func (l *Locator) At(printed, line, message string) Diagnostic {
 		return Diagnostic{Message: message}
 	}
 	return Diagnostic{File: file, Line: number, Message: message}
+}
+
+const (
+	maxMessageLines = 12
+	maxMessageBytes = 600
+)
+
+// Concise cuts a tool's message down to what a finding can show.
+func Concise(message string) string {
+	var lines []string
+	for line := range strings.Lines(message) {
+		if len(lines) == maxMessageLines {
+			lines = append(lines, "…")
+			break
+		}
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	message = strings.Join(lines, "\n")
+	if len(message) > maxMessageBytes {
+		message = message[:maxMessageBytes] + "…"
+	}
+	return strings.ToValidUTF8(message, "")
 }

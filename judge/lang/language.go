@@ -1,6 +1,11 @@
 package lang
 
-import "fmt"
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"strings"
+)
 
 // Language is everything that the judge knows about one language.
 type Language struct {
@@ -49,4 +54,10 @@ func (t *Test) Depth() int {
 		depth++
 	}
 	return depth
+}
+
+// Fingerprint sums tokens, or other fingerprints.
+func Fingerprint(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:16])
 }

@@ -32,6 +32,12 @@ func InTestFolder(file string) bool {
 	return Under(strings.ToLower(file), "test", "tests", "__tests__", "__mocks__", "e2e")
 }
 
+// Incidental reports whether a file belongs to a sample, the documentation or
+// a fixture, whose dependencies the project's tests do not need.
+func Incidental(file string) bool {
+	return Foreign(file) || Under(file, "example", "examples", "samples", "doc", "docs", "fixtures", "__fixtures__")
+}
+
 // Quote makes text one word for bash.
 func Quote(text string) string {
 	word, err := syntax.Quote(text, syntax.LangBash)

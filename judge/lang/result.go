@@ -47,3 +47,20 @@ func (r *Result) outcomes(above []string) []Outcome {
 	}
 	return append(outcomes, Outcome{File: r.File, Names: names, Test: r.Test, Status: r.Status, Problem: r.Problem})
 }
+
+// SkippedBelow reports as skipped the tests that a file declares in a group,
+// or anywhere when the group is nil, for a runner that names only the whole.
+func SkippedBelow(group *Test, declared []*Test, why Diagnostic) []*Result {
+	top := &Result{}
+	results := map[*Test]*Result{group: top}
+	for _, test := range declared {
+		if parent := results[test.Parent]; parent != nil && test != group {
+			results[test] = &Result{Name: test.Name, File: test.File, Test: test, Group: test.Group, Status: Passed}
+			if !test.Group {
+				results[test].Status, results[test].Problem = Skipped, why
+			}
+			parent.Children = append(parent.Children, results[test])
+		}
+	}
+	return top.Children
+}

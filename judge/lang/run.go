@@ -44,6 +44,22 @@ type Run struct {
 	Wanted map[string]bool
 	// Only, when set, are the only tests of the language that need to run.
 	Only []Outcome
+
+	named map[string]map[string][]*Test
+}
+
+// Named lists a file's declarations that have a name, in their order.
+func (r *Run) Named(file, name string) []*Test {
+	if r.named == nil {
+		r.named = map[string]map[string][]*Test{}
+	}
+	if r.named[file] == nil {
+		r.named[file] = map[string][]*Test{}
+		for _, test := range r.Tests(file) {
+			r.named[file][test.Name] = append(r.named[file][test.Name], test)
+		}
+	}
+	return r.named[file][name]
 }
 
 // Inside returns a path in the runner's folder as commands see it.

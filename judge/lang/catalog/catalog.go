@@ -8,9 +8,11 @@ import (
 
 	"lattice/judge/lang"
 	"lattice/judge/lang/golang"
+	"lattice/judge/lang/javascript"
+	"lattice/judge/lang/python"
 )
 
-var languages = []*lang.Language{&golang.Language}
+var languages = []*lang.Language{&golang.Language, &python.Language, &javascript.Language}
 
 // languageOf returns nil for a file in none of the languages.
 func languageOf(file string) *lang.Language {

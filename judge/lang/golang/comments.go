@@ -1,41 +1,10 @@
 package golang
 
 import (
-	"bytes"
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"strings"
-
-	"lattice/judge/lang"
 )
-
-// comments holds a file's comments by the line of code that they are written on.
-type comments struct {
-	above  map[int][]string
-	beside map[int][]string
-}
-
-func indexComments(s *source, groups []*ast.CommentGroup) comments {
-	index := comments{above: map[int][]string{}, beside: map[int][]string{}}
-	for _, group := range groups {
-		var texts []string
-		for _, comment := range group.List {
-			texts = append(texts, comment.Text)
-		}
-		before := bytes.TrimRight(s.content[:s.file.Offset(group.Pos())], " \t")
-		if bytes.HasSuffix(before, []byte("\n")) {
-			index.above[s.line(group.End())+1] = texts
-		} else {
-			index.beside[s.line(group.Pos())] = texts
-		}
-	}
-	return index
-}
-
-func (c comments) on(line int) string {
-	return strings.TrimSpace(lang.Prose(c.above[line], isCode) + "\n" + lang.Prose(c.beside[line], isCode))
-}
 
 // isCode reports whether a line is, or opens, a declaration or a statement
 // that does something. Much prose parses as an expression or a label.

@@ -1,9 +1,7 @@
 package golang
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
+	"cmp"
 	"go/ast"
 	"go/parser"
 	"go/scanner"
@@ -22,7 +20,7 @@ type source struct {
 	path     string
 	content  []byte
 	file     *token.File
-	comments comments
+	comments *lang.Comments
 	// values are the package-level variables and constants, and the functions
 	// that may return a table, by name.
 	values map[string]*value
@@ -44,7 +42,12 @@ func declarations(path string, content []byte) ([]*lang.Test, error) {
 	if s.file == nil {
 		return nil, nil
 	}
-	s.comments = indexComments(s, tree.Comments)
+	s.comments = lang.NewComments(content, isCode)
+	for _, group := range tree.Comments {
+		for _, comment := range group.List {
+			s.comments.Add(s.file.Offset(comment.Pos()), s.file.Offset(comment.End()), s.line(comment.Pos()))
+		}
+	}
 	types := map[string]*ast.TypeSpec{}
 	var functions []*ast.FuncDecl
 	for _, declaration := range tree.Decls {
@@ -88,7 +91,8 @@ func declarations(path string, content []byte) ([]*lang.Test, error) {
 		if suites[name] == nil {
 			suite := &lang.Test{File: path, Line: s.line(method.Pos()), Name: name, Parent: runners[name], Group: true}
 			if spec := types[name]; spec != nil {
-				suite.Line, suite.Comment, suite.Fingerprint = s.line(spec.Pos()), s.comments.on(s.line(spec.Pos())), s.fingerprint(spec.Type)
+				suite.Line, suite.Fingerprint = s.line(spec.Pos()), s.fingerprint(spec.Type)
+				suite.Comment = s.comments.On(suite.Line, suite.Line)
 			}
 			suites[name], s.tests = suite, append(s.tests, suite)
 		}
@@ -146,7 +150,7 @@ func typeName(node ast.Expr) string {
 // declare records a test, whose code is body, and the subtests inside it.
 func (s *source) declare(name string, parent *lang.Test, at, body ast.Node) *lang.Test {
 	line := s.line(at.Pos())
-	test := &lang.Test{File: s.path, Line: line, Name: name, Parent: parent, Comment: s.comments.on(line)}
+	test := &lang.Test{File: s.path, Line: line, Name: name, Parent: parent, Comment: s.comments.On(line, line)}
 	if test.Depth() > lang.MaxNesting {
 		s.err = lang.ErrTooDeep
 		return test
@@ -196,8 +200,7 @@ func (s *source) declare(name string, parent *lang.Test, at, body ast.Node) *lan
 			test.Cases = append(test.Cases, table.cases...)
 		}
 	}
-	sum := sha256.Sum256([]byte(strings.Join(sums, " ")))
-	test.Fingerprint = hex.EncodeToString(sum[:16])
+	test.Fingerprint = lang.Fingerprint(sums...)
 	return test
 }
 
@@ -245,13 +248,13 @@ func (s *source) line(at token.Pos) int {
 // fingerprint sums a node's tokens, without the separators that depend on line breaks.
 func (s *source) fingerprint(node ast.Node) string {
 	start := s.file.Offset(node.Pos())
-	sum := sha256.New()
+	var tokens []string
 	scan(s.content[start:max(start, s.file.Offset(node.End()))], func(kind token.Token, literal string) {
 		if kind != token.SEMICOLON && kind != token.COMMA {
-			fmt.Fprintf(sum, "%d %s\x00", kind, literal)
+			tokens = append(tokens, cmp.Or(literal, kind.String()))
 		}
 	})
-	return string(sum.Sum(nil))
+	return lang.Fingerprint(tokens...)
 }
 
 func scan(code []byte, visit func(kind token.Token, literal string)) {

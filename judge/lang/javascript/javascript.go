@@ -1,0 +1,38 @@
+// Package javascript is what the judge knows about JavaScript, TypeScript and node --test.
+package javascript
+
+import (
+	"path"
+	"regexp"
+	"strings"
+
+	"lattice/judge/lang"
+)
+
+var extensions = []string{".js", ".cjs", ".mjs", ".jsx", ".ts", ".cts", ".mts", ".tsx"}
+
+// Language is JavaScript, with TypeScript's syntax.
+var Language = lang.Language{
+	Names:        []string{"node", "javascript", "typescript"},
+	Extensions:   extensions,
+	MarksProject: func(file string) bool { return file == "package.json" },
+	DeclaresTests: func(file string) bool {
+		return (hasTestName(file) || lang.InTestFolder(file)) && path.Ext(stem(file)) != ".d"
+	},
+	IsTestCode:  hasTestName,
+	Tests:       declarations,
+	Setups:      setups,
+	Diagnostics: diagnostics,
+	Runners:     []lang.Runner{{Name: "node", Prepare: prepare, Outcomes: outcomes}},
+}
+
+var testName = regexp.MustCompile(`^test(-.*)?$|[._-]tests?$|[._-]spec$`)
+
+func hasTestName(file string) bool {
+	return testName.MatchString(stem(file))
+}
+
+// stem is a file's name without its extension, which compiling leaves as it is.
+func stem(file string) string {
+	return strings.TrimSuffix(path.Base(file), path.Ext(file))
+}

@@ -1,0 +1,61 @@
+// Loaded first by every node process of a recorded command. A reporter can be
+// added only on the command line, so a test run starts again with one more.
+"use strict";
+
+const path = require("node:path");
+
+const recording = path.dirname(__dirname);
+const isRunner = process.execArgv.includes("--test");
+
+/** @returns {{Wanted: string[] | null, Only: string[] | null}} */
+function plan() {
+  return JSON.parse(require("node:fs").readFileSync(path.join(__dirname, "plan.json"), "utf8"));
+}
+
+/**
+ * @param {string} flag
+ * @returns {number} how often the flag was given
+ */
+function count(flag) {
+  const words = [...(process.env.NODE_OPTIONS ?? "").split(/["\s]+/), ...process.execArgv];
+  return words.filter((word) => word.split("=")[0] === flag).length;
+}
+
+/** @returns {string[]} flags that spell out what node would assume, were ours not added */
+function defaults() {
+  if (count("--test-reporter-destination") > 0 || count("--test-reporter") > 1) return [];
+  const destination = "--test-reporter-destination=stdout";
+  if (count("--test-reporter") === 1) return [destination];
+  const spec = require("node:tty").isatty(1) || Number.parseInt(process.versions.node, 10) >= 23;
+  return [`--test-reporter=${spec ? "spec" : "tap"}`, destination];
+}
+
+/** @returns {never} */
+function restart() {
+  const reporter = require("node:url").pathToFileURL(path.join(__dirname, "reporter.cjs"));
+  const flags = [...defaults(), `--test-reporter=${reporter}`, "--test-reporter-destination=stderr"];
+  const env = { ...process.env, LATTICE_NODE_RUN: recording };
+  delete env.LATTICE_RECORDING;
+  const ended = require("node:child_process").spawnSync(
+    process.execPath,
+    [...process.execArgv, ...flags, ...process.argv.slice(1)],
+    { stdio: "inherit", env },
+  );
+  if (ended.error) throw ended.error;
+  if (ended.signal) process.kill(process.pid, ended.signal);
+  process.exit(ended.status ?? 1);
+}
+
+if (process.env.LATTICE_RECORDING === recording) {
+  const alone = !process.send && require("node:worker_threads").isMainThread;
+  if (alone && (isRunner || plan().Wanted?.includes(process.argv[1]))) restart();
+} else if (process.env.LATTICE_NODE_RUN === recording) {
+  if (process.env.NODE_TEST_CONTEXT) {
+    // This process runs one test file.
+    delete process.env.LATTICE_NODE_RUN;
+    if (plan().Only?.includes(path.parse(process.argv[1]).name) === false) process.exit(0);
+  } else {
+    // Each reporter adds listeners to one stream, and node warns at the third.
+    require("node:stream").Readable.prototype._maxListeners = 50;
+  }
+}

@@ -1,0 +1,88 @@
+package python
+
+import (
+	_ "embed" // For the code that runs inside Python.
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	"lattice/judge/lang"
+)
+
+var (
+	//go:embed lattice_pytest.py
+	plugin string
+	//go:embed lattice_boot.py
+	boot string
+)
+
+// plan is what the plugin is told.
+type plan struct {
+	Only []selection
+}
+
+// selection is the test functions of one name in a file, or all when Name is empty.
+type selection struct {
+	File, Name string
+}
+
+// prepare offers the plugin as an installed one, which pytest loads when it is
+// on sys.path and does not miss when it is not. Commands often set their own
+// PYTHONPATH, so it is put on sys.path in two more ways.
+func prepare(run *lang.Run) error {
+	var p plan
+	for _, outcome := range run.Only {
+		only := selection{File: path.Join(run.Checkout, outcome.File)}
+		if outcome.Test != nil && !outcome.Test.Group {
+			only.Name = outcome.Test.Name
+		}
+		p.Only = append(p.Only, only)
+	}
+	run.Prepend("PYTHONPATH", run.Inside("path"), ":")
+	return errors.Join(
+		lang.WritePlan(run, p),
+		run.Write("path/lattice_pytest.py", plugin),
+		run.Write("path/lattice_boot.py", boot),
+		run.Write("path/lattice_pytest-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: lattice-pytest\nVersion: 1\n"),
+		run.Write("path/lattice_pytest-1.dist-info/entry_points.txt", "[pytest11]\nlattice_pytest = lattice_pytest\n"),
+		addToUserSite(run),
+		addToVirtualEnvironments(run),
+	)
+}
+
+// addToUserSite reaches every interpreter but those of isolated virtual environments.
+func addToUserSite(run *lang.Run) error {
+	run.Env["LATTICE_USER_BASE"], run.Env["PYTHONUSERBASE"] = run.Env["PYTHONUSERBASE"], run.Inside("user")
+	const oldest, newest = 8, 20
+	for minor := oldest; minor <= newest; minor++ {
+		file := fmt.Sprintf("user/lib/python3.%d/site-packages/lattice.pth", minor)
+		if err := run.Write(file, run.Inside("path")+"\nimport lattice_boot\n"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addToVirtualEnvironments has the command's shell note the plugin's folder in
+// those that lie inside the checkout. Python ignores the note once the folder is gone.
+func addToVirtualEnvironments(run *lang.Run) error {
+	restore := "unset BASH_ENV"
+	if own := run.Env["BASH_ENV"]; own != "" {
+		restore = "BASH_ENV=" + lang.Quote(own) + `; . "$BASH_ENV"`
+	}
+	run.Env["BASH_ENV"] = bashEscapes.Replace(run.Inside("environments.sh"))
+	return run.Write("environments.sh", fmt.Sprintf(`(
+	shopt -s dotglob nullglob
+	for site in %[1]s/{*,*/*}/lib/python3*/site-packages; do
+		if [[ -f $site/../../../pyvenv.cfg ]] && cd -P "$site" && [[ $PWD == %[1]s/* ]]; then
+			rm -f lattice.pth && printf '%%s\n' %[2]s >lattice.pth
+		fi
+	done
+) 2>/dev/null
+%[3]s
+`, lang.Quote(run.Checkout), lang.Quote(run.Inside("path")), restore))
+}
+
+// bashEscapes protects a value of BASH_ENV, which bash expands.
+var bashEscapes = strings.NewReplacer(`\`, `\\`, `$`, `\$`, "`", "\\`")
