@@ -16,6 +16,8 @@ type Gate struct {
 	// a manifest can set each to block, warn or off.
 	Rules []Rule
 	Phase Phase
+	// Waivable lets a maintainer waive the gate's failures, one by one.
+	Waivable bool
 	// Run returns an error only when the judge itself failed.
 	Run func(context.Context, *Pass) (Outcome, error)
 }
@@ -45,6 +47,9 @@ type Outcome struct {
 	evidence.Result
 	Findings []evidence.Finding
 	Criteria []evidence.Criterion
+	Tests    []TestRun
+	// Doubt says why Tests may be incomplete.
+	Doubt string
 }
 
 // Checked is the outcome of a gate that did all its work.
@@ -61,3 +66,6 @@ func NotApplicable(reason string) Outcome {
 func Unchecked(reason string) Outcome {
 	return Outcome{Result: evidence.Result{Note: reason, Unchecked: reason}}
 }
+
+// NotBuilt is the reason given for a check that this version does not have.
+const NotBuilt = "not built yet"

@@ -1,9 +1,44 @@
 package gate
 
-import "lattice/judge/lang"
+import (
+	"strings"
+
+	"lattice/judge/change"
+	"lattice/judge/lang"
+	"lattice/judge/manifest"
+)
 
 // Pass is what a gate may look at.
 type Pass struct {
-	// Head is the commit under judgement.
-	Head lang.Source
+	// Step is the manifest's entry that runs the gate.
+	Step     manifest.Step
+	Manifest *manifest.Manifest
+	Change   *change.Change
+	// Shell is nil for gates that run beside the commands.
+	Shell Shell
+	// Earlier is what the commands before this gate produced.
+	Earlier Earlier
 }
+
+// Earlier is the state of the commands so far.
+type Earlier struct {
+	Tests []TestRun
+	// Stopped names the step whose failure ended the commands.
+	Stopped string
+	// LeftOut names a test step that the user chose not to run.
+	LeftOut string
+	// Doubt says why Tests may be incomplete although no step failed.
+	Doubt string
+}
+
+// TestRun is one test's outcome, and what trying it again showed.
+type TestRun struct {
+	lang.Outcome
+	// Flaky means that it failed, and then passed.
+	Flaky bool
+	// RedOnBase means that it also fails without the change.
+	RedOnBase bool
+}
+
+// Name is the test's run-time name, with those that enclose it.
+func (t TestRun) Name() string { return strings.Join(t.Names, " › ") }

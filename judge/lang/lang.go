@@ -96,4 +96,7 @@ type Setup struct {
 	Installs string
 	// Bin is a folder of the checkout that later commands need on their PATH.
 	Bin string
+	// Ambient means that on a user's own machine the script is not needed: the
+	// tools fetch on demand, or use an environment outside the repository.
+	Ambient bool
 }

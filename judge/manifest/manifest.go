@@ -3,6 +3,7 @@ package manifest
 
 import (
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -57,6 +58,12 @@ type Step struct {
 	SkipWhen Condition
 	// SpeaksProtocol means that the command's exit 2 asks for a person.
 	SpeaksProtocol bool
+}
+
+// RunsTests guesses from its name whether a step runs tests. No verdict rests
+// on the guess, only which steps a partial run or a trial on the base needs.
+func (s Step) RunsTests() bool {
+	return s.Builtin == "" && strings.Contains(strings.ToLower(s.Name), "test")
 }
 
 // Condition is a value of skip_when. Any other value never holds.

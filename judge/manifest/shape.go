@@ -134,7 +134,9 @@ func Suggest(unknown string, known []string) string {
 	if len(known) == 0 || len(unknown) > longestName {
 		return ""
 	}
-	distance := func(name string) int { return levenshtein.ComputeDistance(strings.ToLower(unknown), strings.ToLower(name)) }
+	distance := func(name string) int {
+		return levenshtein.ComputeDistance(strings.ToLower(unknown), strings.ToLower(name))
+	}
 	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
 	if distance(nearest) > max(2, len(nearest)/3) {
 		return ""

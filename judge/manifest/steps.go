@@ -96,7 +96,11 @@ func (doc *document) steps() ([]Step, error) {
 		}
 		steps = append(steps, step)
 	}
-	for _, name := range lastSteps {
+	always := lastSteps
+	if len(doc.Specs.value.RequiredFor) > 0 {
+		always = slices.Concat([]string{"ac-coverage"}, always)
+	}
+	for _, name := range always {
 		if !slices.ContainsFunc(steps, func(s Step) bool { return s.Builtin == name }) {
 			step := Step{Command: Command{Name: name}, Builtin: name}
 			if slices.ContainsFunc(steps, func(s Step) bool { return s.Name == name }) {

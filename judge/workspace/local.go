@@ -56,6 +56,22 @@ func (l *Local) DefaultBranch(ctx context.Context) (string, error) {
 	return "", errors.New("cannot tell the default branch: name it with --base")
 }
 
+// Branches lists the local and remote branches.
+func (l *Local) Branches(ctx context.Context) ([]string, error) {
+	output, err := l.git.run(ctx, "for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/remotes")
+	return strings.Fields(output), err
+}
+
+// Relative turns the name of an existing file into its path in a commit.
+func (l *Local) Relative(file string) string {
+	absolute, _ := filepath.Abs(file)
+	resolved, _ := filepath.EvalSymlinks(absolute)
+	if relative, err := filepath.Rel(l.Root, resolved); err == nil {
+		return filepath.ToSlash(relative)
+	}
+	return file
+}
+
 // Snapshot returns HEAD, and a commit of the working tree with all that git
 // does not ignore. The two are equal when nothing is uncommitted.
 func (l *Local) Snapshot(ctx context.Context) (head, snapshot string, err error) {

@@ -1,0 +1,126 @@
+package binding
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"lattice/judge/spec"
+)
+
+// past is how the base's own tests are bound.
+type past struct {
+	// owners has one spec for each claim, unless nothing tells several apart.
+	owners map[*claim][]*spec.Spec
+	tested map[Ref]bool
+}
+
+// replay binds the base's tests in the order in which they landed, each as it
+// would have been bound at the time.
+func replay(ctx context.Context, in Input, base *index) (*past, error) {
+	p := &past{owners: map[*claim][]*spec.Spec{}, tested: map[Ref]bool{}}
+	for _, link := range base.namedTests() {
+		p.tested[link.Ref] = true
+	}
+	var contested []*claim
+	for _, c := range base.claims {
+		candidates := defining(base.specs, c.id)
+		if s := base.explicit(c); s != nil {
+			candidates = []*spec.Spec{s}
+		}
+		if p.owners[c] = candidates; len(candidates) > 1 {
+			contested = append(contested, c)
+		} else {
+			p.markTested(c)
+		}
+	}
+	history, err := landings(ctx, in, contested)
+	if err != nil {
+		return nil, err
+	}
+	for _, l := range history {
+		p.settle(l, base)
+	}
+	return p, nil
+}
+
+func (p *past) markTested(c *claim) {
+	for _, s := range p.owners[c] {
+		p.tested[Ref{s.Path, c.id}] = true
+	}
+}
+
+func (p *past) settle(l *landing, base *index) {
+	files := map[string][]*claim{}
+	for _, c := range l.claims {
+		files[c.test.File] = append(files[c.test.File], c)
+	}
+	favourites, served := map[*claim][]*spec.Spec{}, map[Ref]bool{}
+	for _, claims := range files {
+		fits := fitsOf(claims)
+		for _, c := range claims {
+			specs := prefer(p.owners[c], func(s *spec.Spec) bool { return l.existed[s.Path] })
+			specs = prefer(specs, func(s *spec.Spec) bool { return l.touched[s.Path] })
+			specs = prefer(specs, func(s *spec.Spec) bool { return !p.tested[Ref{s.Path, c.id}] })
+			specs = base.enclosing(c, specs)
+			p.owners[c] = prefer(specs, func(s *spec.Spec) bool { return fits(s).definesAll })
+			favourites[c] = best(p.owners[c], func(s *spec.Spec) int { return fits(s).sharedWords })
+			for _, s := range best(favourites[c], maturity) {
+				served[Ref{s.Path, c.id}] = true
+			}
+		}
+	}
+	// Where history is silent the verified spec comes first, and wording may
+	// give a test to another only once that one has a test of its own.
+	for _, c := range l.claims {
+		first := best(p.owners[c], maturity)
+		unserved := keep(first, func(s *spec.Spec) bool { return !served[Ref{s.Path, c.id}] })
+		if len(unserved) == len(first) {
+			p.owners[c] = first
+		} else {
+			p.owners[c] = best(favourites[c], maturity)
+		}
+	}
+	for _, c := range l.claims {
+		p.markTested(c)
+	}
+}
+
+// fit is how well the tests that landed together in one file suit a spec.
+type fit struct {
+	definesAll  bool
+	sharedWords int
+}
+
+func fitsOf(claims []*claim) func(*spec.Spec) fit {
+	known := map[*spec.Spec]fit{}
+	return func(s *spec.Spec) fit {
+		if f, ok := known[s]; ok {
+			return f
+		}
+		f := fit{definesAll: true}
+		for _, c := range claims {
+			criterion, defined := s.Criterion(c.id)
+			f.definesAll = f.definesAll && defined
+			promised := stems(s.ID + " " + criterion.Text)
+			for stem := range stems(path.Base(c.test.File) + " " + strings.Join(Names(c.test), " ") + " " + c.row) {
+				if promised[stem] {
+					f.sharedWords++
+				}
+			}
+		}
+		known[s] = f
+		return f
+	}
+}
+
+func maturity(s *spec.Spec) int {
+	return slices.Index([]spec.Status{spec.Implemented, spec.Verified}, s.Status)
+}
+
+// best keeps the specs with the highest score.
+func best(specs []*spec.Spec, score func(*spec.Spec) int) []*spec.Spec {
+	top := score(slices.MaxFunc(specs, func(a, b *spec.Spec) int { return score(a) - score(b) }))
+	return keep(specs, func(s *spec.Spec) bool { return score(s) == top })
+}

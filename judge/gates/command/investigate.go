@@ -1,0 +1,124 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"lattice/judge/gate"
+	"lattice/judge/lang"
+)
+
+// investigate asks of failed tests whether the author is to blame: one that
+// passes on a retry, or fails on the base too, goes to a person instead.
+func (a *attempt) investigate(ctx context.Context) error {
+	a.setRuns(a.Tests, nil, nil)
+	failures := withStatus(a.Tests, lang.Failed)
+	if a.Code == 0 || a.Exceeded != "" || len(failures) == 0 || len(withStatus(a.Tests, lang.Broken)) > 0 {
+		return nil
+	}
+	// Retrying only the failures is quick, and usually settles it.
+	job := a.Job
+	job.Only = failures
+	retry, err := a.pass.Shell.Run(ctx, job)
+	if err != nil {
+		return err
+	}
+	if stillFailing := keys(retry.Tests, lang.Failed); len(stillFailing) == 0 {
+		// They may have passed only for running alone.
+		if retry, err = a.pass.Shell.Run(ctx, a.Job); err != nil {
+			return err
+		}
+		if passed := keys(retry.Tests, lang.Passed); retry.Code == 0 {
+			unreported := slices.DeleteFunc(slices.Clone(failures), func(o lang.Outcome) bool { return passed[key(o)] })
+			a.setRuns(slices.Concat(retry.Tests, unreported), keys(failures, lang.Failed), nil)
+			return nil
+		}
+	}
+	red, err := a.redOnBase(ctx, failures)
+	a.setRuns(a.Tests, nil, red)
+	return err
+}
+
+// setRuns keeps the first failure's message on a flaky test, since that is
+// what a person needs to see.
+func (a *attempt) setRuns(outcomes []lang.Outcome, flaky, redOnBase map[string]bool) {
+	problems := map[string]lang.Diagnostic{}
+	for _, failure := range withStatus(a.Tests, lang.Failed) {
+		problems[key(failure)] = failure.Problem
+	}
+	a.runs = make([]gate.TestRun, len(outcomes))
+	for i, outcome := range outcomes {
+		run := gate.TestRun{Outcome: outcome, Flaky: flaky[key(outcome)], RedOnBase: outcome.Status == lang.Failed && redOnBase[key(outcome)]}
+		if run.Flaky {
+			run.Status, run.Problem = lang.Failed, problems[key(outcome)]
+		}
+		a.runs[i] = run
+	}
+}
+
+func (a *attempt) redOnBase(ctx context.Context, failures []lang.Outcome) (red map[string]bool, err error) {
+	old := slices.DeleteFunc(slices.Clone(failures), func(o lang.Outcome) bool { return !a.isOnBase(o) })
+	if len(old) == 0 {
+		return nil, nil
+	}
+	if c := a.pass.Change; len(c.Files) == 0 {
+		return keys(old, lang.Failed), nil
+	}
+	base, closer, err := a.pass.Shell.AtBase(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, closer.Close()) }()
+	if _, err := base.Setup(ctx); err != nil {
+		return nil, err
+	}
+	// The base gets the same earlier commands, or a test that needs their
+	// products would be red there for the wrong reason.
+	for _, step := range a.pass.Manifest.Steps {
+		isThisStep := step.Name == a.pass.Step.Name
+		if step.Builtin != "" || step.Run == "" || (step.RunsTests() && !isThisStep) {
+			continue
+		}
+		jobs, err := base.Expand(step.Command)
+		if err != nil {
+			return nil, err
+		}
+		if isThisStep {
+			job := jobs[a.job]
+			job.RecordTests, job.Only = true, old
+			execution, err := base.Run(ctx, job)
+			return keys(execution.Tests, lang.Failed), err
+		}
+		if _, err := base.Run(ctx, jobs[0]); err != nil {
+			return nil, err
+		}
+	}
+	return nil, nil
+}
+
+// isOnBase reports whether the base has the same test. One that the change
+// wrote or edited is the author's to fix, whatever it did before.
+func (a *attempt) isOnBase(outcome lang.Outcome) bool {
+	c := a.pass.Change
+	if c.MergeBase.ID(outcome.File) == c.Head.ID(outcome.File) {
+		return true
+	}
+	old, _ := c.Parser.Tests(c.MergeBase, outcome.File)
+	return outcome.Test != nil && slices.ContainsFunc(old, func(test *lang.Test) bool {
+		return test.Name == outcome.Test.Name && test.Fingerprint == outcome.Test.Fingerprint
+	})
+}
+
+func key(outcome lang.Outcome) string {
+	return outcome.File + "\x00" + strings.Join(outcome.Names, "\x00")
+}
+
+func keys(outcomes []lang.Outcome, status lang.Status) map[string]bool {
+	set := map[string]bool{}
+	for _, outcome := range withStatus(outcomes, status) {
+		set[key(outcome)] = true
+	}
+	return set
+}

@@ -1,0 +1,116 @@
+// Package coverage checks that every criterion which a change owes has a test
+// that ran and passed.
+package coverage
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/dustin/go-humanize/english"
+
+	"lattice/judge/binding"
+	"lattice/judge/evidence"
+	"lattice/judge/gate"
+)
+
+// The findings of ac-coverage.
+const (
+	missing       = "criterion-missing"
+	notRun        = "criterion-not-run"
+	failing       = "criterion-failing"
+	unproven      = "criterion-unproven"
+	manual        = "criterion-manual"
+	exempted      = "criterion-exempted"
+	partlyRun     = "criterion-partly-run"
+	ambiguous     = "test-ambiguous"
+	noCriteria    = "criteria-absent"
+	deferredBuilt = "criteria-deferred"
+	unknownName   = "reference-unknown"
+	misplaced     = "spec-misplaced"
+	specRequired  = "spec-required"
+	tooLarge      = "change-without-spec"
+)
+
+// Gate is the ac-coverage step.
+var Gate = gate.Gate{
+	Name: evidence.StepCoverage,
+	Doc:  "Checks that each owed criterion has a test that ran and passed.",
+	Rules: []gate.Rule{
+		{Code: missing, Doc: "No test is bound to the criterion."},
+		{Code: notRun, Doc: "Its tests were skipped, expected to fail or never reported."},
+		{Code: failing, Doc: "One of its tests failed."},
+		{Code: unproven, Doc: "Its test is flaky or red on the base, or the results cannot be read."},
+		{Code: manual, Doc: "The spec says that a person checks it."},
+		{Code: exempted, Doc: "The change marks it soft, regression or deprecated, or deprecates its spec."},
+		{Code: partlyRun, Doc: "One of its tests passed, and another was skipped."},
+		{Code: ambiguous, Doc: "A new test's criterion id fits more than one spec."},
+		{Code: noCriteria, Doc: "An owed spec cannot be read, or has no criteria."},
+		{Code: deferredBuilt, Doc: "A spec is marked implemented while Criteria: leaves some for later."},
+		{Code: unknownName, Doc: "A Spec: or Criteria: line names something that does not exist."},
+		{Code: misplaced, Doc: "A file under the specs folder defines criteria, and is not a spec.md."},
+		{Code: specRequired, Doc: "The change touches specs.required_for, and has no spec."},
+		{Code: tooLarge, Doc: "The change is over judge.max_lines_without_spec, and has no spec."},
+	},
+	Phase:    gate.Afterwards,
+	Waivable: true,
+	Run:      run,
+}
+
+// boundRun is a test that ran, and how it is tied to a criterion.
+type boundRun struct {
+	gate.TestRun
+	link binding.Link
+}
+
+func run(_ context.Context, pass *gate.Pass) (gate.Outcome, error) {
+	outcome := gate.NotApplicable("this change has no spec, so no criteria were judged")
+	if len(pass.Change.Specs) > 0 {
+		outcome.Note = "no criteria are owed yet"
+	}
+	outcome.Findings = claimFindings(pass)
+	owed := pass.Change.Owed()
+	if len(owed) == 0 {
+		return outcome, nil
+	}
+
+	runs := map[binding.Ref][]boundRun{}
+	for _, test := range pass.Earlier.Tests {
+		for _, link := range pass.Change.Tests.Bind(test.Outcome) {
+			runs[link.Ref] = append(runs[link.Ref], boundRun{test, link})
+		}
+	}
+	var total, covered int
+	for _, s := range owed {
+		if s.Head == nil || len(s.Head.Criteria) == 0 {
+			outcome.Findings = append(outcome.Findings, noCriteriaFinding(s))
+			continue
+		}
+		var deferredAndUnmet []string
+		for _, criterion := range s.Head.Criteria {
+			ref := binding.Ref{Spec: s.Path, ID: criterion.ID}
+			c := &inquiry{pass: pass, spec: s, Criterion: criterion, ref: ref, runs: runs[ref], qualify: len(owed) > 1}
+			row := c.settle()
+			outcome.Criteria, outcome.Findings = append(outcome.Criteria, row), append(outcome.Findings, c.findings...)
+			if c.excuse != "" {
+				outcome.Unchecked = c.excuse
+			}
+			if row.State.Owed() {
+				total++
+			}
+			if row.State.Covered() {
+				covered++
+			} else if s.Promised != nil && !s.Promised[criterion.ID] && row.State == evidence.StateMissing {
+				deferredAndUnmet = append(deferredAndUnmet, criterion.ID)
+			}
+		}
+		if len(deferredAndUnmet) > 0 {
+			outcome.Findings = append(outcome.Findings, deferredFinding(s, deferredAndUnmet))
+		}
+	}
+	outcome.Checked = true
+	outcome.Note = fmt.Sprintf("%d of %s with a passing test", covered, english.Plural(total, "criterion", "criteria"))
+	if outcome.Unchecked != "" {
+		outcome.Note += "; " + outcome.Unchecked
+	}
+	return outcome, nil
+}

@@ -1,0 +1,73 @@
+// Package gates lists every gate.
+package gates
+
+import (
+	"context"
+	"slices"
+
+	"lattice/judge/gate"
+	"lattice/judge/gates/bootstrap"
+	"lattice/judge/gates/command"
+	"lattice/judge/gates/coverage"
+	"lattice/judge/gates/drift"
+	"lattice/judge/gates/rules"
+	"lattice/judge/gates/setup"
+	"lattice/judge/gates/speclint"
+	"lattice/judge/manifest"
+)
+
+// All returns the gates in the order in which a reader meets them.
+func All() []gate.Gate {
+	return []gate.Gate{
+		rules.Gate,
+		setup.Gate,
+		bootstrap.Gate,
+		speclint.Gate,
+		speclint.PrismGate,
+		command.Gate,
+		coverage.Gate,
+		drift.Gate,
+		unbuilt("proof"),
+		unbuilt("integrity"),
+		unbuilt("compliance"),
+		unbuilt("plan-lint"),
+		unbuilt("spec-state-lint"),
+		unbuilt("task-evidence-lint"),
+		unbuilt("knowledge-lint"),
+	}
+}
+
+// For returns the gate that does a step's work.
+func For(step manifest.Step) gate.Gate {
+	all := All()
+	if i := slices.IndexFunc(all, func(g gate.Gate) bool { return g.Name == step.Builtin }); i >= 0 {
+		return all[i]
+	}
+	return command.Gate
+}
+
+// Adjustable lists the gates and rules that a manifest may set to block, warn
+// or off. Those of the manifest step guard the rules themselves, and nothing
+// can run after a failed setup.
+func Adjustable() []string {
+	var names []string
+	for _, g := range All() {
+		if g.Name == rules.Gate.Name || g.Name == setup.Gate.Name {
+			continue
+		}
+		if g.Name != command.Gate.Name {
+			names = append(names, g.Name)
+		}
+		for _, rule := range g.Rules {
+			names = append(names, rule.Code)
+		}
+	}
+	return names
+}
+
+// unbuilt holds the place of a gate, so that a run says what it did not check.
+func unbuilt(name string) gate.Gate {
+	return gate.Gate{Name: name, Doc: "Not built yet: always skipped, which makes the run partial.", Run: func(context.Context, *gate.Pass) (gate.Outcome, error) {
+		return gate.Unchecked(gate.NotBuilt), nil
+	}}
+}

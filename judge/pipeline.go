@@ -1,0 +1,219 @@
+package judge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"lattice/judge/change"
+	"lattice/judge/evidence"
+	"lattice/judge/gate"
+	"lattice/judge/gates"
+	"lattice/judge/gates/rules"
+	"lattice/judge/lang/catalog"
+	"lattice/judge/manifest"
+	"lattice/judge/shell"
+)
+
+// pipeline runs the steps of one manifest on one change.
+type pipeline struct {
+	in      Input
+	preview Preview
+	commits change.Commits
+	rules   rules.Choice
+	warming bool
+
+	change *change.Change
+	shell  *shell.Shell
+	// outcomes has one entry for each step of the manifest.
+	outcomes []gate.Outcome
+}
+
+func newPipeline(in Input, commits change.Commits, choice rules.Choice, warming bool) *pipeline {
+	p := &pipeline{in: in, commits: commits, rules: choice, warming: warming}
+	if in.Preview != nil {
+		p.preview = *in.Preview
+	}
+	for _, step := range choice.Manifest.Steps {
+		outcome := gate.Unchecked("the run ended before it")
+		outcome.Name = step.Name
+		p.outcomes = append(p.outcomes, outcome)
+	}
+	return p
+}
+
+func (p *pipeline) run(ctx context.Context, report *evidence.Report) (err error) {
+	if err := p.preview.check(p.rules.Manifest.Steps); err != nil {
+		return err
+	}
+	defer func() {
+		if p.shell != nil {
+			err = errors.Join(err, p.shell.Close())
+		}
+	}()
+	if err := p.prepare(ctx); err != nil {
+		return err
+	}
+
+	var beside errgroup.Group
+	p.each(gate.Beside, func(i int) bool {
+		beside.Go(func() error { return p.step(ctx, i, nil, gate.Earlier{}) })
+		return true
+	})
+	err = errors.Join(p.runCommands(ctx), beside.Wait())
+	p.fill(report)
+	return err
+}
+
+// prepare reads the change while its checkout is being made.
+func (p *pipeline) prepare(ctx context.Context) error {
+	parser := catalog.NewParser()
+	var checkout errgroup.Group
+	if p.needsShell() {
+		options := shell.Options{
+			Repo: p.in.Repo, Tree: p.commits.Head, MergeBase: p.commits.MergeBase, BaseRef: p.in.BaseRef,
+			Scripts: p.rules.Source, Manifest: p.rules.Manifest, Parser: parser,
+			Sandbox: p.in.Sandbox, Dir: p.in.WorkDir, CacheKey: p.in.CacheKey, FillsCache: p.warming, Log: p.preview.Log,
+		}
+		if !p.in.Sandbox.Isolated() {
+			options.Installed = p.preview.Root
+		}
+		checkout.Go(func() (err error) {
+			p.shell, err = shell.Open(ctx, options)
+			return err
+		})
+	}
+	err := guarded(func() (err error) {
+		p.change, err = change.Read(ctx, change.Input{
+			Commits: p.commits, Repo: p.in.Repo, Parser: parser,
+			Rules: p.rules.Manifest.Specs, Description: p.in.Description, Spec: p.preview.Spec,
+		})
+		return err
+	})
+	if err = errors.Join(err, checkout.Wait()); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(p.change.Unknown, func(r change.Reference) bool { return r.Source == change.InFlag }) {
+		return usageError{fmt.Errorf("--spec %s is neither a file of this repository nor a spec in %s", p.preview.Spec, p.rules.Manifest.Specs.Dir)}
+	}
+	if p.shell != nil {
+		p.shell.Wanted = p.change.WantedTests()
+		for _, s := range p.change.Specs {
+			p.shell.Specs = append(p.shell.Specs, s.Path)
+		}
+	}
+	return nil
+}
+
+// each visits the steps of one phase in order, until visit returns false.
+func (p *pipeline) each(phase gate.Phase, visit func(i int) bool) {
+	for i, step := range p.rules.Manifest.Steps {
+		if gates.For(step).Phase == phase && !visit(i) {
+			return
+		}
+	}
+}
+
+func (p *pipeline) runCommands(ctx context.Context) (err error) {
+	var earlier gate.Earlier
+	var shell gate.Shell
+	if p.shell != nil {
+		shell = p.shell
+	}
+	p.each(gate.InOrder, func(i int) bool {
+		err = p.step(ctx, i, shell, earlier)
+		step, outcome := p.rules.Manifest.Steps[i], p.outcomes[i]
+		earlier.Tests = append(earlier.Tests, outcome.Tests...)
+		if outcome.Doubt != "" {
+			earlier.Doubt = outcome.Doubt
+		}
+		if outcome.Status == evidence.StatusFail {
+			earlier.Stopped = step.Name
+		}
+		if step.RunsTests() && outcome.Unchecked != "" && p.preview.leavesOut(step, p.rules.Manifest.Steps) != "" {
+			earlier.LeftOut = step.Name
+		}
+		return err == nil
+	})
+	p.each(gate.Afterwards, func(i int) bool {
+		if err == nil && !p.warming {
+			err = p.step(ctx, i, shell, earlier)
+		}
+		return true
+	})
+	return err
+}
+
+func (p *pipeline) step(ctx context.Context, i int, shell gate.Shell, earlier gate.Earlier) error {
+	step, started := p.rules.Manifest.Steps[i], time.Now()
+	g := gates.For(step)
+	outcome, skipped := p.skip(step, g, earlier)
+	var err error
+	if !skipped {
+		if p.preview.Progress != nil {
+			p.preview.Progress.Started(step.Name)
+		}
+		err = guarded(func() (err error) {
+			outcome, err = g.Run(ctx, &gate.Pass{Step: step, Manifest: p.rules.Manifest, Change: p.change, Shell: shell, Earlier: earlier})
+			return err
+		})
+	}
+	if err != nil {
+		outcome.Unchecked, outcome.Note = "the judge failed", "the judge failed"
+		err = fmt.Errorf("%s: %w", step.Name, err)
+	}
+	if outcome.Command == "" {
+		outcome.Command = step.Run
+	}
+	outcome.Name, outcome.DurationMS = step.Name, time.Since(started).Milliseconds()
+	outcome.Findings = weigh(outcome.Findings, p.rules.Manifest.Judge.Levels, step, g)
+	evidence.Identify(step.Name, outcome.Findings)
+	outcome.Status = outcome.StatusGiven(outcome.Findings)
+	p.outcomes[i] = outcome
+	if p.preview.Progress != nil {
+		p.preview.Progress.Finished(outcome.Result)
+	}
+	return err
+}
+
+func (p *pipeline) fill(report *evidence.Report) {
+	for _, outcome := range p.outcomes {
+		report.Steps = append(report.Steps, outcome.Result)
+		report.Findings = append(report.Findings, outcome.Findings...)
+		report.Criteria = append(report.Criteria, outcome.Criteria...)
+	}
+	for _, s := range p.change.Specs {
+		entry := evidence.Spec{ID: s.ID, Path: s.Path, Hash: s.Hash, Owed: s.Owed}
+		if s.Head != nil {
+			entry.Status, entry.Owner = string(s.Head.Status), s.Head.Owner
+		}
+		// The base says who answers for a spec, so an author cannot pick their reviewer.
+		if s.Tip != nil {
+			entry.Owner = s.Tip.Owner
+		}
+		report.Specs = append(report.Specs, entry)
+	}
+}
+
+// weigh applies the manifest's levels. The narrowest setting wins: the rule's,
+// then the step's, then the gate's.
+func weigh(findings []evidence.Finding, levels map[string]manifest.Level, step manifest.Step, g gate.Gate) []evidence.Finding {
+	var kept []evidence.Finding
+	for _, finding := range findings {
+		finding.Waivable = g.Waivable
+		switch ofRule := levels[finding.Rule]; {
+		case ofRule == manifest.Off:
+			continue
+		case ofRule == manifest.Block && finding.Severity == evidence.Advice:
+			finding.Severity = evidence.Failure
+		case ofRule == manifest.Warn, ofRule == "" && levelOf(step, levels) == manifest.Warn:
+			finding.Severity = evidence.Advice
+		}
+		kept = append(kept, finding)
+	}
+	return kept
+}

@@ -1,0 +1,43 @@
+package shell
+
+import (
+	"crypto/rand"
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"lattice/judge/lang"
+	"lattice/judge/lang/catalog"
+)
+
+// recording is the folder where one command's test runners leave their results.
+type recording struct {
+	*catalog.Recorder
+	scratch *os.Root
+	name    string
+}
+
+func (s *Shell) record(env []string, only []lang.Outcome) (*recording, error) {
+	// An earlier command cannot have prepared a folder whose name it could not know.
+	r := &recording{scratch: s.scratch, name: rand.Text()}
+	if err := s.scratch.Mkdir(r.name, 0o755); err != nil {
+		return nil, err
+	}
+	view := s.session.View()
+	var err error
+	r.Recorder, err = catalog.Record(catalog.Recording{
+		Dir: filepath.Join(s.scratch.Name(), r.name), InsideDir: path.Join(view.Scratch, r.name),
+		Checkout: view.Checkout, Self: view.Self, Env: slices.Concat(view.Env, env),
+		Source: s.options.Tree, Parser: s.options.Parser, Wanted: s.Wanted, Only: only,
+	})
+	return r, err
+}
+
+func (r *recording) collect() ([]lang.Outcome, error) {
+	if info, err := r.scratch.Lstat(r.name); err != nil || !info.IsDir() {
+		return nil, errors.New("the command removed the folder for its test results")
+	}
+	return r.Outcomes()
+}

@@ -1,0 +1,163 @@
+// Package shell gives gates a checkout to run commands in.
+package shell
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"lattice/judge/gate"
+	"lattice/judge/lang/catalog"
+	"lattice/judge/manifest"
+	"lattice/judge/sandbox"
+	"lattice/judge/workspace"
+)
+
+// Options describe a checkout and the rules for its commands.
+type Options struct {
+	Repo *workspace.Repo
+	// Tree is the commit to check out.
+	Tree      *workspace.Tree
+	MergeBase *workspace.Tree
+	BaseRef   string
+	// Scripts supplies the scripts that the manifest names.
+	Scripts  *workspace.Tree
+	Manifest *manifest.Manifest
+	Parser   *catalog.Parser
+
+	Sandbox sandbox.Sandbox
+	// Dir is created by Open and removed by Close.
+	Dir        string
+	CacheKey   string
+	FillsCache bool
+	// Installed is a working tree whose dependencies may be borrowed.
+	Installed string
+	// Log receives the output of commands as they run. It may be nil.
+	Log io.Writer
+}
+
+// Shell implements gate.Shell.
+type Shell struct {
+	// Specs are the paths that SPEC_FILE takes.
+	Specs []string
+	// Wanted are the test files whose results must be fresh and complete.
+	Wanted []string
+
+	options Options
+	session sandbox.Session
+	// checkout and scratch are opened as roots because commands can plant links there.
+	checkout, scratch *os.Root
+	// bins are folders that setup added to the PATH.
+	bins []string
+}
+
+// Open makes a fresh checkout and a sandbox session on it.
+func Open(ctx context.Context, options Options) (*Shell, error) {
+	s := &Shell{options: options}
+	if err := s.open(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func (s *Shell) open(ctx context.Context) error {
+	o := s.options
+	dirs := sandbox.Workspace{
+		Checkout: filepath.Join(o.Dir, "repo"), Scratch: filepath.Join(o.Dir, "scratch"),
+		CacheKey: o.CacheKey, FillsCache: o.FillsCache,
+	}
+	if err := os.MkdirAll(dirs.Scratch, 0o755); err != nil {
+		return err
+	}
+	err := o.Repo.Checkout(ctx, workspace.Checkout{
+		Dir: dirs.Checkout, Commit: o.Tree.Commit, MergeBase: o.MergeBase.Commit, BaseRef: o.BaseRef, SelfContained: o.Sandbox.Isolated(),
+	})
+	if err != nil {
+		return err
+	}
+	if s.checkout, err = os.OpenRoot(dirs.Checkout); err != nil {
+		return err
+	}
+	if s.scratch, err = os.OpenRoot(dirs.Scratch); err != nil {
+		return err
+	}
+	s.session, err = o.Sandbox.Open(ctx, dirs)
+	return err
+}
+
+// Close ends the session and removes the checkout.
+func (s *Shell) Close() error {
+	var err error
+	if s.session != nil {
+		err = s.session.Close()
+	}
+	for _, root := range []*os.Root{s.checkout, s.scratch} {
+		if root != nil {
+			err = errors.Join(err, root.Close())
+		}
+	}
+	return errors.Join(err, workspace.RemoveAll(s.options.Dir))
+}
+
+// AtBase opens a second shell, on the merge base.
+func (s *Shell) AtBase(ctx context.Context) (gate.Shell, io.Closer, error) {
+	options := s.options
+	options.Tree, options.Dir, options.Log = options.MergeBase, filepath.Join(options.Dir, "base"), nil
+	base, err := Open(ctx, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	base.Specs = s.Specs
+	return base, base, nil
+}
+
+// Run runs one job.
+func (s *Shell) Run(ctx context.Context, job gate.Job) (gate.Execution, error) {
+	execution := gate.Execution{Job: job}
+	restore, err := s.useBaseScripts(job.Script)
+	if err != nil {
+		return execution, err
+	}
+	output := new(excerpt)
+	command := job.Command
+	command.Env, command.Output = append(s.pathEnv(), command.Env...), output
+	if s.options.Log != nil {
+		command.Output = io.MultiWriter(output, s.options.Log)
+	}
+	var recording *recording
+	if job.RecordTests {
+		if recording, err = s.record(command.Env, job.Only); err != nil {
+			return execution, err
+		}
+		command.Env = append(command.Env, recording.Env()...)
+	}
+	if execution.Exit, err = s.session.Run(ctx, command); err != nil {
+		return execution, err
+	}
+	execution.Output = output.String()
+	if execution.Code != 0 {
+		execution.Diagnostics = catalog.Diagnostics(execution.Output, s.options.Tree, s.session.View().Checkout)
+	}
+	if recording != nil {
+		if execution.Tests, err = recording.collect(); err != nil {
+			execution.Unreadable = err.Error()
+		}
+	}
+	return execution, restore()
+}
+
+func (s *Shell) pathEnv() []string {
+	if len(s.bins) == 0 {
+		return nil
+	}
+	var inherited string
+	for _, entry := range s.session.View().Env {
+		if value, ok := strings.CutPrefix(entry, "PATH="); ok {
+			inherited = value
+		}
+	}
+	return []string{"PATH=" + strings.Join(s.bins, ":") + ":" + inherited}
+}
