@@ -1,0 +1,80 @@
+package hub
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/google/go-github/v62/github"
+
+	"lattice/judge/manifest"
+)
+
+// Details returns the repository's default branch and clone URL, among others.
+func (r *Repo) Details(ctx context.Context) (*github.Repository, error) {
+	repository, _, err := r.api.Repositories.Get(ctx, r.Owner, r.Name)
+	return repository, err
+}
+
+// ManifestID returns the blob id of the manifest at a branch or commit, or
+// nothing when there is none. A ref that GitHub does not know yet is an error.
+func (r *Repo) ManifestID(ctx context.Context, ref string) (string, error) {
+	file, _, _, err := r.api.Repositories.GetContents(ctx, r.Owner, r.Name, manifest.Path, &github.RepositoryContentGetOptions{Ref: ref})
+	// Both are 404, and only the message tells them apart.
+	var refusal *github.ErrorResponse
+	if errors.As(err, &refusal) && notFound(err) && refusal.Message == "Not Found" {
+		return "", nil
+	}
+	return file.GetSHA(), err
+}
+
+// CanWrite reports whether a user has write access. A refusal to say is a no.
+func (r *Repo) CanWrite(ctx context.Context, login string) (bool, error) {
+	level, _, err := r.api.Repositories.GetPermissionLevel(ctx, r.Owner, r.Name, login)
+	if Refused(err) {
+		return false, nil
+	}
+	return level.GetPermission() == "write" || level.GetPermission() == "admin", err
+}
+
+// Pull reads a pull request.
+func (r *Repo) Pull(ctx context.Context, number int) (*github.PullRequest, error) {
+	pull, _, err := r.api.PullRequests.Get(ctx, r.Owner, r.Name, number)
+	return pull, err
+}
+
+// OpenPulls lists the open pull requests into a branch, or into any if base is empty.
+func (r *Repo) OpenPulls(ctx context.Context, base string) ([]*github.PullRequest, error) {
+	var pulls []*github.PullRequest
+	for pull, err := range pages(func(page github.ListOptions) ([]*github.PullRequest, *github.Response, error) {
+		return r.api.PullRequests.List(ctx, r.Owner, r.Name, &github.PullRequestListOptions{State: "open", Base: base, ListOptions: page})
+	}) {
+		if err != nil {
+			return nil, err
+		}
+		pulls = append(pulls, pull)
+	}
+	return pulls, nil
+}
+
+// SetLabel adds a label to a pull request, or takes it off.
+func (r *Repo) SetLabel(ctx context.Context, number int, label string, present bool) error {
+	if present {
+		_, _, err := r.api.Issues.AddLabelsToIssue(ctx, r.Owner, r.Name, number, []string{label})
+		return err
+	}
+	if _, err := r.api.Issues.RemoveLabelForIssue(ctx, r.Owner, r.Name, number, label); !notFound(err) {
+		return err
+	}
+	return nil
+}
+
+// RequestReview asks a user, or an organisation/team, to review a pull request.
+func (r *Repo) RequestReview(ctx context.Context, number int, reviewer string) error {
+	request := github.ReviewersRequest{Reviewers: []string{reviewer}}
+	if _, team, isTeam := strings.Cut(reviewer, "/"); isTeam {
+		request = github.ReviewersRequest{TeamReviewers: []string{team}}
+	}
+	_, _, err := r.api.PullRequests.RequestReviewers(ctx, r.Owner, r.Name, number, request)
+	return err
+}
