@@ -65,6 +65,6 @@ func (s *Store) Once(ctx context.Context, key string, change func(*Tx) error) er
 }
 
 // Forget drops the keys that Once saw before a time.
-func (s *Store) Forget(ctx context.Context, before time.Time) error {
-	return s.exec(ctx, `DELETE FROM deliveries WHERE received_at < $1`, before.UnixMicro())
+func (q Queries) Forget(ctx context.Context, before time.Time) error {
+	return q.exec(ctx, `DELETE FROM deliveries WHERE received_at < $1`, before.UnixMicro())
 }

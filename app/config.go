@@ -1,0 +1,145 @@
+package app
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"lattice/judge/sandbox"
+)
+
+// Config is the operator's settings. A zero field takes its default.
+type Config struct {
+	AppID          int64  `yaml:"app_id"`
+	PrivateKeyFile string `yaml:"private_key_file"`
+	WebhookSecret  string `yaml:"webhook_secret"`
+	// GitHubAPIURL is used as given: nothing is appended for GitHub Enterprise Server.
+	GitHubAPIURL string `yaml:"github_api_url"`
+	Listen       string `yaml:"listen"`
+	// PublicURL is where GitHub reaches the service.
+	PublicURL string `yaml:"public_url"`
+	DataDir   string `yaml:"data_dir"`
+	// DatabaseURL is sqlite:PATH, or a bare path.
+	DatabaseURL string `yaml:"database_url"`
+	// Workers is how many pull requests are judged at once.
+	Workers int            `yaml:"workers"`
+	Sandbox sandbox.Config `yaml:"sandbox"`
+	// File is the file that the settings came from, if any.
+	File string `yaml:"-"`
+}
+
+// LoadConfig reads the YAML file, if one is named, and then the LATTICE_*
+// variables, which win. It fills in the defaults and checks the result.
+func LoadConfig(file string, getenv func(string) string) (Config, error) {
+	config := Config{File: file}
+	if file != "" {
+		if err := config.readFile(); err != nil {
+			return Config{}, fmt.Errorf("config file %s: %w", file, err)
+		}
+	}
+	if err := config.readEnvironment(getenv); err != nil {
+		return Config{}, err
+	}
+	return config.resolved()
+}
+
+func (c *Config) readFile() error {
+	content, err := os.ReadFile(c.File)
+	if err != nil {
+		return err
+	}
+	decoder := yaml.NewDecoder(bytes.NewReader(content))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(c); err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	return nil
+}
+
+func (c *Config) readEnvironment(getenv func(string) string) error {
+	for name, field := range map[string]*string{
+		"LATTICE_PRIVATE_KEY_FILE": &c.PrivateKeyFile,
+		"LATTICE_WEBHOOK_SECRET":   &c.WebhookSecret,
+		"LATTICE_GITHUB_API_URL":   &c.GitHubAPIURL,
+		"LATTICE_LISTEN":           &c.Listen,
+		"LATTICE_PUBLIC_URL":       &c.PublicURL,
+		"LATTICE_DATA_DIR":         &c.DataDir,
+		"LATTICE_DATABASE_URL":     &c.DatabaseURL,
+	} {
+		*field = cmp.Or(strings.TrimSpace(getenv(name)), *field)
+	}
+	if text := strings.TrimSpace(getenv("LATTICE_APP_ID")); text != "" {
+		id, err := strconv.ParseInt(text, 10, 64)
+		if err != nil {
+			return fmt.Errorf("LATTICE_APP_ID is %q, not the App's number", text)
+		}
+		c.AppID = id
+	}
+	return nil
+}
+
+// resolved returns the checked settings, with defaults and absolute paths.
+func (c Config) resolved() (Config, error) {
+	c.GitHubAPIURL = cmp.Or(c.GitHubAPIURL, "https://api.github.com")
+	c.Listen = cmp.Or(c.Listen, "127.0.0.1:8080")
+	c.DataDir = cmp.Or(c.DataDir, "lattice-data")
+	c.Workers = cmp.Or(c.Workers, max(2, runtime.GOMAXPROCS(0)/2))
+	if err := c.check(); err != nil {
+		return Config{}, err
+	}
+	c.DatabaseURL = cmp.Or(sqlitePath(c.DatabaseURL), filepath.Join(c.DataDir, "lattice.db"))
+	for _, path := range []*string{&c.DataDir, &c.PrivateKeyFile, &c.DatabaseURL, &c.File} {
+		if *path == "" {
+			continue
+		}
+		absolute, err := filepath.Abs(*path)
+		if err != nil {
+			return Config{}, err
+		}
+		*path = absolute
+	}
+	return c, nil
+}
+
+func (c Config) check() error {
+	var problems []error
+	need := func(met bool, key, problem string) {
+		if !met {
+			problems = append(problems, fmt.Errorf("LATTICE_%s (%s) %s", strings.ToUpper(key), key, problem))
+		}
+	}
+	need(c.AppID > 0, "app_id", "must be the App's number")
+	need(c.PrivateKeyFile != "", "private_key_file", "must name the App's private key")
+	need(strings.TrimSpace(c.WebhookSecret) != "", "webhook_secret", "must be set: without a webhook secret anyone could send events")
+	need(isWebURL(c.GitHubAPIURL), "github_api_url", "must be an http or https URL")
+	need(c.PublicURL == "" || isWebURL(c.PublicURL), "public_url", "must be an http or https URL")
+	// The value is not quoted, since it can hold a password.
+	if strings.HasPrefix(strings.ToLower(c.DatabaseURL), "postgres") && strings.Contains(c.DatabaseURL, "://") {
+		need(false, "database_url", "names Postgres, which is not supported yet: leave it unset to use SQLite")
+	} else {
+		need(!strings.ContainsAny(sqlitePath(c.DatabaseURL), ":?") || filepath.IsAbs(c.DatabaseURL), "database_url", "must be sqlite:PATH")
+	}
+	if c.Workers < 0 {
+		problems = append(problems, errors.New("workers must be at least 1"))
+	}
+	return errors.Join(append(problems, c.Sandbox.Validate())...)
+}
+
+func isWebURL(text string) bool {
+	parsed, err := url.Parse(text)
+	return err == nil && parsed.Host != "" && (parsed.Scheme == "http" || parsed.Scheme == "https")
+}
+
+func sqlitePath(databaseURL string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(databaseURL, "sqlite:"), "//")
+}

@@ -1,0 +1,184 @@
+// Package app is the service behind `lattice serve`: it wires the webhook, the
+// store and the workers together.
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/rs/zerolog"
+
+	"lattice/app/hub"
+	"lattice/app/store"
+	"lattice/app/work"
+	"lattice/judge/sandbox"
+	"lattice/judge/workspace"
+	"lattice/webhook"
+)
+
+// GitHub gives up on a delivery after 10 seconds, and its Enterprise Server after 30.
+const requestTimeout = 30 * time.Second
+
+// firstRetry is the wait after a job's first failure. Tests shorten it.
+var firstRetry = 500 * time.Millisecond
+
+// Service is one running Lattice.
+type Service struct {
+	config  Config
+	log     zerolog.Logger
+	lock    *flock.Flock
+	store   *store.Store
+	workers *work.Workers
+	hook    http.Handler
+}
+
+// NewSandbox returns a bubblewrap sandbox that cannot see the service's data
+// or secrets, or an error when bubblewrap does not work on this host.
+func NewSandbox(ctx context.Context, config Config) (sandbox.Sandbox, error) {
+	config, err := config.resolved()
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(config.DataDir, 0o700); err != nil {
+		return nil, fmt.Errorf("data folder: %w", err)
+	}
+	database := config.DatabaseURL
+	hidden := []string{config.DataDir, config.PrivateKeyFile, database, database + "-wal", database + "-shm"}
+	if config.File != "" {
+		hidden = append(hidden, config.File)
+	}
+	box, err := sandbox.NewBubblewrap(ctx, config.Sandbox, sandbox.Dirs{Cache: filepath.Join(config.DataDir, "cache"), Hidden: hidden})
+	if err != nil {
+		return nil, err
+	}
+	return box, nil
+}
+
+// New takes the data folder for this process, and prepares to resume whatever
+// the last one left unfinished. Serve releases the folder.
+func New(ctx context.Context, config Config, box sandbox.Sandbox, log zerolog.Logger) (*Service, error) {
+	config, err := config.resolved()
+	if err != nil {
+		return nil, err
+	}
+	key, err := os.ReadFile(config.PrivateKeyFile)
+	if err != nil {
+		return nil, fmt.Errorf("private key: %w", err)
+	}
+	github, err := hub.NewApp(config.GitHubAPIURL, config.AppID, key)
+	if err != nil {
+		return nil, fmt.Errorf("private key %s: %w", config.PrivateKeyFile, err)
+	}
+	lock, err := lockFolder(config.DataDir)
+	if err != nil {
+		return nil, err
+	}
+	service := &Service{config: config, log: log, lock: lock}
+	if err := service.open(ctx, github, box); err != nil {
+		return nil, errors.Join(err, service.close())
+	}
+	return service, nil
+}
+
+func lockFolder(dir string) (*flock.Flock, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("data folder: %w", err)
+	}
+	lock := flock.New(filepath.Join(dir, "lock"))
+	held, err := lock.TryLock()
+	if err != nil {
+		return nil, fmt.Errorf("data folder: %w", err)
+	}
+	if !held {
+		return nil, fmt.Errorf("the data folder %s is in use by another lattice serve", dir)
+	}
+	return lock, nil
+}
+
+func (s *Service) open(ctx context.Context, github *hub.App, box sandbox.Sandbox) error {
+	workspaces := filepath.Join(s.config.DataDir, "workspaces")
+	if err := workspace.RemoveAll(workspaces); err != nil {
+		return fmt.Errorf("clear old workspaces: %w", err)
+	}
+	if err := os.Mkdir(workspaces, 0o700); err != nil {
+		return err
+	}
+	var err error
+	if s.store, err = store.Open(ctx, s.config.DatabaseURL); err != nil {
+		return fmt.Errorf("database %s: %w", s.config.DatabaseURL, err)
+	}
+	s.workers, err = work.New(work.Options{
+		Store: s.store, GitHub: github, Sandbox: box, Log: s.log,
+		Mirrors: filepath.Join(s.config.DataDir, "mirrors"), Workspaces: workspaces,
+		Judges: s.config.Workers, FirstRetry: firstRetry,
+	})
+	if err != nil {
+		return err
+	}
+	s.hook, err = webhook.NewHandler(s.config.WebhookSecret, s.workers)
+	return err
+}
+
+func (s *Service) close() error {
+	var err error
+	if s.store != nil {
+		err = s.store.Close()
+	}
+	return errors.Join(err, s.lock.Unlock())
+}
+
+// Serve answers on the listener and works the queue until ctx ends. Runs that
+// are under way then stop, and resume at the next start. It can be called once.
+func (s *Service) Serve(ctx context.Context, listener net.Listener) error {
+	lasting := s.log.WithContext(context.WithoutCancel(ctx))
+	if err := s.workers.Start(lasting); err != nil {
+		return errors.Join(err, listener.Close(), s.close())
+	}
+	server := &http.Server{
+		Handler: s.routes(), ReadTimeout: requestTimeout, WriteTimeout: requestTimeout,
+		BaseContext: func(net.Listener) context.Context { return lasting },
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	address := strings.TrimSuffix(cmp.Or(s.config.PublicURL, "http://"+listener.Addr().String()), "/")
+	s.log.Info().Stringer("listen", listener.Addr()).Str("webhook", address+webhook.Path).Msg("serving")
+
+	var err error
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(lasting, 10*time.Second)
+	defer cancel()
+	if server.Shutdown(grace) != nil {
+		err = errors.Join(err, server.Close())
+	}
+	return errors.Join(err, s.workers.Stop(lasting), s.close())
+}
+
+func (s *Service) routes() http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("POST "+webhook.Path, s.hook)
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, "ok\n")
+	})
+	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
+		if err := s.store.Ready(r.Context()); err != nil {
+			s.log.Error().Err(err).Msg("not ready")
+			http.Error(w, "the database does not answer", http.StatusServiceUnavailable)
+			return
+		}
+		_, _ = io.WriteString(w, "ready\n")
+	})
+	return mux
+}

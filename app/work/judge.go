@@ -1,0 +1,139 @@
+package work
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/rs/zerolog"
+
+	"lattice/app/hub"
+	"lattice/app/store"
+	"lattice/judge"
+	"lattice/judge/evidence"
+	"lattice/judge/workspace"
+	"lattice/webhook"
+)
+
+const (
+	// fetchAttempts span about a minute, for a commit that GitHub cannot serve yet.
+	fetchAttempts = 8
+	// runAttempts are fewer, because each one may have run the tests.
+	runAttempts = 3
+	runLimit    = 2 * time.Hour
+)
+
+var errNoManifest = errors.New("neither the base nor the head has a manifest")
+
+// judge takes a run to its end: a stored report, even if only of our own failure.
+func (w *Workers) judge(ctx context.Context, job *river.Job[judgeJob]) error {
+	on := job.Args.target
+	run, err := w.Store.Run(ctx, job.Args.Run)
+	if err != nil || !run.State.Pending() {
+		return err
+	}
+	if job.Attempt > fetchAttempts {
+		// No attempt lived to say why, so the run itself may be what ends the process.
+		return w.advance(ctx, on, run, store.Judged, failure(run, fmt.Errorf("the run was interrupted %d times", fetchAttempts)))
+	}
+	if err := w.advance(ctx, on, run, store.Running, nil); err != nil {
+		return err
+	}
+
+	limited, cancel := context.WithTimeout(ctx, runLimit)
+	defer cancel()
+	report, err := w.execute(limited, on, run)
+	_, rateLimited := hub.RateLimited(err)
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case limited.Err() != nil:
+		report = failure(run, fmt.Errorf("the run did not end within %s", runLimit))
+	case errors.Is(err, errNoManifest):
+		return w.advance(ctx, on, run, store.Cancelled, nil)
+	case err != nil && (rateLimited || job.Attempt < fetchAttempts):
+		return err
+	case err != nil:
+		report = failure(run, err)
+	case report.Error != nil && report.Error.Fault == evidence.FaultJudge && job.Attempt < runAttempts:
+		return errors.New(report.Error.Message)
+	}
+	zerolog.Ctx(ctx).Info().Str("repository", on.Repository.Owner+"/"+on.Repository.Name).Int("pull", on.Number).
+		Str("head", run.Head).Str("verdict", string(report.Verdict)).Msg("judged")
+	return w.advance(ctx, on, run, store.Judged, report)
+}
+
+// advance moves a run on and has that published, unless it was cancelled meanwhile.
+func (w *Workers) advance(ctx context.Context, on target, run store.Run, state store.RunState, report *evidence.Report) error {
+	return w.Store.Update(ctx, func(tx *store.Tx) error {
+		if moved, err := tx.AdvanceRun(ctx, run.ID, state, report); err != nil || !moved {
+			return err
+		}
+		if err := tx.Enqueue(ctx, publishJob{on, run.Head}); err != nil || state != store.Judged {
+			return err
+		}
+		// The first warm-up follows the first run, so as not to slow it down.
+		if repository, err := tx.Repository(ctx, on.Repository.ID); err != nil || repository.WarmCommit != "" {
+			return err
+		}
+		return queueWarmUp(ctx, tx, on.Repository.ID)
+	})
+}
+
+func failure(run store.Run, cause error) *evidence.Report {
+	now := time.Now().UTC()
+	report := &evidence.Report{
+		RunID: run.ID, StartedAt: now, EndedAt: now, BaseRef: run.BaseRef, HeadSHA: run.Head,
+		Error: &evidence.Error{Fault: evidence.FaultJudge, Message: cause.Error()},
+	}
+	report.Decide(evidence.Decisions{})
+	return report
+}
+
+func (w *Workers) execute(ctx context.Context, on target, run store.Run) (*evidence.Report, error) {
+	pull, err := w.Store.Pull(ctx, on.Repository.ID, on.Number)
+	if err != nil {
+		return nil, err
+	}
+	input := judge.Input{RunID: run.ID, BaseRef: run.BaseRef, Head: run.Head, Description: run.Description, Agent: pull.Author}
+	var report evidence.Report
+	err = w.withCommits(ctx, on.Repository, pull.CloneURL, input, func(input judge.Input) error {
+		report = judge.Run(ctx, input)
+		return nil
+	})
+	return &report, err
+}
+
+// withCommits fetches input's base branch and its head, if it has one, and
+// completes it for use. By then the token of the fetch is revoked.
+func (w *Workers) withCommits(ctx context.Context, repository webhook.Repository, cloneURL string, input judge.Input, use func(judge.Input) error) error {
+	key := strconv.FormatInt(repository.ID, 10)
+	mirror, err := workspace.OpenMirror(ctx, filepath.Join(w.Mirrors, key+".git"))
+	if err != nil {
+		return fmt.Errorf("open the mirror: %w", err)
+	}
+	defer mirror.Close()
+	var commits []string
+	if input.Head != "" {
+		commits = append(commits, input.Head)
+	}
+	err = w.GitHub.Repo(repository).WithReadToken(ctx, func(token string) (err error) {
+		input.Base, err = mirror.Fetch(ctx, workspace.Remote{URL: cloneURL, Token: token}, input.BaseRef, commits...)
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("could not fetch the commits: %w", err)
+	}
+	input.Head = cmp.Or(input.Head, input.Base)
+	input.Repo, input.Sandbox, input.CacheKey, input.WorkDir = mirror, w.Sandbox, key, filepath.Join(w.Workspaces, newID())
+	// A manifest that cannot be read is the judge's to report.
+	if governed, err := judge.Governed(ctx, input); err == nil && !governed {
+		return errNoManifest
+	}
+	return use(input)
+}
