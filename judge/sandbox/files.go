@@ -10,11 +10,12 @@ import (
 // fileChannel carries open files between the judge and its helper.
 type fileChannel struct{ socket *os.File }
 
-// inheritedChannel is the helper's end: the first file after stderr.
+// channelDescriptor is the helper's end: the first file after stderr.
+const channelDescriptor = 3
+
 func inheritedChannel() fileChannel {
-	const descriptor = 3
-	syscall.CloseOnExec(descriptor)
-	return fileChannel{os.NewFile(descriptor, "file channel")}
+	syscall.CloseOnExec(channelDescriptor)
+	return fileChannel{os.NewFile(channelDescriptor, "file channel")}
 }
 
 func newFileChannel() (ours, theirs fileChannel, err error) {

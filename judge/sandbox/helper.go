@@ -3,6 +3,7 @@ package sandbox
 import (
 	"encoding/gob"
 	"fmt"
+	"net"
 	"os"
 	"os/signal"
 	"syscall"
@@ -38,6 +39,8 @@ func Helper() {
 // request asks the helper to run one command. The command's output file
 // arrives beside it, on the file channel.
 type request struct {
+	// Listen asks instead for a listening loopback socket, on the file channel.
+	Listen bool
 	Bash   string
 	Script string
 	Dir    string
@@ -71,20 +74,41 @@ func supervise(files fileChannel, sweep func(group int)) error {
 		}
 	}()
 
-	for replies := gob.NewEncoder(os.Stdout); ; {
+	replies := gob.NewEncoder(os.Stdout)
+	answer := func(r request) error {
+		if r.Listen {
+			return sendListener(files)
+		}
+		output, err := files.receive()
+		if err != nil {
+			return err
+		}
+		return replies.Encode(r.execute(output, hungUp, sweep))
+	}
+	for {
 		select {
 		case <-hungUp:
 			return nil
 		case next := <-requests:
-			output, err := files.receive()
-			if err != nil {
-				return err
-			}
-			if err := replies.Encode(next.execute(output, hungUp, sweep)); err != nil {
+			if err := answer(next); err != nil {
 				return err
 			}
 		}
 	}
+}
+
+func sendListener(files fileChannel) error {
+	listener, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	socket, err := listener.File()
+	if err != nil {
+		return err
+	}
+	defer socket.Close()
+	return files.send(socket)
 }
 
 func (r request) execute(output *os.File, abort <-chan struct{}, sweep func(group int)) int {

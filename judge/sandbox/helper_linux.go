@@ -10,6 +10,8 @@ import (
 func helperRoles() map[string]func(args []string) error {
 	return map[string]func([]string) error{
 		superviseOnHost: superviseDescendants,
+		enterJail:       becomeBubblewrap,
+		superviseInJail: superviseJail,
 	}
 }
 

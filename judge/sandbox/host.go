@@ -74,11 +74,15 @@ type hostSession struct {
 	bash       string
 	view       View
 	supervisor *supervisor
+	closed     bool
 }
 
 func (s *hostSession) View() View { return s.view.clone() }
 
 func (s *hostSession) Run(ctx context.Context, command Command) (Exit, error) {
+	if s.closed {
+		return Exit{}, errClosed
+	}
 	if s.supervisor == nil || s.supervisor.stopped {
 		var err error
 		if s.supervisor, err = startSupervisor(exec.Command(s.view.Self, superviseOnHost)); err != nil {
@@ -96,6 +100,7 @@ func (s *hostSession) Run(ctx context.Context, command Command) (Exit, error) {
 }
 
 func (s *hostSession) Close() error {
+	s.closed = true
 	if s.supervisor != nil {
 		s.supervisor.stop()
 	}

@@ -50,7 +50,7 @@ func TestHostKeepsTheCallersEnvironmentButNotItsRepository(t *testing.T) {
 	t.Setenv("GIT_INDEX_FILE", "/elsewhere/index")
 	session := open(t, Host{}, newWorkspace(t))
 
-	assert.Equal(t, "kept\n", succeed(t, session, `echo $KEPT $GIT_DIR $GIT_INDEX_FILE; setsid sleep 20 &`))
+	assert.Equal(t, "kept\n", succeed(t, session, `echo $KEPT $GIT_DIR $GIT_INDEX_FILE`))
 	assert.Contains(t, session.View().Env, "PWD="+session.View().Checkout)
 	assert.False(t, Host{}.Isolated())
 }

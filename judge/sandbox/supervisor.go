@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"sync"
 	"syscall"
 	"time"
@@ -18,6 +19,8 @@ import (
 // that the host could not end to let go of the output.
 const patience = 2 * time.Second
 
+var errClosed = errors.New("the session is closed")
+
 // supervisor is the judge's end of a helper process that runs commands.
 type supervisor struct {
 	process    *exec.Cmd
@@ -26,8 +29,11 @@ type supervisor struct {
 	replies    *gob.Decoder
 	files      fileChannel
 	complaints bytes.Buffer
-	stopOnce   sync.Once
-	stopped    bool
+	// destroy, if set, ends the helper and all that it runs without asking it.
+	destroy  func()
+	stopOnce sync.Once
+	stopped  bool
+	gone     chan struct{}
 }
 
 // executable is the program to start as a helper.
@@ -44,11 +50,11 @@ func startSupervisor(process *exec.Cmd) (*supervisor, error) {
 		return nil, err
 	}
 	defer theirs.socket.Close()
-	s := &supervisor{process: process, files: ours}
+	s := &supervisor{process: process, files: ours, gone: make(chan struct{})}
 	process.Env = []string{}
 	process.Dir = "/"
 	process.Stderr = &s.complaints
-	process.ExtraFiles = append([]*os.File{theirs.socket}, process.ExtraFiles...)
+	process.ExtraFiles = []*os.File{theirs.socket}
 	process.WaitDelay = patience
 	if process.SysProcAttr == nil {
 		process.SysProcAttr = &syscall.SysProcAttr{}
@@ -59,7 +65,7 @@ func startSupervisor(process *exec.Cmd) (*supervisor, error) {
 	stdin, inErr := process.StdinPipe()
 	stdout, outErr := process.StdoutPipe()
 	if err = errors.Join(inErr, outErr); err == nil {
-		err = process.Start()
+		err = s.start()
 	}
 	if err != nil {
 		ours.socket.Close()
@@ -69,15 +75,35 @@ func startSupervisor(process *exec.Cmd) (*supervisor, error) {
 	return s, nil
 }
 
+// start reserves a thread for as long as the helper lives: to bubblewrap, the
+// end of the thread that started it is the death of its parent.
+func (s *supervisor) start() error {
+	started := make(chan error)
+	go func() {
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		err := s.process.Start()
+		started <- err
+		if err == nil {
+			<-s.gone
+		}
+	}()
+	return <-started
+}
+
 // stop ends the helper and whatever it runs, and waits for that.
 func (s *supervisor) stop() {
 	s.stopOnce.Do(func() {
 		s.stopped = true
+		if s.destroy != nil {
+			s.destroy()
+		}
 		s.lifeline.Close()
 		force := time.AfterFunc(patience, func() { _ = s.process.Process.Kill() })
 		defer force.Stop()
 		_ = s.process.Wait() // Its complaints say more than its exit code.
 		s.files.socket.Close()
+		close(s.gone)
 	})
 }
 

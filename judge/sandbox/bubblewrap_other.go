@@ -1,0 +1,22 @@
+//go:build !linux
+
+package sandbox
+
+import (
+	"context"
+	"errors"
+)
+
+var errNeedsLinux = errors.New("the sandbox needs Linux and bubblewrap")
+
+// Bubblewrap isolates commands, on Linux only.
+type Bubblewrap struct{}
+
+// NewBubblewrap fails on this system.
+func NewBubblewrap(context.Context, Config, Dirs) (*Bubblewrap, error) { return nil, errNeedsLinux }
+
+// Isolated is true.
+func (*Bubblewrap) Isolated() bool { return true }
+
+// Open fails on this system.
+func (*Bubblewrap) Open(context.Context, Workspace) (Session, error) { return nil, errNeedsLinux }

@@ -1,0 +1,98 @@
+package sandbox
+
+import (
+	"maps"
+	"os"
+	"slices"
+	"strings"
+)
+
+// The places that commands see. They never vary, so that build caches hit.
+const (
+	checkoutInside = "/lattice/checkout"
+	scratchInside  = "/lattice/scratch"
+	homeInside     = "/lattice/home"
+	cachesInside   = "/lattice/cache"
+	selfInside     = "/lattice/bin/lattice"
+	trustInside    = "/lattice/trust"
+)
+
+// The user that commands see.
+const (
+	userName = "lattice"
+	userID   = "1000"
+	hostName = "sandbox"
+)
+
+// etcFiles stand in for the host's own.
+var etcFiles = map[string]string{
+	"passwd": "root:x:0:0::/root:/bin/false\n" +
+		userName + ":x:" + userID + ":" + userID + ":Lattice:" + homeInside + ":/bin/bash\n" +
+		"nobody:x:65534:65534::/nonexistent:/bin/false\n",
+	"group":         "root:x:0:\n" + userName + ":x:" + userID + ":\nnogroup:x:65534:\n",
+	"hosts":         "127.0.0.1 localhost\n127.0.1.1 " + hostName + "\n::1 localhost\n",
+	"nsswitch.conf": "passwd: files\ngroup: files\nhosts: files\n",
+}
+
+// offlineEnv makes package tools fail at once instead of retrying.
+var offlineEnv = []string{"GOPROXY=off", "npm_config_offline=true", "PIP_NO_INDEX=1"}
+
+func proxyEnv(address string) []string {
+	return assign("http://"+address, "HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy")
+}
+
+func assign(value string, names ...string) []string {
+	var env []string
+	for _, name := range names {
+		env = append(env, name+"="+value)
+	}
+	return env
+}
+
+// trustFile is a bundle of CA certificates that the judge's environment names.
+type trustFile struct {
+	host, inside string
+	variables    []string
+}
+
+func findTrustFiles() []trustFile {
+	var files []trustFile
+	for _, variables := range [][]string{
+		{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "PIP_CERT", "REQUESTS_CA_BUNDLE"},
+		{"NODE_EXTRA_CA_CERTS"},
+	} {
+		// An unset variable resolves to the working folder.
+		if path, err := realPath(os.Getenv(variables[0])); err == nil && !isDir(path) {
+			files = append(files, trustFile{path, trustInside + "/" + strings.ToLower(variables[0]) + ".pem", variables})
+		}
+	}
+	return files
+}
+
+func environment(path []string, trust []trustFile, extra map[string]string) []string {
+	env := []string{
+		"PATH=" + strings.Join(path, ":"),
+		"HOME=" + homeInside,
+		"PWD=" + checkoutInside,
+		"USER=" + userName,
+		"LOGNAME=" + userName,
+		"SHELL=/bin/bash",
+		"LANG=C.UTF-8",
+		"CI=true",
+		"GOCACHE=" + cachesInside + "/" + goBuildCache,
+		"GOMODCACHE=" + cachesInside + "/" + goModCache,
+		"XDG_CACHE_HOME=" + cachesInside + "/" + commonCache,
+		"npm_config_cache=" + cachesInside + "/" + commonCache + "/npm",
+		// Logs in the cache would make every base run publish a new shared layer.
+		"npm_config_logs_dir=" + homeInside + "/.npm/_logs",
+		"npm_config_update_notifier=false",
+		"PIP_DISABLE_PIP_VERSION_CHECK=1",
+	}
+	for _, file := range trust {
+		env = append(env, assign(file.inside, file.variables...)...)
+	}
+	for _, name := range slices.Sorted(maps.Keys(extra)) {
+		env = append(env, name+"="+extra[name])
+	}
+	return mergeEnv(env)
+}
