@@ -27,6 +27,9 @@ type Comment struct {
 	Edits     int
 	CreatedAt time.Time
 	UpdatedAt time.Time
+
+	// earlier has the texts that edits replaced, oldest first.
+	earlier []string
 }
 
 // Comment posts a comment and returns its id. A login that ends in "[bot]" is a bot's.
@@ -101,6 +104,7 @@ func (p *Pull) editComment(user string, comment *Comment, body string) error {
 		return err
 	}
 	changes := github.EditChange{Body: &github.EditBody{From: new(comment.Body)}}
+	comment.earlier = append(comment.earlier, comment.Body)
 	comment.Body, comment.UpdatedAt = body, now()
 	comment.Edits++
 	p.emitComment("edited", user, comment, &changes)

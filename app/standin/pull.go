@@ -59,6 +59,7 @@ type event struct {
 	Did  string
 	// SHA is the commit that the event made the head.
 	SHA       string
+	Subject   string
 	CommentID int64
 	At        time.Time
 }
@@ -205,8 +206,12 @@ func (p *Pull) setBase(name string) error {
 
 func (p *Pull) followHead(user, did string) error {
 	p.headSHA = p.head.tip
-	p.add(event{User: user, Did: did, SHA: p.headSHA})
-	_, err := p.repo.git(nil, "update-ref", fmt.Sprintf("refs/pull/%d/head", p.Number), p.headSHA)
+	subject, err := p.repo.gitLine("log", "-1", "--format=%s", p.headSHA)
+	if err != nil {
+		return err
+	}
+	p.add(event{User: user, Did: did, SHA: p.headSHA, Subject: subject})
+	_, err = p.repo.git(nil, "update-ref", fmt.Sprintf("refs/pull/%d/head", p.Number), p.headSHA)
 	return err
 }
 

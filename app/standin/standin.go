@@ -99,6 +99,7 @@ type Server struct {
 	outbox     []Delivery
 	held       *[]Delivery
 	attempts   []Attempt
+	narration  []string
 }
 
 // Start serves a new, empty stand-in. It needs git on PATH.
