@@ -2,6 +2,7 @@ package spec
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -89,7 +90,7 @@ func (c *candidate) holds(l line) bool {
 	case headingForm:
 		return l.form != headingForm || l.level > c.level
 	case rowForm:
-		return l.table == c.table && l.cells[0] == ""
+		return l.table == c.table && l.continuesRow()
 	default:
 		return l.form != headingForm && l.form != rowForm && (l.continues || l.depth > c.depth ||
 			l.form == proseForm && l.depth == c.depth && (c.depth > 0 || len(c.body) == 0 && c.label.rest.plain() == ""))
@@ -110,7 +111,8 @@ func readCandidate(l line, at place) *candidate {
 		c.tentative = c.tentative || !label.separated()
 	case proseForm:
 		if !colonLabel.MatchString(Fold(label.rest.plain())) {
-			if label.rest.plain() != "" && strings.IndexAny(l.source, "*<") != 0 && (l.continues || !label.separated()) {
+			styled := strings.IndexAny(l.source, "*<") == 0
+			if !styled && (l.continues && label.rest.plain() != "" || !label.separated()) {
 				return nil
 			}
 			c.tentative = true
@@ -120,8 +122,10 @@ func readCandidate(l line, at place) *candidate {
 }
 
 var (
-	colonLabel = regexp.MustCompile(`^([(\[][^:]*[)\]])?[ *]*:|^[(\[][^()]*[)\]] *:`)
-	listLabel  = regexp.MustCompile(`(?i)^(AC|and|to|[^\pL:])+:`)
+	// colonLabel matches what follows an id up to its colon, marks included.
+	colonLabel = regexp.MustCompile(`^([(\[].*?[)\]])?[ *]*:`)
+	// listLabel matches several ids that share one colon.
+	listLabel = regexp.MustCompile(`(?i)^(AC|and|to|[^\pL:])+:`)
 )
 
 func readRowCandidate(row line, at place) *candidate {
@@ -142,12 +146,13 @@ func readRowCandidate(row line, at place) *candidate {
 		c.idCell, c.tentative = 1, true
 		return c
 	}
-	// A row numbered in some other way, such as "4" or "CA-4".
-	if first := row.cells[0].plain(); otherID.MatchString(Fold(first)) {
-		c.label, c.tentative = label{written: first, foreign: true}, true
+	// A row with no id may be a criterion too, unless it only names a group.
+	if !row.continuesRow() && slices.ContainsFunc(row.cells[1:], func(cell rich) bool { return Words(string(cell)) != "" }) {
+		c.label, c.tentative = label{written: row.cells[0].plain(), foreign: true}, true
 		return c
 	}
 	return nil
 }
 
-var otherID = regexp.MustCompile(`^[\pL#]{0,4}[- ]?\d[\d.]*$`)
+// continuesRow reports whether a row has no word in its first cell.
+func (l line) continuesRow() bool { return Words(string(l.cells[0])) == "" }

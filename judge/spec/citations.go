@@ -28,6 +28,12 @@ func MayCite(content []byte) bool {
 
 func criterionID(number int) string { return "AC-" + strconv.Itoa(number) }
 
+// Number returns the n of a canonical id, AC-<n>.
+func Number(id string) int {
+	number, _ := readID(id, 0)
+	return number
+}
+
 // scan yields the citations in text, filling in ranges with up to budget ids.
 func scan(text string, budget int) iter.Seq[Citation] {
 	return func(yield func(Citation) bool) {
@@ -102,9 +108,9 @@ func readNumber(text string, start int) (number, end int) {
 }
 
 var (
-	// rangeSigns may be followed by a bare number, and rangeWords only by an id.
+	// rangeSigns may be followed by a bare number, and the other rangeWords only by an id.
 	rangeSigns = []string{"...", "..", "…", "~"}
-	rangeWords = []string{"-", "through", "to", "到", "至"}
+	rangeWords = append(slices.Clip(rangeSigns), "-", "through", "to", "到", "至")
 )
 
 // readFollower reads the end of a range, or the 2 of AC-1/2, after an id.
@@ -118,7 +124,7 @@ func readFollower(text string, at int) (number, end int, isRange bool) {
 		return number, end, false
 	}
 	from := skipSpace(text, at)
-	for i, word := range slices.Concat(rangeSigns, rangeWords) {
+	for i, word := range rangeWords {
 		if !strings.HasPrefix(text[from:], word) {
 			continue
 		}

@@ -41,14 +41,14 @@ func (s *Spec) define(candidates []*candidate) {
 }
 
 // addTables takes the rows outside the criteria section. A table there that
-// repeats an id from elsewhere is about the criteria, and defines none.
+// restates an id is about the criteria, and defines none.
 func (d definitions) addTables(rows []*candidate) {
 	for len(rows) > 0 {
 		end := 1
 		for end < len(rows) && rows[end].table == rows[0].table {
 			end++
 		}
-		if !slices.ContainsFunc(rows[:end], func(c *candidate) bool { return d.first[c.label.id] != nil }) {
+		if !slices.ContainsFunc(rows[:end], d.restates) {
 			for _, c := range rows[:end] {
 				d.add(c)
 			}
@@ -69,16 +69,34 @@ func (d definitions) addDoubtful(candidates []*candidate) {
 			if first == nil || d.defining[c.table] {
 				d.spec.Unreadable = append(d.spec.Unreadable, Passage{(rich(c.label.written) + c.label.rest).plain(), c.number})
 			}
-		case first == nil, first.isSibling(c):
+		case first == nil, first.isSibling(c), c.form == rowForm && !c.tentative && c.table.describes():
 			d.add(c)
 		}
 	}
 }
 
-// isSibling reports whether two doubtful candidates are entries of one list or table.
+// restates reports whether c repeats a defined id in another form, or in a
+// table of another kind, and so may only say more about that criterion.
+func (d definitions) restates(c *candidate) bool {
+	first := d.first[c.label.id]
+	switch {
+	case first == nil:
+		return false
+	case first.form != c.form || first.depth != c.depth || first.tentative != c.tentative:
+		return true
+	case c.form != rowForm:
+		return c.refers
+	case slices.Equal(first.table.columns, c.table.columns):
+		return !c.inCriteria && !c.table.statesBehaviour()
+	default:
+		return c.refers || !c.inCriteria || first.table.statesBehaviour() && !c.table.statesBehaviour()
+	}
+}
+
+// isSibling reports whether two candidates may be entries of one list or table.
 func (c *candidate) isSibling(other *candidate) bool {
 	return c.form == other.form && c.form != proseForm && c.table == other.table && c.depth == other.depth &&
-		c.place == other.place && c.tentative == other.tentative && c.quoted == other.quoted
+		c.place == other.place && c.quoted == other.quoted
 }
 
 func (d definitions) add(c *candidate) {
@@ -87,8 +105,7 @@ func (d definitions) add(c *candidate) {
 	case id == "":
 		d.spec.Unreadable = append(d.spec.Unreadable, Passage{c.label.written, c.number})
 	case first != nil:
-		restated := first.form != c.form || first.depth != c.depth
-		d.spec.Repeats = append(d.spec.Repeats, Repeat{id, c.number, first.number, restated})
+		d.spec.Repeats = append(d.spec.Repeats, Repeat{id, c.number, first.number, d.restates(c)})
 	default:
 		d.first[id] = c
 		d.spec.Criteria = append(d.spec.Criteria, c.criterion())

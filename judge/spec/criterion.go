@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // draft collects one criterion from its cells and lines.
@@ -24,7 +25,8 @@ func (c *candidate) criterion() Criterion {
 	d := draft{Criterion: Criterion{ID: c.label.id, Line: c.number}}
 	d.addLine(d.cutLeadingMarks(c.label.rest))
 	for i, cell := range c.cells {
-		if i != c.idCell && (i > c.idCell || !otherID.MatchString(cell.plain())) {
+		// A row's running number changes while its criterion does not.
+		if i > c.idCell || i < c.idCell && strings.ContainsFunc(string(cell), unicode.IsLetter) {
 			d.addCell(cell, c.table.column(i), c.table.describes())
 		}
 	}
@@ -52,7 +54,7 @@ func (d *draft) addBody(l line) {
 		return
 	}
 	for i, cell := range l.cells {
-		if l.number != l.table.headerLine {
+		if l.number != l.table.headerLine && Words(string(cell)) != "" {
 			d.addCell(cell, l.table.column(i), true)
 		}
 	}

@@ -18,6 +18,9 @@ var (
 	listComma = regexp.MustCompile(` *[,;、] *`)
 )
 
+// maxListed bounds the criteria that one text may list.
+const maxListed = 2000
+
 // ReadDirectives finds the Spec: and Criteria: lines of a pull request's
 // description or a commit message.
 func ReadDirectives(markdown string) Directives {
@@ -38,7 +41,7 @@ func ReadDirectives(markdown string) Directives {
 		case !strings.EqualFold(match[1], "criteria"):
 			d.Specs = append(d.Specs, readSpecList(value)...)
 		case !strings.EqualFold(value, "all") && value != "全部":
-			if cited, ok := readCriteriaList(value); ok {
+			if cited, ok := readCriteriaList(value, maxListed-len(d.Criteria)); ok {
 				d.Criteria = append(d.Criteria, cited...)
 			} else {
 				d.Unreadable = append(d.Unreadable, l.text.plain())
@@ -52,7 +55,7 @@ func ReadDirectives(markdown string) Directives {
 // linkedSpec stands for a link: the criterion or the spec that it leads to, or
 // else its address.
 func linkedSpec(label, target string) string {
-	if _, ok := readCriteriaList(Fold(label)); ok {
+	if _, ok := readCriteriaList(Fold(label), 1); ok {
 		return label
 	}
 	if id := specAt(target, label); id != "" {
@@ -91,42 +94,4 @@ func readSpecList(value string) []string {
 		}
 	}
 	return slices.DeleteFunc(names, nothing.MatchString)
-}
-
-var (
-	listedCriteria = regexp.MustCompile(`(?i)^((?:[\pL\pN_./-]+[/#:])??)` +
-		`((?:AC[-_ ]?#?)?\d+(?: ?(?:\.{2,3}|[…~到至]|to|through) ?(?:AC[-_ ]?)?\d+| ?- ?AC[-_ ]?\d+|/\d+)*)` +
-		`(?:$|(?: *(?:[,;、&+/和]|and\b))+ *| +)`)
-	bareRangeEnd = regexp.MustCompile(`(?i) ?(\.{2,3}|[…~到至]|to|through) ?(AC[-_ ]?)?`)
-)
-
-// readCriteriaList reads text that is a list of criteria and nothing else, so
-// that "all but AC-3" is not taken for AC-3. Before holds an id's qualifier.
-func readCriteriaList(text string) (cited []Citation, ok bool) {
-	for text != "" && len(cited) <= maxRanged {
-		match := listedCriteria.FindStringSubmatch(text)
-		if match == nil {
-			return nil, false
-		}
-		qualifier, ids := match[1], match[2]
-		if _, end := readID(qualifier, 0); end > 0 && end == len(qualifier)-1 {
-			// The slash of AC-1/AC-2 separates two ids.
-			qualifier, ids, match[0] = "", qualifier[:end], qualifier
-		}
-		if isDigit(ids[0]) && len(cited) > 0 && qualifier == "" {
-			qualifier, ids = cited[len(cited)-1].Before, "AC-"+ids
-		}
-		found := Citations(bareRangeEnd.ReplaceAllString(ids, "..AC-"))
-		if len(found) == 0 {
-			return nil, false
-		}
-		for _, c := range found {
-			cited = append(cited, Citation{c.ID, qualifier})
-		}
-		text = text[len(match[0]):]
-	}
-	if text != "" {
-		return nil, false
-	}
-	return cited, len(cited) > 0
 }

@@ -20,7 +20,7 @@ type label struct {
 
 var (
 	// A label may follow a checkbox, an outline number, marks and symbols.
-	labelPattern = regexp.MustCompile(`(?i)^(?:\[x\]|\d+(?:\.\d+)*[.)、 ]|(\[[\pL ,]+\])|[^\pL\pN])*?` +
+	labelPattern = regexp.MustCompile(`(?i)^(?:\[x\]|\d+(?:\.\d+)*[.)、 ]|(\[\pL[\pL ,]*\])|[^\pL\pN])*?` +
 		`(AC(?: ?[-_#—] ?| )?\d[a-z\d]*(?:[-._][a-z]*\d[a-z\d]*)*|AC[-_.:][-._a-z]*\d[-._a-z\d]*|AC-[{<]?[a-z?]*[}>]?$)`)
 	plainID = regexp.MustCompile(`(?i)^AC[-_#— ]*(\d{1,9})$`)
 	moreIDs = regexp.MustCompile(`(?i)^[\x00 ]*(?:(?:[-,/&+~…、和与到至]|\.\.+|and|or|to|through)[\x00 ]*AC[-_ ]?\d|(?:[/~]|\.\.+)\d)`)

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -50,7 +51,10 @@ type page struct {
 	fault *Error
 
 	source []byte
+	// starts holds the offset of each line.
 	starts []int
+	// htmlQuotes counts the open <blockquote> and <pre> elements.
+	htmlQuotes int
 }
 
 // readMarkdown leaves out goldmark's table extension, which drops surplus
@@ -195,7 +199,7 @@ func lastCommentEnd(lines []Passage) int {
 
 // addLines adds the lines of one block, without the comments that span them.
 func (p *page) addLines(lines []Passage, at line) {
-	lastEnd, inComment, inTable := lastCommentEnd(lines), false, false
+	lastEnd, inComment, inTable, quoted := lastCommentEnd(lines), false, false, at.quoted
 	for i, passage := range lines {
 		at.number, at.source = passage.Line, passage.Text
 		if inComment {
@@ -205,6 +209,7 @@ func (p *page) addLines(lines []Passage, at line) {
 			}
 			inComment = false
 		}
+		at.quoted = p.inHTMLQuote(at.source) || quoted
 		heads := i+1 < len(lines) && isDelimiter(lines[i+1].Text)
 		inTable = inTable || heads
 		if at.form != headingForm && (isRow(at.source) || inTable && strings.Contains(at.source, "|")) {
@@ -223,47 +228,26 @@ func (p *page) addLines(lines []Passage, at line) {
 	}
 }
 
+var (
+	quoteStart = regexp.MustCompile(`(?i)<(blockquote|pre)[ >]`)
+	quoteEnd   = regexp.MustCompile(`(?i)</(blockquote|pre)>`)
+)
+
+// inHTMLQuote follows the quotes that are written as HTML, as bots write
+// release notes, from one line to the next.
+func (p *page) inHTMLQuote(source string) bool {
+	if strings.HasPrefix(source, "<") && !strings.HasPrefix(source, "<!--") {
+		p.htmlQuotes += len(quoteStart.FindAllStringIndex(source, -1))
+	}
+	if p.htmlQuotes == 0 {
+		return false
+	}
+	p.htmlQuotes = max(0, p.htmlQuotes-len(quoteEnd.FindAllStringIndex(source, -1)))
+	return true
+}
+
 // openComment returns where a comment starts that the line does not close, or -1.
 func (r rich) openComment() int {
 	blank := func(code string) string { return strings.Repeat(" ", len(code)) }
 	return strings.Index(string(r.rewrite(keep, blank)), "<!--")
-}
-
-// title is the line of the heading that names the whole file, or 0.
-func (p *page) title() int {
-	number := 0
-	headings := 0
-	for _, l := range p.lines {
-		if l.form != headingForm {
-			continue
-		}
-		if headings++; (l.level == 1) != (headings == 1) {
-			return 0
-		}
-		if headings == 1 {
-			number = l.number
-		}
-	}
-	if headings == 1 {
-		return 0
-	}
-	return number
-}
-
-func (p *page) document() Document {
-	d := Document{Code: p.code}
-	title := p.title()
-	for _, l := range p.lines {
-		if l.form == headingForm && l.number != title && !l.quoted {
-			if _, isCriterion := readLabel(l.text); !isCriterion {
-				d.Sections = append(d.Sections, Passage{l.text.plain(), l.number})
-			}
-		}
-		for _, text := range append([]rich{l.text}, l.cells...) {
-			if text != "" {
-				d.Prose = append(d.Prose, Passage{strings.ReplaceAll(string(text), codeMark, "`"), l.number})
-			}
-		}
-	}
-	return d
 }

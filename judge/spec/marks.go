@@ -95,7 +95,7 @@ func (d *draft) markCell(cell string, kind column) bool {
 	}
 	remark := markList.FindStringSubmatch(cell)[2] != ""
 	switch {
-	case probe.Deprecated && remark && strings.ContainsAny(cell, ":："):
+	case probe.Deprecated && givenReason.MatchString(probe.Reason):
 	case kind == behaviourColumn, remark && !probe.Deprecated:
 		return false
 	case kind == testColumn && probe.Marks == Marks{Regression: true}:

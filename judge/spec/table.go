@@ -2,6 +2,7 @@ package spec
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -70,6 +71,8 @@ func (t *table) describes() bool {
 	}
 	return false
 }
+
+func (t *table) statesBehaviour() bool { return slices.Contains(t.columns, behaviourColumn) }
 
 func isDelimiter(source string) bool {
 	source = Fold(source)

@@ -48,8 +48,12 @@ func testNames(cell rich) []string {
 	return slices.DeleteFunc(names, plainID.MatchString)
 }
 
-// maxPlannedTests bounds the names that test-plan rows add to one criterion.
-const maxPlannedTests = 100
+const (
+	// maxPlannedTests bounds the names that test-plan rows add to one criterion.
+	maxPlannedTests = 100
+	// maxPlanSubjects bounds the criteria that one such row is about.
+	maxPlanSubjects = 50
+)
 
 // bindPlannedTests adds the tests that other rows, such as those of a test
 // plan, name for a criterion.
@@ -85,11 +89,11 @@ func readPlanRow(row line) (subjects []Citation, names []string) {
 		return nil, nil
 	}
 	for _, cell := range row.cells {
-		if cited, ok := readCriteriaList(Fold(cell.plain())); ok {
+		if cited, ok := readCriteriaList(Fold(cell.plain()), maxPlanSubjects); ok {
 			return slices.DeleteFunc(cited, func(c Citation) bool { return c.Before != "" }), names
 		}
 	}
-	if l, _ := readLabel(row.cells[0]); l.id != "" {
+	if l, _ := readLabel(row.cells[0]); l.id != "" && !l.several {
 		subjects = []Citation{{ID: l.id}}
 	}
 	return subjects, names

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"lattice/judge/evidence"
 	"lattice/judge/gate"
@@ -66,16 +64,13 @@ func checkRepeats(s *spec.Spec) []evidence.Finding {
 	return findings
 }
 
-func number(c spec.Criterion) int {
-	n, _ := strconv.Atoi(strings.TrimPrefix(c.ID, "AC-"))
-	return n
-}
+func byNumber(a, b spec.Criterion) int { return cmp.Compare(spec.Number(a.ID), spec.Number(b.ID)) }
 
 func checkNumbering(s *spec.Spec) []evidence.Finding {
 	var findings []evidence.Finding
 	next := 1
-	for _, c := range slices.SortedFunc(slices.Values(s.Criteria), func(a, b spec.Criterion) int { return cmp.Compare(number(a), number(b)) }) {
-		n := number(c)
+	for _, c := range slices.SortedFunc(slices.Values(s.Criteria), byNumber) {
+		n := spec.Number(c.ID)
 		t := text{
 			Expected: fmt.Sprintf("AC-%d", next),
 			Seen:     c.ID,

@@ -40,7 +40,7 @@ func runPrism(_ context.Context, pass *gate.Pass) (gate.Outcome, error) {
 	return lintEach(pass.Change.Specs, func(s *change.Spec) ([]evidence.Finding, error) {
 		var findings []evidence.Finding
 		if mode == "all" || mode == "spec" {
-			findings = excuseOld(s, lintPrism)
+			findings = excuse(s, lintPrism)
 		}
 		for _, c := range companions {
 			if mode != "all" && mode != c.mode {
@@ -115,9 +115,8 @@ func (c choice) chosen(text string) string {
 	return ""
 }
 
-// check lets a spec that is still being clarified leave the choice open.
 func (c choice) check(s *spec.Spec) []evidence.Finding {
-	if s.Status == spec.Clarifying || c.read(s) != "" {
+	if c.read(s) != "" {
 		return nil
 	}
 	written := s.Fields[c.key]

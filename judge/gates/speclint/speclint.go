@@ -26,7 +26,7 @@ var Gate = gate.Gate{
 	Phase: gate.Beside,
 	Run: func(_ context.Context, pass *gate.Pass) (gate.Outcome, error) {
 		return lintEach(pass.Change.Specs, func(s *change.Spec) ([]evidence.Finding, error) {
-			return excuseOld(s, func(version *spec.Spec) []evidence.Finding { return lint(version, pass.Manifest.Specs) }), nil
+			return excuse(s, func(version *spec.Spec) []evidence.Finding { return lint(version, pass.Manifest.Specs) }), nil
 		})
 	},
 }
@@ -83,32 +83,4 @@ func cannotRead(file string, err error) evidence.Finding {
 		Seen:     fault.Cause,
 		Next:     "Repair the file. Nothing in it is judged until then.",
 	})
-}
-
-// matterOfForm holds the rules whose breach leaves the criteria fit to judge.
-var matterOfForm = []string{
-	numbering.Code, unexplained.Code, missingSection.Code, moneyRisk.Code, riskCategory.Code,
-	jsonComment.Code, noMode.Code, noApproval.Code,
-}
-
-// excuseOld checks a spec. A fault of form that the base has too is not this
-// author's, and becomes advice.
-func excuseOld(s *change.Spec, check func(*spec.Spec) []evidence.Finding) []evidence.Finding {
-	findings := check(s.Head)
-	if s.Base == nil || len(findings) == 0 {
-		return findings
-	}
-	type fault struct{ rule, subject string }
-	old := map[fault]int{}
-	for _, f := range check(s.Base) {
-		old[fault{f.Rule, f.Subject}]++
-	}
-	for i, f := range findings {
-		if key := (fault{f.Rule, f.Subject}); old[key] > 0 && slices.Contains(matterOfForm, f.Rule) {
-			old[key]--
-			findings[i].Severity = evidence.Advice
-			findings[i].Next += " The base branch has this fault too, so it does not block."
-		}
-	}
-	return findings
 }
