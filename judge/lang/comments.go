@@ -71,9 +71,11 @@ func prose(comments []string, isCode func(line string) bool) string {
 	for _, comment := range comments {
 		for _, line := range unmark(comment) {
 			text := strings.TrimSpace(line)
-			indent := len(line) - len(strings.TrimLeft(line, " \t"))
+			line = strings.ReplaceAll(line, "\t", "    ")
+			indent := len(line) - len(strings.TrimLeft(line, " "))
 			switch {
-			case codeIndent != noCode && (text == "" || indent > codeIndent || strings.ContainsAny(text[:1], ")]}")):
+			// One more space is only the habit of leaving one after the mark.
+			case codeIndent != noCode && (text == "" || indent > codeIndent+1 || strings.ContainsAny(text[:1], ")]}")):
 			case strings.ContainsAny(text, "(={[") || strings.HasSuffix(text, ":") || strings.HasPrefix(text, "@"):
 				if isCode(text) {
 					kept, codeIndent = nil, indent

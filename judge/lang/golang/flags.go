@@ -58,14 +58,14 @@ func parseInvocation(args, goflags []string) (invocation, bool) {
 		}
 		args, listed = args[taken:], len(in.packages) > 0
 	}
-	// go still reads its own flags after one that it does not know.
-	for len(args) > 0 && !slices.Contains([]string{"-args", "--args", "--"}, args[0]) {
-		taken := 0
-		if len(in.rest) > 0 && strings.HasPrefix(args[0], "-") {
-			taken = in.take(args)
-		}
+	// go still reads its own flags after one that it does not know, and its value.
+	for len(args) > 0 && strings.HasPrefix(args[0], "-") && !slices.Contains([]string{"-args", "--args", "--"}, args[0]) {
+		taken := in.take(args)
 		if taken == 0 {
-			in.rest, taken = append(in.rest, args[0]), 1
+			if taken = 1; len(args) > 1 && !strings.Contains(args[0], "=") && !strings.HasPrefix(args[1], "-") {
+				taken = 2
+			}
+			in.rest = append(in.rest, args[:taken]...)
 		}
 		args = args[taken:]
 	}

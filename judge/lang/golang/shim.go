@@ -141,15 +141,17 @@ func keepFresh(in *invocation, packages *layout, wanted []string, nonce string) 
 	}
 	folders := slices.Concat(wanted, packages.startingProcesses())
 	slices.Sort(folders)
+	// Ours would replace the user's linker flags, and = would end a pattern.
+	_, linksOwnWay := in.values["ldflags"]
+	if linksOwnWay || in.has("compiler") || strings.Contains(strings.Join(folders, ""), "=") {
+		return []string{"-count=1"}
+	}
 	var flags []string
 	for _, folder := range slices.Compact(folders) {
-		// Ours would replace the user's linker flags, and = would end the pattern.
-		if in.has("ldflags", "compiler") || strings.Contains(folder, "=") {
-			return []string{"-count=1"}
-		}
 		flags = append(flags, "-ldflags="+packages.fromHere(folder)+"=-buildid="+nonce)
 	}
-	return flags
+	// go writes the last -ldflags into every binary, so that one never varies.
+	return append(flags, "-ldflags=lattice.invalid=")
 }
 
 // narrow cuts the invocation down to those of its packages that hold the given

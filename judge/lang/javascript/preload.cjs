@@ -50,12 +50,14 @@ if (process.env.LATTICE_RECORDING === recording) {
   const alone = !process.send && require("node:worker_threads").isMainThread;
   if (alone && (isRunner || plan().Wanted?.includes(process.argv[1]))) restart();
 } else if (process.env.LATTICE_NODE_RUN === recording) {
-  if (process.env.NODE_TEST_CONTEXT) {
-    // This process runs one test file.
+  if (!isRunner || process.execArgv.some((flag) => flag.endsWith("test-isolation=none"))) {
+    // Tests run in this process, and what they start is not ours.
     delete process.env.LATTICE_NODE_RUN;
+  }
+  if (process.env.NODE_TEST_CONTEXT) {
     if (plan().Only?.includes(path.parse(process.argv[1]).name) === false) process.exit(0);
-  } else {
-    // Each reporter adds listeners to one stream, and node warns at the third.
-    require("node:stream").Readable.prototype._maxListeners = 50;
+  } else if (isRunner && count("--test-reporter") > 2) {
+    // Each reporter adds listeners to one stream, and node would warn of a leak.
+    require("node:events").defaultMaxListeners = 100;
   }
 }

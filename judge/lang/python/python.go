@@ -38,7 +38,7 @@ var (
 	// arrow is the place that ruff prints below a message.
 	arrow = regexp.MustCompile(`^\s*--> (.+):(\d+):\d+$`)
 	// indentation is compileall's report of a wrong indent.
-	indentation = regexp.MustCompile(`^Sorry: (.+) \((.+), line (\d+)\)$`)
+	indentation = regexp.MustCompile(`^(?:\*\*\* )?Sorry: (.+) \((.+), line (\d+)\)$`)
 )
 
 // diagnostics places each traceback at its innermost frame in the commit.
