@@ -12,7 +12,7 @@ import (
 // screen is a copy of what one page shows, so that it renders without the lock.
 type screen struct {
 	Title     string
-	Narration []string
+	Narration string
 	Pulls     []pullCard
 	Pull      pullCard
 	Timeline  []timelineItem
@@ -64,7 +64,7 @@ type line struct {
 }
 
 func (s *Server) frontPage(*http.Request) *screen {
-	page := &screen{Title: "Pull requests", Narration: slices.Clone(s.narration)}
+	page := &screen{Title: "Pull requests", Narration: strings.Join(s.narration, "\n\n")}
 	for _, repo := range s.repos {
 		page.Pulls = append(page.Pulls, each(repo.pulls, (*Pull).card)...)
 	}

@@ -1,0 +1,125 @@
+// Package demo is `lattice demo`: the real service beside a stand-in for
+// GitHub, judging a short story of pull requests.
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"lattice/app"
+	"lattice/app/standin"
+	"lattice/judge/sandbox"
+	"lattice/judge/workspace"
+	"lattice/webhook"
+)
+
+// Options says how the demo is shown.
+type Options struct {
+	// Once ends the demo after the story, instead of serving the page until ctx ends.
+	Once bool
+	// Listen is the page's loopback address. The default is a free port.
+	Listen string
+	Out    io.Writer
+	Color  bool
+}
+
+// Run tells the story, and fails if a verdict is not the expected one. It
+// removes its files before it returns.
+func Run(ctx context.Context, options Options) error {
+	return run(ctx, options, loadSample())
+}
+
+func run(ctx context.Context, options Options, commits sample) (err error) {
+	if _, err := exec.LookPath("go"); err != nil {
+		return fmt.Errorf("the demo's sample needs Go: %w", err)
+	}
+	gh, err := standin.Start(standin.Options{Listen: options.Listen})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, gh.Close()) }()
+	dir, err := os.MkdirTemp("", "lattice-demo-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, workspace.RemoveAll(dir)) }()
+
+	out := newConsole(options)
+	out.heading("Lattice demo")
+	out.say("The real service judges pull requests on a local stand-in for GitHub.")
+	serving, stop, err := startService(ctx, gh, dir, out)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, stop()) }()
+
+	if !options.Once {
+		out.say("Watch at " + gh.URL)
+	}
+	err = tell(serving, gh, commits, out, !options.Once)
+	switch {
+	case ctx.Err() != nil && !options.Once:
+		// An interrupt is how this mode ends.
+		return nil
+	case err != nil:
+		return err
+	}
+	out.heading("Every verdict was the expected one.")
+	if !options.Once {
+		out.say("Open " + gh.URL + " to read the comments, click Re-run or Escalate, or comment /lattice help.\nPress Ctrl-C to stop.")
+		<-serving.Done()
+	}
+	return nil
+}
+
+// startService returns a context that lasts as long as the service, and a
+// function that stops the service and returns its error.
+func startService(ctx context.Context, gh *standin.Server, dir string, out *console) (serving context.Context, stop func() error, err error) {
+	config := app.Config{
+		AppID: gh.AppID, PrivateKeyFile: filepath.Join(dir, "key.pem"), WebhookSecret: gh.WebhookSecret,
+		GitHubAPIURL: gh.APIURL, DataDir: filepath.Join(dir, "data"),
+		Sandbox: sandbox.Config{Registries: []string{}, CacheSeeds: sandbox.HostCaches(ctx)},
+	}
+	if err := os.WriteFile(config.PrivateKeyFile, gh.PrivateKey, 0o600); err != nil {
+		return nil, nil, err
+	}
+	box, err := app.NewSandbox(ctx, config)
+	switch {
+	case ctx.Err() != nil:
+		return nil, nil, context.Cause(ctx)
+	case err != nil:
+		// Safe here alone: the page cannot push, so only the sample is ever run.
+		box = sandbox.Host{}
+		out.say("Without a working bubblewrap, the demo runs its own sample unsandboxed. `lattice serve` never does.")
+		out.aside(err.Error())
+	default:
+		out.say("Their code runs in a bubblewrap sandbox.")
+	}
+
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, nil, err
+	}
+	service, err := app.New(ctx, config, box, out.logger())
+	if err != nil {
+		return nil, nil, errors.Join(err, listener.Close())
+	}
+	gh.SetWebhookURL("http://" + listener.Addr().String() + webhook.Path)
+
+	serving, cancel := context.WithCancelCause(ctx)
+	stopped := make(chan error, 1)
+	go func() {
+		stopped <- service.Serve(serving, listener)
+		cancel(errors.New("the service stopped"))
+	}()
+	return serving, func() error {
+		cancel(nil)
+		return <-stopped
+	}, nil
+}

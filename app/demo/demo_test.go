@@ -1,0 +1,110 @@
+package demo
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"lattice/judge"
+)
+
+func TestMain(m *testing.M) {
+	judge.Helper()
+	os.Exit(m.Run())
+}
+
+// bareMachine takes away git's configuration and the checkout, and checks
+// afterwards that no temporary file is left.
+func bareMachine(t *testing.T) {
+	temporary := t.TempDir()
+	t.Chdir(temporary)
+	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	t.Setenv("TMPDIR", temporary)
+	t.Cleanup(func() {
+		left, err := os.ReadDir(temporary)
+		require.NoError(t, err)
+		assert.Empty(t, left)
+	})
+}
+
+func TestOnceTellsTheWholeStory(t *testing.T) {
+	bareMachine(t)
+	var out strings.Builder
+	err := Run(t.Context(), Options{Once: true, Out: &out})
+	t.Log(out.String())
+	require.NoError(t, err)
+
+	var verdicts []string
+	for _, match := range regexp.MustCompile(`(?m)^  [✓✗!] (\w+)`).FindAllStringSubmatch(out.String(), -1) {
+		verdicts = append(verdicts, match[1])
+	}
+	assert.Equal(t, []string{"success", "failure", "success", "failure", "action_required"}, verdicts)
+	assert.Contains(t, out.String(), "runs in a bubblewrap sandbox", "run `make test`, which installs bubblewrap")
+	assert.Regexp(t, `AC-3 .*16 minutes.* none .*\n(.*\n)*.*AC-3 .* TestAC3_NextMinuteIsCharged`, out.String())
+	assert.Contains(t, out.String(), "lattice/specs/grace-period/spec.md:")
+	assert.NotRegexp(t, `\x1b|http://| WRN | ERR `, out.String())
+}
+
+func TestAnUnexpectedVerdictIsAnError(t *testing.T) {
+	bareMachine(t)
+	commits := loadSample()
+	delete(commits["daily-cap"], "cap_test.go")
+	var out strings.Builder
+	err := run(t.Context(), Options{Once: true, Out: &out, Color: true}, commits)
+	require.ErrorContains(t, err, "chapter 1. An honest pull request: expected success")
+	assert.Contains(t, out.String(), "\x1b[31;1m✗ failure")
+}
+
+func TestThePageOutlastsTheStoryEvenWithoutBubblewrap(t *testing.T) {
+	broken := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(broken, "bwrap"), []byte("#!/bin/sh\nexit 1\n"), 0o755))
+	t.Setenv("PATH", broken+string(os.PathListSeparator)+os.Getenv("PATH"))
+	bareMachine(t)
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	output, out := io.Pipe()
+	ended := make(chan error, 1)
+	go func() {
+		ended <- Run(ctx, Options{Out: out})
+		out.Close()
+	}()
+
+	var told string
+	for lines := bufio.NewScanner(output); !strings.Contains(told, "Ctrl-C") && lines.Scan(); {
+		told += lines.Text() + "\n"
+	}
+	go func() { _, _ = io.Copy(io.Discard, output) }()
+	require.Contains(t, told, "Ctrl-C")
+	assert.Contains(t, told, "runs its own sample unsandboxed")
+
+	address := regexp.MustCompile(`http://\S+`).FindString(told)
+	body := func(response *http.Response, err error) string {
+		require.NoError(t, err)
+		defer response.Body.Close()
+		page, err := io.ReadAll(response.Body)
+		require.NoError(t, err)
+		return string(page)
+	}
+	assert.Contains(t, body(http.Get(address)), "4. Handed to a person") //nolint:bodyclose // body closes it.
+	form := url.Values{"user": {maintainer}, "body": {"The cap wins."}}
+	assert.Contains(t, body(http.PostForm(address+"/demo/garage/pull/3/comments", form)), "The cap wins.") //nolint:bodyclose // body closes it.
+
+	interrupt()
+	require.NoError(t, <-ended)
+}
+
+func TestTheDemoNeedsGo(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
+	require.ErrorContains(t, Run(t.Context(), Options{Out: io.Discard}), "needs Go")
+}
