@@ -52,7 +52,7 @@ func play(t *testing.T, scenarios []scenario) {
 			report := judgeRepo(t, r, judge.Local{Description: s.description, Preview: judge.Preview{Selection: s.selection}})
 
 			assert.Equal(t, s.verdict, report.Verdict, report.Headline)
-			assert.ElementsMatch(t, s.blocking, blocking(report), "%+v", report.Findings)
+			assert.ElementsMatch(t, s.blocking, blocking(report), "%#v", report.Findings)
 			if s.criteria != nil {
 				assert.ElementsMatch(t, s.criteria, criteria(report))
 			}
@@ -112,7 +112,7 @@ func finding(t *testing.T, report evidence.Report, rule string) evidence.Finding
 			return f
 		}
 	}
-	require.Failf(t, "no such finding", "%s in %+v", rule, report.Findings)
+	require.Failf(t, "no such finding", "%s in %#v", rule, report.Findings)
 	return evidence.Finding{}
 }
 

@@ -40,7 +40,7 @@ func TestCommands(t *testing.T) {
 			name: "the first failure stops commands, and reading gates still report",
 			base: add(jt.Manifest, "  build: node --check src/fine.js\n"),
 			head: then(fine, thirdCriterion, add(jt.FineCode, "let let = ;\n"), replace(jt.FineSpec, "## Scope", "Scope")),
-			verdict: fail, blocking: []string{"build diagnostic", "spec-lint spec-section-missing", "ac-coverage criterion-missing"},
+			verdict: fail, blocking: []string{"build diagnostic", "spec-lint spec-missing-section", "ac-coverage criterion-missing"},
 			check: func(t *testing.T, report evidence.Report) {
 				assert.Equal(t, evidence.Place{File: jt.FineCode, Line: 7}, finding(t, report, "diagnostic").Place)
 				assert.Equal(t, "not run because build failed", step(t, report, "unit-test").Unchecked)
@@ -200,7 +200,7 @@ func TestFileNamesNeverBecomeShellSyntax(t *testing.T) {
 		r.Write("lattice/specs/"+name+"/spec.md", jt.Spec("drafted", "It works"))
 	}
 	report := judgeRepo(t, r, judge.Local{})
-	assert.Equal(t, pass, report.Verdict, "%+v", report.Findings)
+	assert.Equal(t, pass, report.Verdict, "%#v", report.Findings)
 	assert.Len(t, report.Specs, 6)
 	assert.NoFileExists(t, marker)
 }
