@@ -100,6 +100,7 @@ func BenchmarkParse(b *testing.B) {
 		"emphasis":      fill(strings.Repeat("*a_ ", maxInlineMarkup/2) + "\n"),
 		"open tags":     fill(strings.Repeat("a <!-- ", maxInlineMarkup) + "\n"),
 		"references":    fill("[a]: b\n"),
+		"open quotes":   header + "| AC-1 | a | b | " + strings.Repeat(`“ "a" `, maxBytes/10),
 		"cells":         fill(strings.Repeat("|a", 60) + "\n"),
 		"tables":        fill("| AC-1 | `a\\|b` |\n|-|-|\n"),
 		"deep lists":    fill(strings.Repeat("- ", maxDepth) + "a\n\n\n\n"),

@@ -7,7 +7,7 @@ import (
 )
 
 var (
-	quotedTitle   = regexp.MustCompile(`"([^"]+)"|“([^”]+)”|「([^」]+)」|(?:^|[\s(])'([^']+)'|‘([^’]+)’`)
+	quotedTitle   = regexp.MustCompile(`"([^"]+)"|“([^“”]+)”|「([^「」]+)」|(?:^|[\s(])'([^']+)'|‘([^‘’]+)’`)
 	identifier    = regexp.MustCompile(`[A-Za-z_][\w./:-]*\w(?:\[[\w.-]+\])?`)
 	looksLikeCode = regexp.MustCompile(`_|::|[a-z][A-Z]|^Test\d|\w\.(go|py|[cm]?[jt]sx?)\b`)
 	testLike      = regexp.MustCompile(`(?i)test|spec`)
