@@ -92,6 +92,21 @@ func TestOrderOfDeliveriesDoesNotMatter(t *testing.T) {
 	assert.Len(t, pull.View().Comments, 1)
 }
 
+func TestPushThatTheAPIDoesNotShowYet(t *testing.T) {
+	w := newWorld(t)
+	head := w.repo.Branch("change")
+	older := head.Commit("author", "Note", honest)
+	pull := w.repo.Open(standin.NewPull{Author: "author", Head: head})
+	w.ends(pull, "success")
+	var newer string
+	push := w.gh.Hold(func() { newer = pull.Push("Break", broken) })
+	w.gh.Hold(func() { head.ForcePush("author", older) })
+	w.gh.Inject(standin.Fault{Path: "/pulls/1", Times: 1})
+	w.gh.Inject(standin.Fault{Path: "/pulls/1", Times: 1, Before: func() { w.gh.Hold(func() { head.ForcePush("author", newer) }) }})
+	w.gh.Deliver(push...)
+	w.ends(pull, "failure")
+}
+
 func TestWhatCallsForANewRun(t *testing.T) {
 	w := newWorld(t)
 	w.repo.Branch("release")
@@ -259,7 +274,10 @@ func TestFetchTokens(t *testing.T) {
 func TestCodeWaitsForTheTokenToBeRevoked(t *testing.T) {
 	w := newWorld(t)
 	w.gh.Inject(standin.Fault{Method: http.MethodDelete, Path: "/installation/token", Status: http.StatusBadGateway})
-	assert.Contains(t, w.ends(w.open(honest), "failure").Title, "revoke")
+	check, err := w.open(honest).WaitCheck(w.ctx, checks.Name)
+	require.NoError(t, err)
+	assert.Equal(t, "failure", check.Conclusion)
+	assert.Contains(t, check.Title, "revoke")
 	assert.Zero(t, w.box.judged.Load())
 }
 

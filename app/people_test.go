@@ -105,7 +105,9 @@ func TestPermissionErrors(t *testing.T) {
 }
 
 func TestEscalationHoldsUntilApproved(t *testing.T) {
-	w := newWorld(t)
+	t.Parallel()
+	w := prepareWorld(t, standin.Files{manifest.Path: rules}, "members")
+	w.start()
 	w.repo.SetRole("owner", standin.Write)
 	w.repo.AddTeam("docs")
 	w.repo.Main().Commit("maintainer", "Name owners", standin.Files{
@@ -151,14 +153,17 @@ func TestEscalateButtonAsksTheSpecsOwner(t *testing.T) {
 
 func TestApprovalIsTiedToContent(t *testing.T) {
 	w := newWorld(t)
-	pull := w.open(question)
+	head := w.repo.Branch("change")
+	head.Commit("author", "Ask", question)
+	pull := w.repo.Open(standin.NewPull{Author: "author", Head: head})
 	asked := w.ends(pull, "action_required")
 	w.say(pull, "maintainer", "/lattice approve")
 	w.ends(pull, "success")
 	assert.Equal(t, []string{"action_required", "success"}, w.states(asked.HeadSHA))
 	assert.EqualValues(t, 1, w.box.judged.Load())
 
-	pull.Push("Something else", honest)
+	w.repo.Main().Commit("maintainer", "Move on", honest)
+	head.ForcePush("author", w.repo.Branch("rebased").Commit("author", "Ask", question))
 	w.ends(pull, "success")
 	pull.Push("Ask more", standin.Files{"question": "Is this wiser?\n"})
 	w.ends(pull, "action_required")
@@ -215,6 +220,8 @@ func TestWaivers(t *testing.T) {
 	assert.Equal(t, findings[command:command+1], w.findings(pull))
 
 	pull.Push("Repair", standin.Files{"broken": standin.Removed})
+	w.ends(pull, "failure")
+	w.say(pull, "maintainer", "/lattice approve "+w.findings(pull)[0].ID+" only a constant")
 	check := w.ends(pull, "success")
 	assert.Contains(t, check.Summary+check.Text, "only a constant")
 }

@@ -84,9 +84,12 @@ func newWorld(t *testing.T) *world {
 	return w
 }
 
-func prepareWorld(t testing.TB, files standin.Files) *world {
+func prepareWorld(t testing.TB, files standin.Files, alsoReads ...string) *world {
 	t.Helper()
 	settings := readRegistration(t)
+	for _, permission := range alsoReads {
+		settings.Permissions[permission] = "read"
+	}
 	gh, err := standin.Start(standin.Options{Permissions: settings.Permissions, Events: settings.Events})
 	require.NoError(t, err)
 	dir := t.TempDir()

@@ -3,6 +3,8 @@ package hub
 import (
 	"context"
 	"errors"
+	"fmt"
+	"net/http"
 	"strings"
 
 	"github.com/google/go-github/v62/github"
@@ -60,13 +62,23 @@ func (r *Repo) OpenPulls(ctx context.Context, base string) ([]*github.PullReques
 // SetLabel adds a label to a pull request, or takes it off.
 func (r *Repo) SetLabel(ctx context.Context, number int, label string, present bool) error {
 	if present {
-		_, _, err := r.api.Issues.AddLabelsToIssue(ctx, r.Owner, r.Name, number, []string{label})
-		return err
+		return r.addLabel(ctx, number, label)
 	}
 	if _, err := r.api.Issues.RemoveLabelForIssue(ctx, r.Owner, r.Name, number, label); !notFound(err) {
 		return err
 	}
 	return nil
+}
+
+// addLabel sends an object, as GitHub's description asks. go-github sends a bare list.
+func (r *Repo) addLabel(ctx context.Context, number int, label string) error {
+	path := fmt.Sprintf("repos/%s/%s/issues/%d/labels", r.Owner, r.Name, number)
+	request, err := r.api.NewRequest(http.MethodPost, path, github.IssueRequest{Labels: &[]string{label}})
+	if err != nil {
+		return err
+	}
+	_, err = r.api.Do(ctx, request, nil)
+	return err
 }
 
 // RequestReview asks a user, or an organisation/team, to review a pull request.

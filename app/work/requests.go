@@ -75,11 +75,14 @@ func (w *Workers) obey(ctx context.Context, on target, event webhook.Event) erro
 	})
 }
 
+// reactionAttempts are few, because a late reaction tells nobody anything.
+const reactionAttempts = 4
+
 // reply acknowledges a request: a reaction on its comment, and text if there is any.
 func (w *Workers) reply(ctx context.Context, job *river.Job[replyJob]) error {
 	reply, github := job.Args, w.GitHub.Repo(job.Args.Repository)
 	var failures []error
-	if reply.Comment != 0 {
+	if reply.Comment != 0 && job.Attempt <= reactionAttempts {
 		failures = append(failures, bestEffort(ctx, "a reaction", github.React(ctx, reply.Comment, reply.Reaction)))
 	}
 	if reply.Text != "" {
