@@ -1,0 +1,65 @@
+package main
+
+import (
+	"errors"
+	"net"
+	"os"
+
+	"github.com/rs/zerolog"
+	"github.com/spf13/cobra"
+
+	"lattice/app"
+	"lattice/judge/terminal"
+)
+
+func serveCommand() *cobra.Command {
+	var file string
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the GitHub App",
+		Long: `Run the GitHub App. It takes webhooks at POST /api/github/hook, and refuses to
+start without a webhook secret and a working bubblewrap.
+
+Settings come from a YAML file, or from these variables, which win:
+  LATTICE_APP_ID            the App's number (required)
+  LATTICE_PRIVATE_KEY_FILE  the App's private key (required)
+  LATTICE_WEBHOOK_SECRET    the App's webhook secret (required)
+  LATTICE_GITHUB_API_URL    default https://api.github.com
+  LATTICE_LISTEN            default 127.0.0.1:8080
+  LATTICE_PUBLIC_URL        where GitHub reaches the service
+  LATTICE_DATA_DIR          default ./lattice-data
+  LATTICE_DATABASE_URL      default: SQLite in the data folder`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			config, err := app.LoadConfig(file, os.Getenv)
+			if err != nil {
+				return err
+			}
+			box, err := app.NewSandbox(cmd.Context(), config)
+			if err != nil {
+				return err
+			}
+			listener, err := net.Listen("tcp", config.Listen)
+			if err != nil {
+				return err
+			}
+			service, err := app.New(cmd.Context(), config, box, logger())
+			if err != nil {
+				return errors.Join(err, listener.Close())
+			}
+			return service.Serve(cmd.Context(), listener)
+		},
+	}
+	cmd.Flags().StringVar(&file, "config", "", "read settings from this YAML `FILE`")
+	return cmd
+}
+
+// logger writes JSON lines, except to a person at a terminal.
+func logger() zerolog.Logger {
+	log := zerolog.New(os.Stderr)
+	if screen := terminal.Detect(os.Stderr, os.Getenv); screen.Live {
+		log = log.Output(zerolog.ConsoleWriter{Out: os.Stderr, NoColor: !screen.Color})
+	}
+	return log.Level(zerolog.InfoLevel).With().Timestamp().Logger()
+}
