@@ -17,12 +17,12 @@ const (
 	// ShimArg is the first argument of the judge's executable when it is
 	// started for a Runner's Shim. The runner's name follows.
 	ShimArg = "__lattice_shim"
-	// PlanFile, in a runner's folder, tells its hooks what to do.
+	// PlanFile tells a runner's hooks what to do. It is in the runner's folder.
 	PlanFile = "plan.json"
-	// ResultsFolder, in a runner's folder, takes one file of JSON lines for
-	// each time that the runner is started.
+	// ResultsFolder takes one file of JSON lines for each time that a runner
+	// is started. It is in the runner's folder.
 	ResultsFolder = "results"
-	// ShimFolder, beside the runners' folders, comes first on PATH.
+	// ShimFolder comes first on PATH. It is beside the runners' folders.
 	ShimFolder = "bin"
 )
 
@@ -95,6 +95,26 @@ func WritePlan[Plan any](r *Run, plan Plan) error {
 		return err
 	}
 	return r.Write(PlanFile, string(content))
+}
+
+// Find returns the first folder on PATH in which the host has a program, or "".
+func (r *Run) Find(program string) string {
+	for _, folder := range filepath.SplitList(r.Env["PATH"]) {
+		if _, err := os.Stat(filepath.Join(folder, program)); err == nil && filepath.IsAbs(folder) {
+			return folder
+		}
+	}
+	return ""
+}
+
+// Restore makes a program's shim put a value back at the front of a list that
+// the command has replaced. It does nothing for a program that is not
+// installed, which a shim would make look so.
+func (r *Run) Restore(program, variable, value, separator string) error {
+	if r.Find(program) == "" {
+		return nil
+	}
+	return r.Intercept(program, fmt.Sprintf(`[[ $%[1]s == *%[2]s* ]] || export %[1]s=%[2]s"${%[1]s:+%[3]s$%[1]s}"`, variable, Quote(value), separator))
 }
 
 // Intercept puts a shim for a program first on PATH. While the recording is

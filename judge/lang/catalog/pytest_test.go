@@ -1,6 +1,8 @@
 package catalog_test
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -108,6 +110,11 @@ func TestPytestCommands(t *testing.T) {
 	p.record("pytest --collect-only && pytest --setup-only").expect(t, 0, "")
 	const userSite = `python3 -c 'import os, site; print(site.getusersitepackages(), os.environ.get("PYTHONUSERBASE"))'`
 	assert.Equal(t, p.bare(userSite).output, p.record(userSite).output)
+
+	outside := filepath.Join(t.TempDir(), "venv")
+	require.NoError(t, os.Rename(filepath.Join(p.root, ".venv"), outside))
+	p.env = append(p.env, "PATH="+outside+"/bin:"+os.Getenv("PATH"))
+	p.record("PYTHONPATH=src python -m pytest").expect(t, 0, "sub/test_a.py:1 [test_a] passed")
 }
 
 func TestPytestOnly(t *testing.T) {

@@ -3,11 +3,7 @@ package javascript
 import (
 	_ "embed" // For the code that runs inside node.
 	"errors"
-	"fmt"
-	"os"
 	"path"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"lattice/judge/lang"
@@ -43,16 +39,10 @@ func prepare(run *lang.Run) error {
 	}
 	option := `--require="` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(run.Inside("preload.cjs")) + `"`
 	run.Prepend("NODE_OPTIONS", option, " ")
-	err := errors.Join(lang.WritePlan(run, p), run.Write("preload.cjs", preload), run.Write("reporter.cjs", reporter))
-	// A shim would make a missing node look installed.
-	if err != nil || !slices.ContainsFunc(filepath.SplitList(run.Env["PATH"]), hasNode) {
-		return err
-	}
-	// The shim serves commands that set their own NODE_OPTIONS.
-	return run.Intercept("node", fmt.Sprintf(`[[ $NODE_OPTIONS == *%[1]s* ]] || export NODE_OPTIONS=%[1]s" $NODE_OPTIONS"`, lang.Quote(option)))
-}
-
-func hasNode(folder string) bool {
-	_, err := os.Stat(filepath.Join(folder, "node"))
-	return err == nil
+	return errors.Join(
+		lang.WritePlan(run, p),
+		run.Write("preload.cjs", preload),
+		run.Write("reporter.cjs", reporter),
+		run.Restore("node", "NODE_OPTIONS", option, " "),
+	)
 }

@@ -4,7 +4,9 @@ import (
 	_ "embed" // For the code that runs inside Python.
 	"errors"
 	"fmt"
+	"os"
 	"path"
+	"path/filepath"
 	"strings"
 
 	"lattice/judge/lang"
@@ -29,7 +31,7 @@ type selection struct {
 
 // prepare offers the plugin as an installed one, which pytest loads when it is
 // on sys.path and does not miss when it is not. Commands often set their own
-// PYTHONPATH, so it is put on sys.path in two more ways.
+// PYTHONPATH, so it is put on sys.path in three more ways.
 func prepare(run *lang.Run) error {
 	var p plan
 	for _, outcome := range run.Only {
@@ -48,6 +50,7 @@ func prepare(run *lang.Run) error {
 		run.Write("path/lattice_pytest-1.dist-info/entry_points.txt", "[pytest11]\nlattice_pytest = lattice_pytest\n"),
 		addToUserSite(run),
 		addToVirtualEnvironments(run),
+		addToActiveEnvironment(run),
 	)
 }
 
@@ -82,6 +85,18 @@ func addToVirtualEnvironments(run *lang.Run) error {
 ) 2>/dev/null
 %[3]s
 `, lang.Quote(run.Checkout), lang.Quote(run.Inside("path")), restore))
+}
+
+// addToActiveEnvironment reaches a virtual environment that is on PATH, even
+// one of the user's own that must not be written to.
+func addToActiveEnvironment(run *lang.Run) error {
+	var errs []error
+	for _, program := range []string{"pytest", "python", "python3"} {
+		if _, err := os.Stat(filepath.Join(filepath.Dir(run.Find(program)), "pyvenv.cfg")); err == nil {
+			errs = append(errs, run.Restore(program, "PYTHONPATH", run.Inside("path"), ":"))
+		}
+	}
+	return errors.Join(errs...)
 }
 
 // bashEscapes protects a value of BASH_ENV, which bash expands.

@@ -21,9 +21,7 @@ for candidate in /usr/bin/python3 python3; do
 	if "$candidate" -I -c 'import pytest' 2>/dev/null; then python=$candidate; fi
 done
 "$python" -I -m venv --system-site-packages --without-pip .venv
-if .venv/bin/python -I -c 'import pip' 2>/dev/null; then
-	pip=(.venv/bin/python -I -m pip)
-elif .venv/bin/python -I -m ensurepip --default-pip >/dev/null 2>&1; then
+if .venv/bin/python -I -c 'import pip' 2>/dev/null || .venv/bin/python -I -m ensurepip --default-pip >/dev/null 2>&1; then
 	pip=(.venv/bin/python -I -m pip)
 else
 	pip=(python3 -I -m pip --python .venv/bin/python)
