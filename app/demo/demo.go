@@ -10,7 +10,9 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
+	"syscall"
 
 	"lattice/app"
 	"lattice/app/standin"
@@ -32,6 +34,12 @@ type Options struct {
 // Run tells the story, and fails if a verdict is not the expected one. It
 // removes its files before it returns.
 func Run(ctx context.Context, options Options) error {
+	// A closed terminal or pipe would otherwise end the process before it cleans up.
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
+	defer stop()
+	brokenPipe := make(chan os.Signal, 1)
+	signal.Notify(brokenPipe, syscall.SIGPIPE)
+	defer signal.Stop(brokenPipe)
 	return run(ctx, options, loadSample())
 }
 
@@ -50,6 +58,19 @@ func run(ctx context.Context, options Options, commits sample) (err error) {
 	}
 	defer func() { err = errors.Join(err, workspace.RemoveAll(dir)) }()
 
+	err = perform(ctx, options, commits, gh, dir)
+	// An interrupt makes whatever was under way fail, in its own words.
+	switch {
+	case err == nil || ctx.Err() == nil:
+		return err
+	case options.Once:
+		return fmt.Errorf("the story did not end: %w", context.Cause(ctx))
+	default:
+		return nil
+	}
+}
+
+func perform(ctx context.Context, options Options, commits sample, gh *standin.Server, dir string) (err error) {
 	out := newConsole(options)
 	out.heading("Lattice demo")
 	out.say("The real service judges pull requests on a local stand-in for GitHub.")
@@ -62,12 +83,7 @@ func run(ctx context.Context, options Options, commits sample) (err error) {
 	if !options.Once {
 		out.say("Watch at " + gh.URL)
 	}
-	err = tell(serving, gh, commits, out, !options.Once)
-	switch {
-	case ctx.Err() != nil && !options.Once:
-		// An interrupt is how this mode ends.
-		return nil
-	case err != nil:
+	if err := tell(serving, gh, commits, out, !options.Once); err != nil {
 		return err
 	}
 	out.heading("Every verdict was the expected one.")

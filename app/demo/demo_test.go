@@ -11,10 +11,12 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"lattice/checks"
 	"lattice/judge"
 )
 
@@ -89,22 +91,41 @@ func TestThePageOutlastsTheStoryEvenWithoutBubblewrap(t *testing.T) {
 	assert.Contains(t, told, "runs its own sample unsandboxed")
 
 	address := regexp.MustCompile(`http://\S+`).FindString(told)
-	body := func(response *http.Response, err error) string {
-		require.NoError(t, err)
-		defer response.Body.Close()
-		page, err := io.ReadAll(response.Body)
-		require.NoError(t, err)
-		return string(page)
-	}
-	assert.Contains(t, body(http.Get(address)), "4. Handed to a person") //nolint:bodyclose // body closes it.
-	form := url.Values{"user": {maintainer}, "body": {"The cap wins."}}
-	assert.Contains(t, body(http.PostForm(address+"/demo/garage/pull/3/comments", form)), "The cap wins.") //nolint:bodyclose // body closes it.
+	assert.Contains(t, load(t, address), "4. Handed to a person")
+
+	// The page's button reaches the real service.
+	passing := address + "/demo/garage/pull/2"
+	button := regexp.MustCompile(`formaction="([^"]+)"`).FindStringSubmatch(load(t, passing))
+	require.NotNil(t, button)
+	response, err := http.PostForm(address+button[1], url.Values{"user": {maintainer}, "button": {checks.ActionEscalate}})
+	require.NoError(t, err)
+	require.NoError(t, response.Body.Close())
+	require.EventuallyWithT(t, func(t *assert.CollectT) {
+		assert.Contains(t, load(t, passing), "Escalated by maintainer")
+	}, 2*time.Minute, 50*time.Millisecond)
 
 	interrupt()
 	require.NoError(t, <-ended)
 }
 
+func TestAnInterruptIsAnErrorOnlyWithOnce(t *testing.T) {
+	bareMachine(t)
+	ctx, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	require.NoError(t, Run(ctx, Options{Out: io.Discard}))
+	require.ErrorContains(t, Run(ctx, Options{Once: true, Out: io.Discard}), "the story did not end")
+}
+
 func TestTheDemoNeedsGo(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	require.ErrorContains(t, Run(t.Context(), Options{Out: io.Discard}), "needs Go")
+}
+
+func load(t require.TestingT, address string) string {
+	response, err := http.Get(address)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	page, err := io.ReadAll(response.Body)
+	require.NoError(t, err)
+	return string(page)
 }

@@ -115,7 +115,9 @@ func (s *story) open(name, title, description string) {
 // expect shows the verdict on the head, and fails unless it is the one that
 // the story tells of, for the reason that the story gives.
 func (s *story) expect(ctx context.Context, conclusion, inTitle string) error {
+	slow := time.AfterFunc(10*time.Second, func() { s.out.aside("Still judging. On a cold cache, Go first compiles its standard library.") })
 	view, err := s.pull.Wait(ctx, func(v standin.PullView) bool { return v.Check(checks.Name).Completed() })
+	slow.Stop()
 	if err != nil {
 		return err
 	}

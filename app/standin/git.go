@@ -22,7 +22,7 @@ import (
 // is committed as executable.
 type Files map[string]string
 
-// Removed, as a file's content, deletes the file.
+// Removed is the content that deletes a file.
 const Removed = "\x00removed"
 
 // ReadFiles loads a folder, without its .git.
