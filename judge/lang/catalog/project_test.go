@@ -65,7 +65,7 @@ func newProject(t *testing.T, archive string) *project {
 	t.Helper()
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
-	p := &project{t: t, files: parseArchive(archive), root: root, env: os.Environ()}
+	p := &project{t: t, files: parseArchive(archive), root: root, env: append(os.Environ(), "npm_config_update_notifier=false")}
 	for name, content := range p.files {
 		p.write(name, content)
 	}
