@@ -30,7 +30,7 @@ func matrix(r *evidence.Report, links markdown.Links, budget int) string {
 				links.To(markdown.Text(name(c), plain.SentenceBytes), c.Place),
 				markdown.Text(c.Text, criterionBytes),
 				tests(c.Tests, links),
-				markdown.Label(plain.State(c)),
+				state(c, links),
 			)
 		},
 	}
@@ -48,6 +48,14 @@ func matrix(r *evidence.Report, links markdown.Links, budget int) string {
 		return markdown.Folded("Criteria and tests ("+plain.Count(len(r.Criteria), "criterion", "criteria")+")", table)
 	}
 	return markdown.Section("Criteria", table)
+}
+
+func state(c evidence.Criterion, links markdown.Links) string {
+	lines := []string{markdown.Label(plain.State(c))}
+	for _, seen := range c.Evidence {
+		lines = append(lines, links.To(markdown.Text(seen.Text, plain.SentenceBytes), seen.Place))
+	}
+	return markdown.Join("<br>", lines...)
 }
 
 func tests(all []evidence.Test, links markdown.Links) string {

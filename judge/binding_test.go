@@ -44,7 +44,9 @@ func TestWhichTestCoversACriterion(t *testing.T) {
 		{name: "not by an empty group", head: withFine(replace(jt.FineTests, second, `describe("AC-2: is capped"`)), verdict: fail, blocking: notRun},
 		{
 			name: "not by another spec's test", head: withFine(remove(jt.FineTests)), verdict: fail, blocking: missingBoth,
-			check: func(t *testing.T, report evidence.Report) { assert.Contains(t, report.Blocking()[0].Seen, jt.LoanTests) },
+			check: func(t *testing.T, report evidence.Report) {
+				assert.Contains(t, report.Blocking()[0].Seen, jt.LoanTests)
+			},
 		},
 		{
 			name: "not by another spec's test, moved", head: withFine(func(r *repo) { r.Git("mv", "--force", jt.LoanTests, jt.FineTests) }),

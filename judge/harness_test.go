@@ -2,7 +2,6 @@ package judge_test
 
 import (
 	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,9 +9,8 @@ import (
 
 	"lattice/judge"
 	"lattice/judge/evidence"
+	"lattice/judge/gates/gatetest"
 	"lattice/judge/judgetest"
-	"lattice/judge/sandbox"
-	"lattice/judge/workspace"
 )
 
 func TestMain(m *testing.M) {
@@ -49,10 +47,10 @@ func play(t *testing.T, scenarios []scenario) {
 			r.Branch()
 			s.head(r)
 			r.Commit("Change the library")
-			report := judgeRepo(t, r, judge.Local{Description: s.description, Preview: judge.Preview{Selection: s.selection}})
+			report := gatetest.JudgeWith(t, r, judge.Local{Description: s.description, Preview: judge.Preview{Selection: s.selection}})
 
 			assert.Equal(t, s.verdict, report.Verdict, report.Headline)
-			assert.ElementsMatch(t, s.blocking, blocking(report), "%#v", report.Findings)
+			assert.ElementsMatch(t, s.blocking, gatetest.Blocking(report), "%#v", report.Findings)
 			if s.criteria != nil {
 				assert.ElementsMatch(t, s.criteria, criteria(report))
 			}
@@ -61,29 +59,6 @@ func play(t *testing.T, scenarios []scenario) {
 			}
 		})
 	}
-}
-
-func judgeRepo(t *testing.T, r *repo, local judge.Local) evidence.Report {
-	t.Helper()
-	var err error
-	local.Repo, err = workspace.OpenLocal(t.Context(), r.Dir)
-	require.NoError(t, err)
-	defer local.Repo.Close()
-	local.Base, local.Sandbox, local.CacheDir = "main", sandbox.Host{}, t.TempDir()
-	report, err := judge.RunLocal(t.Context(), local)
-	require.NoError(t, err)
-	left, err := filepath.Glob(filepath.Join(local.CacheDir, "checkouts/*/*.run"))
-	require.NoError(t, err)
-	assert.Empty(t, left, "the checkout is removed")
-	return report
-}
-
-func blocking(report evidence.Report) []string {
-	var list []string
-	for _, finding := range report.Blocking() {
-		list = append(list, finding.Step+" "+finding.Rule)
-	}
-	return list
 }
 
 func criteria(report evidence.Report) []string {

@@ -55,6 +55,7 @@ func TestWhatAChangeOwes(t *testing.T) {
 			name: "the description corrects a commit", head: then(editDocs, commit("Write\n\nSpec: loan-peroid")),
 			description: "Spec: loan-period", verdict: pass, criteria: loanHeld,
 		},
+		{name: "a subject that only looks like a name", head: then(editDocs, commit("spec: typo")), verdict: pass},
 		{
 			name: "a first part", head: then(fine, fineSpec("planned"), thirdCriterion), description: "Criteria: AC-1, AC-2",
 			verdict: pass, criteria: append([]string{"late-fine/AC-3 pending"}, finePassed...),

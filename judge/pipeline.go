@@ -181,10 +181,13 @@ func (p *pipeline) step(ctx context.Context, i int, shell gate.Shell, earlier ga
 }
 
 func (p *pipeline) fill(report *evidence.Report) {
-	for _, outcome := range p.outcomes {
+	for i, outcome := range p.outcomes {
 		report.Steps = append(report.Steps, outcome.Result)
 		report.Findings = append(report.Findings, outcome.Findings...)
-		report.Criteria = append(report.Criteria, outcome.Criteria...)
+		// Proof restates the criteria with what it has learnt of them.
+		if len(outcome.Criteria) > 0 && (report.Criteria == nil || p.rules.Manifest.Steps[i].Builtin == evidence.StepProof) {
+			report.Criteria = outcome.Criteria
+		}
 	}
 	for _, s := range p.change.Specs {
 		entry := evidence.Spec{ID: s.ID, Path: s.Path, Hash: s.Hash, Owed: s.Owed}

@@ -11,6 +11,7 @@ import (
 
 	"lattice/judge"
 	"lattice/judge/evidence"
+	"lattice/judge/gates/gatetest"
 	jt "lattice/judge/judgetest"
 )
 
@@ -37,9 +38,9 @@ func TestCommands(t *testing.T) {
 			},
 		},
 		{
-			name: "the first failure stops commands, and reading gates still report",
-			base: add(jt.Manifest, "  build: node --check src/fine.js\n"),
-			head: then(fine, thirdCriterion, add(jt.FineCode, "let let = ;\n"), replace(jt.FineSpec, "## Scope", "Scope")),
+			name:    "the first failure stops commands, and reading gates still report",
+			base:    add(jt.Manifest, "  build: node --check src/fine.js\n"),
+			head:    then(fine, thirdCriterion, add(jt.FineCode, "let let = ;\n"), replace(jt.FineSpec, "## Scope", "Scope")),
 			verdict: fail, blocking: []string{"build diagnostic", "spec-lint spec-missing-section", "ac-coverage criterion-missing"},
 			check: func(t *testing.T, report evidence.Report) {
 				assert.Equal(t, evidence.Place{File: jt.FineCode, Line: 7}, finding(t, report, "diagnostic").Place)
@@ -168,8 +169,8 @@ func TestRulesComeFromTheBase(t *testing.T) {
 			head: replace(jt.LoanCode, "21", "20"), verdict: fail, blocking: []string{"unit-test test-failed"},
 		},
 		{
-			name: "a spec that a test rewrites",
-			head: then(fine, thirdCriterion, add(jt.FineTests, `(await import("node:fs")).writeFileSync("`+jt.FineSpec+`", "");`)),
+			name:    "a spec that a test rewrites",
+			head:    then(fine, thirdCriterion, add(jt.FineTests, `(await import("node:fs")).writeFileSync("`+jt.FineSpec+`", "");`)),
 			verdict: fail, blocking: []string{"ac-coverage criterion-missing"},
 		},
 		{
@@ -199,7 +200,7 @@ func TestFileNamesNeverBecomeShellSyntax(t *testing.T) {
 	for _, name := range []string{"a b", "$(touch $MARKER)", "x'; touch $MARKER; '", "`touch $MARKER`", "*", "new\nline"} {
 		r.Write("lattice/specs/"+name+"/spec.md", jt.Spec("drafted", "It works"))
 	}
-	report := judgeRepo(t, r, judge.Local{})
+	report := gatetest.JudgeWith(t, r, judge.Local{})
 	assert.Equal(t, pass, report.Verdict, "%#v", report.Findings)
 	assert.Len(t, report.Specs, 6)
 	assert.NoFileExists(t, marker)
@@ -225,7 +226,9 @@ func TestPartialRuns(t *testing.T) {
 		{name: "without specs", head: then(fine, thirdCriterion), selection: judge.Selection{SkipSpec: true}, verdict: pass, criteria: []string{}},
 		{
 			name: "an unknown step", head: fine, selection: only("unit-tset"), verdict: broken,
-			check: func(t *testing.T, report evidence.Report) { assert.Contains(t, report.Headline, `did you mean "unit-test"`) },
+			check: func(t *testing.T, report evidence.Report) {
+				assert.Contains(t, report.Headline, `did you mean "unit-test"`)
+			},
 		},
 		{
 			name: "gates that are not built never pass", head: fine, verdict: pass,
@@ -256,8 +259,8 @@ func TestUncommittedWorkIsJudgedAndLeftAlone(t *testing.T) {
 	}
 	before := state()
 
-	report := judgeRepo(t, r, judge.Local{})
-	assert.Equal(t, []string{"unit-test test-failed", "ac-coverage criterion-failing"}, blocking(report))
+	report := gatetest.JudgeWith(t, r, judge.Local{})
+	assert.Equal(t, []string{"unit-test test-failed", "ac-coverage criterion-failing"}, gatetest.Blocking(report))
 	assert.True(t, report.Uncommitted)
 	assert.Equal(t, r.Git("rev-parse", "HEAD"), report.HeadSHA)
 	assert.Equal(t, before, state())

@@ -110,9 +110,9 @@ func (s Selection) check(steps []manifest.Step) error {
 func (s Selection) leavesOut(step manifest.Step, steps []manifest.Step) string {
 	// Coverage is read from test results, and any command may need its dependencies.
 	needed := step.Builtin == manifest.StepSetup || (step.RunsTests() && slices.ContainsFunc(steps, func(other manifest.Step) bool {
-		return other.Builtin == evidence.StepCoverage && slices.Contains(s.Only, other.Name)
+		return (other.Builtin == evidence.StepCoverage || other.Builtin == evidence.StepProof) && slices.Contains(s.Only, other.Name)
 	}))
-	readsSpec := step.SkipWhen == manifest.NoSpec || slices.Contains([]string{"spec-lint", "prismspec-lint", evidence.StepCoverage}, step.Builtin)
+	readsSpec := step.SkipWhen == manifest.NoSpec || slices.Contains([]string{"spec-lint", "prismspec-lint", evidence.StepCoverage, evidence.StepProof}, step.Builtin)
 	switch {
 	case slices.Contains(s.Skip, step.Name):
 		return "--skip"

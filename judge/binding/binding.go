@@ -43,8 +43,8 @@ type Link struct {
 	// Case is the table row that makes the link, if a row does.
 	Case string
 	Line int
-	// Unchanged means that the base has the same test.
-	Unchanged bool
+	// Old means that the base has the test, and Unchanged that it has not been edited.
+	Old, Unchanged bool
 }
 
 // Ambiguity is a bare citation that more than one spec could claim.
@@ -91,8 +91,7 @@ func New(ctx context.Context, in Input) (*Bindings, error) {
 		b.declare(c, ancestors[c])
 	}
 	for _, link := range b.head.namedTests() {
-		link.Unchanged = b.base.hasSame(link.Test)
-		b.declared[link.Ref] = append(b.declared[link.Ref], link)
+		b.declared[link.Ref] = append(b.declared[link.Ref], b.aged(link))
 	}
 	return b, nil
 }
@@ -107,7 +106,7 @@ func (b *Bindings) needsPast(ancestors map[*claim]*claim) bool {
 }
 
 func (b *Bindings) declare(c, ancestor *claim) {
-	link := Link{Ref: Ref{ID: c.id}, Test: c.test, Case: c.row, Line: c.line}
+	link := Link{Ref: Ref{ID: c.id}, Test: c.test, Case: c.row, Line: c.line, Old: ancestor != nil}
 	link.Unchanged = ancestor != nil && ancestor.test.Fingerprint == c.test.Fingerprint
 	switch specs := b.choose(c, ancestor); {
 	case len(specs) == 1:
@@ -120,6 +119,15 @@ func (b *Bindings) declare(c, ancestor *claim) {
 		b.Ambiguous = append(b.Ambiguous, Ambiguity{link, specs, c.qualifiedFor(specs[0])})
 	}
 	b.links[c] = link
+}
+
+// aged fills in what the base knows of a test that a spec names.
+func (b *Bindings) aged(link Link) Link {
+	if link.Test != nil {
+		link.Unchanged = b.base.fingerprints[link.Test.Fingerprint]
+		link.Old = link.Unchanged || slices.ContainsFunc(b.base.tests[link.Test.File], func(old *lang.Test) bool { return old.Name == link.Test.Name })
+	}
+	return link
 }
 
 // Declared lists the tests that the source binds to a criterion.

@@ -88,10 +88,6 @@ func (x *index) add(file string, tests []*lang.Test) {
 	}
 }
 
-func (x *index) hasSame(test *lang.Test) bool {
-	return test != nil && x.fingerprints[test.Fingerprint]
-}
-
 // qualifier returns the spec with the longest id that a text ends in.
 func (x *index) qualifier(text string) *spec.Spec {
 	const longestID = 256

@@ -38,11 +38,11 @@ func (b *Bindings) Bind(outcome lang.Outcome) []Link {
 			continue
 		}
 		if specs := b.chooseForComputedName(c, outcome); len(specs) == 1 {
-			add(Link{Ref: Ref{specs[0].Path, c.id}, Test: outcome.Test, Line: line})
+			add(Link{Ref: Ref{specs[0].Path, c.id}, Test: outcome.Test, Line: line, Old: !b.isNew(outcome)})
 		}
 	}
 	for _, m := range slices.Concat(b.head.mentioning(outcome.File, outcome.Names), b.head.mentioning(outcome.File, Names(outcome.Test))) {
-		add(Link{Ref: Ref{m.spec.Path, m.id}, Test: outcome.Test, Line: line, Unchanged: b.base.hasSame(outcome.Test)})
+		add(b.aged(Link{Ref: Ref{m.spec.Path, m.id}, Test: outcome.Test, Line: line}))
 	}
 	return links
 }

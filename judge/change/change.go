@@ -14,6 +14,7 @@ import (
 	"lattice/judge/lang"
 	"lattice/judge/lang/catalog"
 	"lattice/judge/manifest"
+	"lattice/judge/spec"
 	"lattice/judge/workspace"
 )
 
@@ -49,6 +50,10 @@ type Change struct {
 	Misplaced []string
 	Tests     *binding.Bindings
 	Parser    *catalog.Parser
+	// BaseSpecs and HeadSpecs are all the readable specs of the merge base and the head.
+	BaseSpecs, HeadSpecs []*spec.Spec
+
+	repo *workspace.Repo
 }
 
 // File is one changed file.
@@ -60,7 +65,7 @@ type File struct {
 
 // Read works out a change from its commits.
 func Read(ctx context.Context, in Input) (*Change, error) {
-	c := &Change{Commits: in.Commits, Parser: in.Parser}
+	c := &Change{Commits: in.Commits, Parser: in.Parser, repo: in.Repo}
 	if err := c.readFiles(ctx, in.Repo); err != nil {
 		return nil, err
 	}
@@ -106,6 +111,19 @@ func (c *Change) Production() []File {
 		}
 	}
 	return files
+}
+
+// Hunks lists where a file differs from the merge base, apart from white space.
+func (c *Change) Hunks(ctx context.Context, file File) ([]workspace.Hunk, error) {
+	before, after := c.MergeBase.ID(file.OldPath), c.Head.ID(file.Path)
+	if before == "" || after == "" {
+		whole := workspace.Span{First: 1, Count: file.Lines}
+		if before == "" {
+			return []workspace.Hunk{{New: whole}}, nil
+		}
+		return []workspace.Hunk{{Old: whole}}, nil
+	}
+	return c.repo.Hunks(ctx, before, after)
 }
 
 // Content identifies what the change makes of some files, so that an approval

@@ -56,8 +56,7 @@ func (c *Change) readSpecs(ctx context.Context, in Input, said statements) error
 		for _, file := range named {
 			why[file] = cmp.Or(why[file], "names it in "+string(reference.Source))
 		}
-		corrected := reference.Source == InCommit && said.described
-		if len(named) == 0 && !corrected && !slices.Contains(c.Unknown, reference) {
+		if len(named) == 0 && !reference.optional && !slices.Contains(c.Unknown, reference) {
 			c.Unknown = append(c.Unknown, reference)
 		}
 	}
@@ -94,6 +93,7 @@ func (c *Change) bindTests(ctx context.Context, in Input, specs *shelf, renamed,
 	if err != nil {
 		return err
 	}
+	c.BaseSpecs, c.HeadSpecs = base, head
 	c.Tests, err = binding.New(ctx, binding.Input{
 		Repo: in.Repo, Parser: c.Parser, SpecsDir: in.Rules.Dir, Renamed: renamed,
 		Base: binding.Side{Tree: c.MergeBase, Specs: base}, Head: binding.Side{Tree: c.Head, Specs: head},

@@ -1,6 +1,11 @@
 package change
 
-import "lattice/judge/spec"
+import (
+	"slices"
+	"strings"
+
+	"lattice/judge/spec"
+)
 
 // Source is where a spec or criterion was named.
 type Source string
@@ -18,6 +23,8 @@ type Reference struct {
 	Name        string
 	Source      Source
 	IsCriterion bool
+	// optional means that it is no fault if there is no such spec.
+	optional bool
 }
 
 // statements are the Spec: and Criteria: lines that apply to a change.
@@ -26,13 +33,11 @@ type statements struct {
 	criteria spec.Directives
 	// criteriaSource is where the criteria were listed.
 	criteriaSource Source
-	// described means that the description names specs, and so can correct a commit.
-	described bool
 }
 
 func readStatements(in Input, messages []string) statements {
 	description := spec.ReadDirectives(in.Description)
-	s := statements{criteria: description, criteriaSource: InDescription, described: len(description.Specs) > 0}
+	s := statements{criteria: description, criteriaSource: InDescription}
 	name := func(source Source, names ...string) {
 		for _, name := range names {
 			if name != "" {
@@ -45,7 +50,12 @@ func readStatements(in Input, messages []string) statements {
 	var committed spec.Directives
 	for _, message := range messages {
 		directives := spec.ReadDirectives(message)
-		name(InCommit, directives.Specs...)
+		subject, _, _ := strings.Cut(strings.TrimSpace(message), "\n")
+		for _, name := range directives.Specs {
+			// "spec: typo" is a common subject, and a description can correct a commit.
+			optional := slices.Contains(spec.ReadDirectives(subject).Specs, name) || len(description.Specs) > 0
+			s.specs = append(s.specs, Reference{Name: name, Source: InCommit, optional: optional})
+		}
 		committed.Criteria = append(committed.Criteria, directives.Criteria...)
 		committed.Unreadable = append(committed.Unreadable, directives.Unreadable...)
 	}

@@ -40,10 +40,11 @@ func (f Fault) lead() string {
 }
 
 func (r *Report) passHeadline() string {
-	var owed, covered, pending, approved int
+	var owed, covered, proven, pending, approved int
 	for _, criterion := range r.Criteria {
 		owed += count(criterion.State.Owed())
 		covered += count(criterion.State.Covered())
+		proven += count(criterion.State == StateProven)
 		pending += count(criterion.State == StatePending)
 	}
 	for _, finding := range r.Findings {
@@ -51,8 +52,13 @@ func (r *Report) passHeadline() string {
 	}
 
 	line := "Passed: no criteria were judged"
-	if owed > 0 {
-		line = fmt.Sprintf("Passed: %d of %s with a passing test", covered, english.Plural(owed, "criterion", "criteria"))
+	switch criteria := english.Plural(owed, "criterion", "criteria"); {
+	case proven > 0 && proven == covered:
+		line = fmt.Sprintf("Passed: %d of %s proven", proven, criteria)
+	case proven > 0:
+		line = fmt.Sprintf("Passed: %d of %s with a passing test, %d proven", covered, criteria, proven)
+	case owed > 0:
+		line = fmt.Sprintf("Passed: %d of %s with a passing test", covered, criteria)
 	}
 	if pending > 0 {
 		line += fmt.Sprintf(", %d pending", pending)

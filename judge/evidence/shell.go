@@ -85,6 +85,7 @@ type LoopState struct {
 // The built-in steps that outputs treat specially.
 const (
 	StepCoverage = "ac-coverage"
+	StepProof    = "proof"
 	StepDrift    = "drift-check"
 )
 

@@ -31,9 +31,16 @@ type Earlier struct {
 	Doubt string
 }
 
+// Origin is the job that ran a test: a step, and a place among its jobs.
+type Origin struct {
+	Step string
+	Job  int
+}
+
 // TestRun is one test's outcome, and what trying it again showed.
 type TestRun struct {
 	lang.Outcome
+	Origin Origin
 	// Flaky means that it failed, and then passed.
 	Flaky bool
 	// RedOnBase means that it also fails without the change.

@@ -23,8 +23,9 @@ type Shell interface {
 	Expand(command manifest.Command) ([]Job, error)
 	// Setup fetches the dependencies, and stops at a command that fails.
 	Setup(ctx context.Context) ([]Execution, error)
-	// AtBase returns a shell in a checkout of the merge base, which the caller closes.
-	AtBase(ctx context.Context) (Shell, io.Closer, error)
+	// AtBase returns a shell in a checkout of the merge base, which the caller
+	// closes. The files to bring are as the head has them, or absent as there.
+	AtBase(ctx context.Context, bring []string) (Shell, io.Closer, error)
 }
 
 // Job is one script to run.
@@ -36,6 +37,8 @@ type Job struct {
 	LacksSpec bool
 	// Only narrows the run to these tests, where the runner allows.
 	Only []lang.Outcome
+	// Experiment, when set, is conducted in place of running the tests.
+	Experiment *lang.Experiment
 }
 
 // Execution is how a Job went.
@@ -43,9 +46,10 @@ type Execution struct {
 	sandbox.Exit
 	Job Job
 	// Output is the start and the end of what it printed.
-	Output      string
-	Diagnostics []lang.Diagnostic
-	Tests       []lang.Outcome
+	Output       string
+	Diagnostics  []lang.Diagnostic
+	Tests        []lang.Outcome
+	Observations []lang.Observation
 	// Unreadable says why its tests' outcomes could not be read.
 	Unreadable string
 }

@@ -10,6 +10,8 @@ import (
 	"lattice/judge/gates/command"
 	"lattice/judge/gates/coverage"
 	"lattice/judge/gates/drift"
+	"lattice/judge/gates/integrity"
+	"lattice/judge/gates/proof"
 	"lattice/judge/gates/rules"
 	"lattice/judge/gates/setup"
 	"lattice/judge/gates/speclint"
@@ -27,8 +29,8 @@ func All() []gate.Gate {
 		command.Gate,
 		coverage.Gate,
 		drift.Gate,
-		unbuilt("proof"),
-		unbuilt("integrity"),
+		proof.Gate,
+		integrity.Gate,
 		unbuilt("compliance"),
 		unbuilt("plan-lint"),
 		unbuilt("spec-state-lint"),

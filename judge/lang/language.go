@@ -18,14 +18,39 @@ type Language struct {
 	DeclaresTests func(path string) bool
 	// IsTestCode reports whether a file's name makes it a test or a test's helper.
 	IsTestCode func(path string) bool
-	// Tests lists a file's declarations, parents first. A file with syntax
-	// errors gives those that can still be made out.
-	Tests  func(path string, content []byte) ([]*Test, error)
+	// Parse gives what can still be made out of a file with syntax errors.
+	Parse func(path string, content []byte) (Syntax, error)
+	// Tests lists a file's declarations, parents first.
+	Tests  func(file *File) ([]*Test, error)
 	Setups func(src Source) []Setup
 	// Diagnostics finds the messages that the language's tools print in forms
 	// of their own, with paths as printed.
 	Diagnostics func(lines []string, files *Locator) []Diagnostic
 	Runners     []Runner
+	Proof       *Proof
+	Suite       *Suite
+	Code        *Code
+}
+
+// File is a parsed source file. All gates share it, and none may change it.
+type File struct {
+	Path string
+	// Content has no byte order mark, and its lines end in a line feed alone.
+	Content []byte
+	Syntax  Syntax
+}
+
+// Syntax is a syntax tree, of a type that its language knows.
+type Syntax interface {
+	HasErrors() bool
+}
+
+// Files is a commit whose source files are parsed on demand, each once.
+type Files interface {
+	Source
+	// Parse returns nil for a file in no known language.
+	Parse(path string) (*File, error)
+	Tests(path string) ([]*Test, error)
 }
 
 // Runner gets the outcomes of one test runner from an unchanged command.

@@ -23,12 +23,26 @@ const (
 // ReadRecords streams a runner's results, which the command could have
 // tampered with. Each file is a series of JSON lines, given to visit in order.
 func ReadRecords[Record any](r *Run, visit func(Record) error) error {
+	return readFolder(r, ResultsFolder, visit)
+}
+
+// Observations reads the results of the run's Experiment.
+func (r *Run) Observations() ([]Observation, error) {
+	var all []Observation
+	err := readFolder(r, ObservationsFolder, func(observation Observation) error {
+		all = append(all, observation)
+		return nil
+	})
+	return all, err
+}
+
+func readFolder[Record any](r *Run, name string, visit func(Record) error) error {
 	root, err := os.OpenRoot(r.Dir)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	folder := path.Join(r.Runner, ResultsFolder)
+	folder := path.Join(r.Runner, name)
 	names, err := list(root, folder)
 	if err != nil {
 		return err

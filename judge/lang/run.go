@@ -44,6 +44,9 @@ type Run struct {
 	Wanted map[string]bool
 	// Only, when set, are the only tests of the language that need to run.
 	Only []Outcome
+	// Experiment, when set, replaces the run of the tests. It is also in the
+	// runner's ExperimentFile, and holds only this language's targets and mutants.
+	Experiment *Experiment
 
 	named map[string]map[string][]*Test
 }
@@ -82,11 +85,20 @@ func (r *Run) Write(name, content string) error {
 
 // WritePlan stores the runner's PlanFile and makes its ResultsFolder.
 func WritePlan[Plan any](r *Run, plan Plan) error {
-	content, err := json.Marshal(plan)
+	return writeJSON(r, PlanFile, plan, ResultsFolder)
+}
+
+// WriteExperiment stores the runner's ExperimentFile and makes its ObservationsFolder.
+func (r *Run) WriteExperiment() error {
+	return writeJSON(r, ExperimentFile, r.Experiment, ObservationsFolder)
+}
+
+func writeJSON[Question any](r *Run, file string, question Question, answers string) error {
+	content, err := json.Marshal(question)
 	if err != nil {
 		return err
 	}
-	results := filepath.Join(r.Dir, r.Runner, ResultsFolder)
+	results := filepath.Join(r.Dir, r.Runner, answers)
 	if err := os.MkdirAll(results, 0o755); err != nil {
 		return err
 	}
@@ -94,7 +106,7 @@ func WritePlan[Plan any](r *Run, plan Plan) error {
 	if err := os.Chmod(results, 0o777); err != nil {
 		return err
 	}
-	return r.Write(PlanFile, string(content))
+	return r.Write(file, string(content))
 }
 
 // Find returns the first folder on PATH in which the host has a program, or "".

@@ -17,6 +17,8 @@ type Judge struct {
 	// Timeout applies to each command that sets none.
 	Timeout             time.Duration
 	MaxLinesWithoutSpec int
+	// ProofBudget bounds the whole proof gate.
+	ProofBudget time.Duration
 	// Setup replaces the default dependency commands when CustomSetup is set.
 	Setup       []Command
 	CustomSetup bool
@@ -34,10 +36,10 @@ const (
 	Off   Level = "off"
 )
 
-var settings = []string{"checks", "self_approval", "timeout", "max_lines_without_spec", "setup"}
+var settings = []string{"checks", "self_approval", "timeout", "proof_budget", "max_lines_without_spec", "setup"}
 
 func (doc *document) judge(steps []Step, names []string) (Judge, error) {
-	judge := Judge{Timeout: defaultTimeout, MaxLinesWithoutSpec: 200, Levels: map[string]Level{}}
+	judge := Judge{Timeout: defaultTimeout, MaxLinesWithoutSpec: 200, ProofBudget: 5 * time.Minute, Levels: map[string]Level{}}
 	names = slices.Clone(names)
 	for _, step := range steps {
 		// The manifest step guards the rules themselves, so they cannot mute it.
@@ -85,6 +87,8 @@ func (doc *document) set(judge *Judge, key string, value *yaml.Node) error {
 		return mustBe("true or false", word != "" && value.Decode(&judge.SelfApproval) == nil)
 	case "timeout":
 		return (*duration)(&judge.Timeout).UnmarshalYAML(value)
+	case "proof_budget":
+		return (*duration)(&judge.ProofBudget).UnmarshalYAML(value)
 	case "max_lines_without_spec":
 		lines, err := strconv.Atoi(word)
 		judge.MaxLinesWithoutSpec = lines

@@ -63,7 +63,7 @@ func (d *duration) UnmarshalYAML(node *yaml.Node) error {
 	}
 	parsed, err := time.ParseDuration(text)
 	if err != nil || parsed <= 0 {
-		return &Error{node.Line, fmt.Sprintf("timeout %q is not a length of time such as 90s or 10m", node.Value)}
+		return &Error{node.Line, fmt.Sprintf("%q is not a length of time such as 90s or 10m", node.Value)}
 	}
 	*d = duration(parsed)
 	return nil

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"lattice/judge/lang"
+	"lattice/judge/gate"
 	"lattice/judge/lang/catalog"
 )
 
@@ -19,7 +19,7 @@ type recording struct {
 	name    string
 }
 
-func (s *Shell) record(env []string, only []lang.Outcome) (*recording, error) {
+func (s *Shell) record(env []string, job gate.Job) (*recording, error) {
 	// An earlier command cannot have prepared a folder whose name it could not know.
 	r := &recording{scratch: s.scratch, name: rand.Text()}
 	if err := s.scratch.Mkdir(r.name, 0o755); err != nil {
@@ -30,14 +30,19 @@ func (s *Shell) record(env []string, only []lang.Outcome) (*recording, error) {
 	r.Recorder, err = catalog.Record(catalog.Recording{
 		Dir: filepath.Join(s.scratch.Name(), r.name), InsideDir: path.Join(view.Scratch, r.name),
 		Checkout: view.Checkout, Self: view.Self, Env: slices.Concat(view.Env, env),
-		Source: s.options.Tree, Parser: s.options.Parser, Wanted: s.Wanted, Only: only,
+		Source: s.source, Parser: s.options.Parser, Wanted: s.Wanted, Only: job.Only, Experiment: job.Experiment,
 	})
 	return r, err
 }
 
-func (r *recording) collect() ([]lang.Outcome, error) {
+func (r *recording) collect(into *gate.Execution) (err error) {
 	if info, err := r.scratch.Lstat(r.name); err != nil || !info.IsDir() {
-		return nil, errors.New("the command removed the folder for its test results")
+		return errors.New("the command removed the folder for its test results")
 	}
-	return r.Outcomes()
+	if into.Job.Experiment != nil {
+		into.Observations, err = r.Observations()
+	} else {
+		into.Tests, err = r.Outcomes()
+	}
+	return err
 }

@@ -39,7 +39,7 @@ func (s *Shell) setupCommands() ([]manifest.Command, error) {
 		return rules.Setup, nil
 	}
 	var commands []manifest.Command
-	for _, setup := range catalog.Setups(s.options.Tree) {
+	for _, setup := range catalog.Setups(s.source) {
 		if setup.Bin != "" {
 			s.bins = append(s.bins, path.Join(s.session.View().Checkout, setup.Bin))
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"lattice/judge/gate"
+	"lattice/judge/lang"
 	"lattice/judge/lang/catalog"
 	"lattice/judge/manifest"
 	"lattice/judge/sandbox"
@@ -47,6 +48,8 @@ type Shell struct {
 	Wanted []string
 
 	options Options
+	// source is what the checkout holds.
+	source  lang.Source
 	session sandbox.Session
 	// checkout and scratch are opened as roots because commands can plant links there.
 	checkout, scratch *os.Root
@@ -56,7 +59,7 @@ type Shell struct {
 
 // Open makes a fresh checkout and a sandbox session on it.
 func Open(ctx context.Context, options Options) (*Shell, error) {
-	s := &Shell{options: options}
+	s := &Shell{options: options, source: options.Tree}
 	if err := s.open(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -103,14 +106,19 @@ func (s *Shell) Close() error {
 }
 
 // AtBase opens a second shell, on the merge base.
-func (s *Shell) AtBase(ctx context.Context) (gate.Shell, io.Closer, error) {
+func (s *Shell) AtBase(ctx context.Context, bring []string) (gate.Shell, io.Closer, error) {
 	options := s.options
 	options.Tree, options.Dir, options.Log = options.MergeBase, filepath.Join(options.Dir, "base"), nil
 	base, err := Open(ctx, options)
 	if err != nil {
 		return nil, nil, err
 	}
-	base.Specs = s.Specs
+	base.Specs, base.source = s.Specs, mixed(options.MergeBase, s.options.Tree, bring)
+	for _, file := range bring {
+		if err := base.place(s.options.Tree, file); err != nil {
+			return nil, nil, errors.Join(err, base.Close())
+		}
+	}
 	return base, base, nil
 }
 
@@ -128,8 +136,8 @@ func (s *Shell) Run(ctx context.Context, job gate.Job) (gate.Execution, error) {
 		command.Output = io.MultiWriter(output, s.options.Log)
 	}
 	var recording *recording
-	if job.RecordTests {
-		if recording, err = s.record(command.Env, job.Only); err != nil {
+	if job.RecordTests || job.Experiment != nil {
+		if recording, err = s.record(command.Env, job); err != nil {
 			return execution, err
 		}
 		command.Env = append(command.Env, recording.Env()...)
@@ -139,10 +147,10 @@ func (s *Shell) Run(ctx context.Context, job gate.Job) (gate.Execution, error) {
 	}
 	execution.Output = output.String()
 	if execution.Code != 0 {
-		execution.Diagnostics = catalog.Diagnostics(execution.Output, s.options.Tree, s.session.View().Checkout)
+		execution.Diagnostics = catalog.Diagnostics(execution.Output, s.source, s.session.View().Checkout)
 	}
 	if recording != nil {
-		if execution.Tests, err = recording.collect(); err != nil {
+		if err := recording.collect(&execution); err != nil {
 			execution.Unreadable = err.Error()
 		}
 	}

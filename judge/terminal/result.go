@@ -49,6 +49,9 @@ func (p *Printer) criteria(all []evidence.Criterion) []string {
 		lines = append(lines, "  "+p.mark(state.Tone)+" "+pad(name(criterion), nameWidth)+"  "+
 			p.paint(state.Tone, pad(state.Word, stateWidth))+"  "+plain.Line(criterion.Text, plain.SentenceBytes))
 		lines = append(lines, indent("      ", p.tests(criterion.Tests))...)
+		for _, seen := range criterion.Evidence {
+			lines = append(lines, "      "+plain.Line(seen.Text, plain.SentenceBytes))
+		}
 	}
 	return append(lines, indent("  ", leftOut(len(all)-len(shown), "criterion", "criteria"))...)
 }

@@ -59,7 +59,7 @@ func run(ctx context.Context, pass *gate.Pass) (gate.Outcome, error) {
 		if err != nil {
 			return outcome, err
 		}
-		attempt := &attempt{pass: pass, job: i, Execution: execution}
+		attempt := &attempt{pass: pass, origin: gate.Origin{Step: pass.Step.Name, Job: i}, Execution: execution}
 		if err := attempt.investigate(ctx); err != nil {
 			return outcome, err
 		}
@@ -81,10 +81,9 @@ func run(ctx context.Context, pass *gate.Pass) (gate.Outcome, error) {
 // attempt is one execution of a step's command, and what was learnt of its failures.
 type attempt struct {
 	gate.Execution
-	pass *gate.Pass
-	// job is its place among the step's jobs.
-	job  int
-	runs []gate.TestRun
+	pass   *gate.Pass
+	origin gate.Origin
+	runs   []gate.TestRun
 }
 
 func (a *attempt) note() string {

@@ -2,7 +2,6 @@ package command
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -50,7 +49,7 @@ func (a *attempt) setRuns(outcomes []lang.Outcome, flaky, redOnBase map[string]b
 	}
 	a.runs = make([]gate.TestRun, len(outcomes))
 	for i, outcome := range outcomes {
-		run := gate.TestRun{Outcome: outcome, Flaky: flaky[key(outcome)], RedOnBase: outcome.Status == lang.Failed && redOnBase[key(outcome)]}
+		run := gate.TestRun{Outcome: outcome, Origin: a.origin, Flaky: flaky[key(outcome)], RedOnBase: outcome.Status == lang.Failed && redOnBase[key(outcome)]}
 		if run.Flaky {
 			run.Status, run.Problem = lang.Failed, problems[key(outcome)]
 		}
@@ -58,44 +57,19 @@ func (a *attempt) setRuns(outcomes []lang.Outcome, flaky, redOnBase map[string]b
 	}
 }
 
-func (a *attempt) redOnBase(ctx context.Context, failures []lang.Outcome) (red map[string]bool, err error) {
+func (a *attempt) redOnBase(ctx context.Context, failures []lang.Outcome) (map[string]bool, error) {
 	old := slices.DeleteFunc(slices.Clone(failures), func(o lang.Outcome) bool { return !a.isOnBase(o) })
-	if len(old) == 0 {
-		return nil, nil
-	}
-	if c := a.pass.Change; len(c.Files) == 0 {
+	if len(old) == 0 || len(a.pass.Change.Files) == 0 {
 		return keys(old, lang.Failed), nil
 	}
-	base, closer, err := a.pass.Shell.AtBase(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, closer.Close()) }()
-	if _, err := base.Setup(ctx); err != nil {
-		return nil, err
-	}
-	// The base gets the same earlier commands, or a test that needs their
-	// products would be red there for the wrong reason.
-	for _, step := range a.pass.Manifest.Steps {
-		isThisStep := step.Name == a.pass.Step.Name
-		if step.Builtin != "" || step.Run == "" || (step.RunsTests() && !isThisStep) {
-			continue
-		}
-		jobs, err := base.Expand(step.Command)
-		if err != nil {
-			return nil, err
-		}
-		if isThisStep {
-			job := jobs[a.job]
-			job.RecordTests, job.Only = true, old
-			execution, err := base.Run(ctx, job)
-			return keys(execution.Tests, lang.Failed), err
-		}
-		if _, err := base.Run(ctx, jobs[0]); err != nil {
-			return nil, err
-		}
-	}
-	return nil, nil
+	var red map[string]bool
+	err := a.pass.OnBase(ctx, a.origin, nil, func(base gate.Shell, job gate.Job) error {
+		job.RecordTests, job.Only = true, old
+		execution, err := base.Run(ctx, job)
+		red = keys(execution.Tests, lang.Failed)
+		return err
+	})
+	return red, err
 }
 
 // isOnBase reports whether the base has the same test. One that the change

@@ -9,8 +9,10 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"lattice/judge/binding"
+	"lattice/judge/change"
 	"lattice/judge/evidence"
 	"lattice/judge/gate"
+	"lattice/judge/spec"
 )
 
 // The findings of ac-coverage.
@@ -56,13 +58,33 @@ var Gate = gate.Gate{
 	Run:      run,
 }
 
-// boundRun is a test that ran, and how it is tied to a criterion.
-type boundRun struct {
+// BoundRun is a test that ran, and how it is tied to a criterion.
+type BoundRun struct {
 	gate.TestRun
-	link binding.Link
+	Link binding.Link
+}
+
+// Case is a criterion whose tests passed, and so are fit to be proven.
+type Case struct {
+	spec.Criterion
+	Spec *change.Spec
+	// Name tells it from the criteria of the change's other specs.
+	Name string
+	// Row is its place in the outcome's Criteria.
+	Row    int
+	Passed []BoundRun
+	// AsOnBase means that the merge base has the criterion in the same words.
+	AsOnBase bool
 }
 
 func run(_ context.Context, pass *gate.Pass) (gate.Outcome, error) {
+	outcome, _ := Assess(pass)
+	return outcome, nil
+}
+
+// Assess matches the tests that ran to the criteria that are owed.
+func Assess(pass *gate.Pass) (gate.Outcome, []Case) {
+	var cases []Case
 	outcome := gate.NotApplicable("this change has no spec, so no criteria were judged")
 	if len(pass.Change.Specs) > 0 {
 		outcome.Note = "no criteria are owed yet"
@@ -70,13 +92,13 @@ func run(_ context.Context, pass *gate.Pass) (gate.Outcome, error) {
 	outcome.Findings = claimFindings(pass)
 	owed := pass.Change.Owed()
 	if len(owed) == 0 {
-		return outcome, nil
+		return outcome, cases
 	}
 
-	runs := map[binding.Ref][]boundRun{}
+	runs := map[binding.Ref][]BoundRun{}
 	for _, test := range pass.Earlier.Tests {
 		for _, link := range pass.Change.Tests.Bind(test.Outcome) {
-			runs[link.Ref] = append(runs[link.Ref], boundRun{test, link})
+			runs[link.Ref] = append(runs[link.Ref], BoundRun{test, link})
 		}
 	}
 	var total, covered int
@@ -99,6 +121,7 @@ func run(_ context.Context, pass *gate.Pass) (gate.Outcome, error) {
 			}
 			if row.State.Covered() {
 				covered++
+				cases = append(cases, Case{criterion, s, c.name(), len(outcome.Criteria) - 1, c.passed(), c.asOnBase()})
 			} else if s.Promised != nil && !s.Promised[criterion.ID] && row.State == evidence.StateMissing {
 				deferredAndUnmet = append(deferredAndUnmet, criterion.ID)
 			}
@@ -112,5 +135,5 @@ func run(_ context.Context, pass *gate.Pass) (gate.Outcome, error) {
 	if outcome.Unchecked != "" {
 		outcome.Note += "; " + outcome.Unchecked
 	}
-	return outcome, nil
+	return outcome, cases
 }

@@ -20,7 +20,7 @@ type inquiry struct {
 	pass *gate.Pass
 	spec *change.Spec
 	ref  binding.Ref
-	runs []boundRun
+	runs []BoundRun
 	// qualify is set when a bare id would not tell the reader which spec is meant.
 	qualify bool
 
@@ -36,12 +36,12 @@ func (c *inquiry) settle() evidence.Criterion {
 }
 
 func (c *inquiry) state(tests []evidence.Test) evidence.State {
-	passed := c.where(func(r boundRun) bool { return r.Status == lang.Passed })
-	failed := c.where(func(r boundRun) bool { return r.Status == lang.Failed })
-	held := len(passed) > 0 && len(failed) == 0 && c.asOnBase() && !slices.ContainsFunc(passed, func(r boundRun) bool { return !r.link.Unchanged })
+	passed := c.passed()
+	failed := c.where(func(r BoundRun) bool { return r.Status == lang.Failed })
+	held := len(passed) > 0 && len(failed) == 0 && c.asOnBase() && !slices.ContainsFunc(passed, func(r BoundRun) bool { return !r.Link.Unchanged })
 	// A test that was already red is the author's once they set out to deliver its criterion.
 	delivered := c.asOnBase() && c.spec.Base.Status.Built()
-	blamed := c.where(func(r boundRun) bool { return r.Status == lang.Failed && !r.Flaky && (!r.RedOnBase || !delivered) })
+	blamed := c.where(func(r BoundRun) bool { return r.Status == lang.Failed && !r.Flaky && (!r.RedOnBase || !delivered) })
 
 	switch {
 	case c.Deprecated:
@@ -154,8 +154,12 @@ func (c *inquiry) report(rule string, severity evidence.Severity, what, seen, ne
 	})
 }
 
-func (c *inquiry) where(wanted func(boundRun) bool) []boundRun {
-	return slices.DeleteFunc(slices.Clone(c.runs), func(r boundRun) bool { return !wanted(r) })
+func (c *inquiry) passed() []BoundRun {
+	return c.where(func(r BoundRun) bool { return r.Status == lang.Passed })
+}
+
+func (c *inquiry) where(wanted func(BoundRun) bool) []BoundRun {
+	return slices.DeleteFunc(slices.Clone(c.runs), func(r BoundRun) bool { return !wanted(r) })
 }
 
 func (c *inquiry) place() evidence.Place { return evidence.Place{File: c.spec.Path, Line: c.Line} }

@@ -27,7 +27,7 @@ func (c *inquiry) tests() []evidence.Test {
 		if run.Flaky {
 			outcome = "flaky"
 		}
-		add(evidence.Test{Name: run.Name(), Place: evidence.Place{File: run.File, Line: run.link.Line}, Outcome: outcome})
+		add(evidence.Test{Name: run.Name(), Place: evidence.Place{File: run.File, Line: run.Link.Line}, Outcome: outcome})
 		for test := run.Test; test != nil; test = test.Parent {
 			ran[test] = true
 		}

@@ -60,7 +60,7 @@ func run(ctx context.Context, pass *gate.Pass) (gate.Outcome, error) {
 
 // failsOnBase tells an outage or a missing registry from the author's mistake.
 func failsOnBase(ctx context.Context, shell gate.Shell) (bool, error) {
-	base, closer, err := shell.AtBase(ctx)
+	base, closer, err := shell.AtBase(ctx, nil)
 	if err != nil {
 		return false, err
 	}

@@ -30,6 +30,8 @@ type Recording struct {
 	Wanted []string
 	// Only, when set, narrows the run to these tests where the runner allows.
 	Only []lang.Outcome
+	// Experiment, when set, turns the runners from recording to conducting it.
+	Experiment *lang.Experiment
 }
 
 // Recorder gets per-test outcomes from one unchanged command.
@@ -61,7 +63,7 @@ func Record(recording Recording) (*Recorder, error) {
 		}
 		for _, runner := range language.Runners {
 			run := recording.run(language, runner.Name, env)
-			if err := runner.Prepare(run); err != nil {
+			if err := prepare(runner, run); err != nil {
 				return nil, fmt.Errorf("prepare to record %s: %w", runner.Name, err)
 			}
 			recorder.runners = append(recorder.runners, prepared{runner, run})
@@ -75,6 +77,15 @@ func Record(recording Recording) (*Recorder, error) {
 	return recorder, nil
 }
 
+func prepare(runner lang.Runner, run *lang.Run) error {
+	if run.Experiment != nil {
+		if err := run.WriteExperiment(); err != nil {
+			return err
+		}
+	}
+	return runner.Prepare(run)
+}
+
 func (r Recording) run(language *lang.Language, runner string, env map[string]string) *lang.Run {
 	run := &lang.Run{
 		Dir: r.Dir, InsideDir: r.InsideDir, Runner: runner, Checkout: r.Checkout, Self: r.Self, Env: env,
@@ -84,6 +95,9 @@ func (r Recording) run(language *lang.Language, runner string, env map[string]st
 			tests, _ := r.Parser.Tests(r.Source, file)
 			return tests
 		},
+	}
+	if r.Experiment != nil {
+		run.Experiment = within(language, *r.Experiment)
 	}
 	for _, file := range r.Wanted {
 		if languageOf(file) == language {
@@ -125,6 +139,19 @@ func (r *Recorder) Outcomes() ([]lang.Outcome, error) {
 	all = slices.CompactFunc(all, func(a, b lang.Outcome) bool { return comparePlaces(a, b) == 0 })
 	for i := range all {
 		all[i].Problem = finish(all[i])
+	}
+	return all, nil
+}
+
+// Observations reads the results of the experiment, after the command has ended.
+func (r *Recorder) Observations() ([]lang.Observation, error) {
+	var all []lang.Observation
+	for _, p := range r.runners {
+		observations, err := p.run.Observations()
+		if err != nil {
+			return nil, fmt.Errorf("read the observations of %s: %w", p.runner.Name, err)
+		}
+		all = append(all, observations...)
 	}
 	return all, nil
 }

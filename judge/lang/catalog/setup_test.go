@@ -31,11 +31,11 @@ func TestSetups(t *testing.T) {
 		"vendored": {commit{"go.mod": module, "vendor/modules.txt": ""}, nil},
 		"vendored workspace": {
 			commit{"go.work": "use ./a", "a/go.mod": module, "b/go.mod": module, "vendor/modules.txt": ""},
-			[]lang.Setup{{Script: "(cd ./b && GOWORK=off go mod download)"}},
+			[]lang.Setup{{Script: "(cd ./b && GOWORK=off go mod download)", Ambient: true}},
 		},
 		"nested module": {
 			commit{"go.mod": module, "$(x) y/go.mod": module},
-			[]lang.Setup{{Script: "(cd './$(x) y' && go mod download)"}, {Script: "go mod download"}},
+			[]lang.Setup{{Script: "(cd './$(x) y' && go mod download)", Ambient: true}, {Script: "go mod download", Ambient: true}},
 		},
 		"npm": {
 			commit{"package.json": manifest, "web/package.json": manifest, "web/package-lock.json": "{}"},

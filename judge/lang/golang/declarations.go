@@ -3,7 +3,6 @@ package golang
 import (
 	"cmp"
 	"go/ast"
-	"go/parser"
 	"go/scanner"
 	"go/token"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"lattice/judge/lang"
+	"lattice/judge/lang/golang/gosyntax"
 )
 
 // source is one parsed file and the declarations found in it so far.
@@ -35,10 +35,9 @@ type value struct {
 	cases       []lang.Case
 }
 
-func declarations(path string, content []byte) ([]*lang.Test, error) {
-	files := token.NewFileSet()
-	tree, _ := parser.ParseFile(files, path, content, parser.ParseComments|parser.SkipObjectResolution)
-	s := &source{path: path, content: content, file: files.File(tree.FileStart), values: map[string]*value{}}
+func declarations(file *lang.File) ([]*lang.Test, error) {
+	path, content, tree := file.Path, file.Content, gosyntax.Of(file).File
+	s := &source{path: path, content: content, file: gosyntax.Of(file).Positions, values: map[string]*value{}}
 	if s.file == nil {
 		return nil, nil
 	}

@@ -9,6 +9,10 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"lattice/judge/lang"
+	"lattice/judge/lang/golang/gocode"
+	"lattice/judge/lang/golang/goproof"
+	"lattice/judge/lang/golang/gosuite"
+	"lattice/judge/lang/golang/gosyntax"
 )
 
 // Language is Go.
@@ -22,7 +26,11 @@ var Language = lang.Language{
 	IsTestCode: func(file string) bool {
 		return isTestFile(file) || lang.Under(file, "testutil", "testutils", "testhelper", "testhelpers")
 	},
+	Parse:  gosyntax.Parse,
 	Tests:  declarations,
+	Proof:  &goproof.Proof,
+	Suite:  &gosuite.Suite,
+	Code:   &gocode.Code,
 	Setups: setups,
 	Diagnostics: func(lines []string, files *lang.Locator) []lang.Diagnostic {
 		return files.Match(prefixedMessage, lines)
@@ -55,7 +63,7 @@ func setups(src lang.Source) []lang.Setup {
 			}
 		}
 		if src.ID(path.Join(vendorAt, "vendor/modules.txt")) == "" {
-			found = append(found, lang.Setup{Script: lang.InFolder(folder, script)})
+			found = append(found, lang.Setup{Script: lang.InFolder(folder, script), Ambient: true})
 		}
 	}
 	return found

@@ -50,7 +50,7 @@ type scope struct {
 	table *treesitter.Node
 }
 
-func declarations(file string, content []byte) ([]*lang.Test, error) {
+func parse(file string, content []byte) (lang.Syntax, error) {
 	grammar := javaScript
 	switch path.Ext(file) {
 	case ".ts", ".cts", ".mts":
@@ -58,11 +58,12 @@ func declarations(file string, content []byte) ([]*lang.Test, error) {
 	case ".tsx":
 		grammar = tsx
 	}
-	tree, err := grammar.Parse(content)
-	if err != nil {
-		return nil, err
-	}
-	s := &source{path: file, comments: tree.Prose(content, isCode), aliases: map[string]string{}, values: map[string]*treesitter.Node{}}
+	return grammar.Parse(content)
+}
+
+func declarations(file *lang.File) ([]*lang.Test, error) {
+	tree := treesitter.Of(file)
+	s := &source{path: file.Path, comments: tree.Prose(file.Content, isCode), aliases: map[string]string{}, values: map[string]*treesitter.Node{}}
 	s.visit(tree.Root, scope{})
 	return s.tests, s.err
 }

@@ -7,6 +7,9 @@ import (
 	"strings"
 
 	"lattice/judge/lang"
+	"lattice/judge/lang/javascript/jscode"
+	"lattice/judge/lang/javascript/jsproof"
+	"lattice/judge/lang/javascript/jssuite"
 )
 
 var extensions = []string{".js", ".cjs", ".mjs", ".jsx", ".ts", ".cts", ".mts", ".tsx"}
@@ -20,7 +23,11 @@ var Language = lang.Language{
 		return (hasTestName(file) || lang.InTestFolder(file)) && path.Ext(stem(file)) != ".d"
 	},
 	IsTestCode:  hasTestName,
+	Parse:       parse,
 	Tests:       declarations,
+	Proof:       &jsproof.Proof,
+	Suite:       &jssuite.Suite,
+	Code:        &jscode.Code,
 	Setups:      setups,
 	Diagnostics: diagnostics,
 	Runners:     []lang.Runner{{Name: "node", Prepare: prepare, Outcomes: outcomes}},

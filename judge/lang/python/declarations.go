@@ -22,12 +22,11 @@ type source struct {
 	err    error
 }
 
-func declarations(path string, content []byte) ([]*lang.Test, error) {
-	tree, err := grammar.Parse(content)
-	if err != nil {
-		return nil, err
-	}
-	s := &source{path: path, comments: tree.Prose(content, isCode), values: map[string]*treesitter.Node{}}
+func parse(_ string, content []byte) (lang.Syntax, error) { return grammar.Parse(content) }
+
+func declarations(file *lang.File) ([]*lang.Test, error) {
+	tree := treesitter.Of(file)
+	s := &source{path: file.Path, comments: tree.Prose(file.Content, isCode), values: map[string]*treesitter.Node{}}
 	s.visit(tree.Root, nil)
 	return s.tests, s.err
 }

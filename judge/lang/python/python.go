@@ -7,6 +7,9 @@ import (
 	"strings"
 
 	"lattice/judge/lang"
+	"lattice/judge/lang/python/pycode"
+	"lattice/judge/lang/python/pyproof"
+	"lattice/judge/lang/python/pysuite"
 )
 
 // Language is Python.
@@ -18,7 +21,11 @@ var Language = lang.Language{
 		return hasTestName(file) || lang.InTestFolder(file) && path.Base(file) != "conftest.py"
 	},
 	IsTestCode:  func(file string) bool { return hasTestName(file) || path.Base(file) == "conftest.py" },
+	Parse:       parse,
 	Tests:       declarations,
+	Proof:       &pyproof.Proof,
+	Suite:       &pysuite.Suite,
+	Code:        &pycode.Code,
 	Setups:      setups,
 	Diagnostics: diagnostics,
 	Runners:     []lang.Runner{{Name: "pytest", Prepare: prepare, Outcomes: outcomes}},

@@ -71,7 +71,7 @@ func setups(src lang.Source) []lang.Setup {
 		return nil
 	}
 	// Requirement files come first, since they pin what a project leaves open.
-	return []lang.Setup{{Script: createEnvironment + install(files...) + script.String() + linkPytest, Installs: ".venv", Bin: ".venv/bin"}}
+	return []lang.Setup{{Script: createEnvironment + install(files...) + script.String() + linkPytest, Installs: ".venv", Bin: ".venv/bin", Ambient: true}}
 }
 
 func install(arguments ...string) string {

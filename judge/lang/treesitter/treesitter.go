@@ -4,6 +4,7 @@ package treesitter
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 	"unsafe"
 
@@ -37,6 +38,12 @@ type Tree struct {
 	Faulty bool
 }
 
+// HasErrors makes a Tree a lang.Syntax.
+func (t *Tree) HasErrors() bool { return t.Faulty }
+
+// Of returns the tree of a file whose language has a Grammar.
+func Of(file *lang.File) *Tree { return file.Syntax.(*Tree) }
+
 // Node is a node of a Tree. Methods that look for a node accept nil.
 type Node struct {
 	Kind string
@@ -46,7 +53,8 @@ type Node struct {
 	Children     []*Node
 	field        string
 	named        bool
-	fingerprint  string
+	// fingerprint is filled in on demand, by whichever gate asks first.
+	fingerprint atomic.Pointer[string]
 }
 
 // Parse reads UTF-8 source.
@@ -187,7 +195,7 @@ func (n *Node) Fingerprint() string {
 	switch {
 	case n == nil:
 		return ""
-	case n.fingerprint != "":
+	case n.fingerprint.Load() != nil:
 	case n.Is("parenthesized_expression", "formal_parameters") && len(n.Named()) == 1:
 		return n.First().Fingerprint()
 	case len(n.Children) == 0 || n.Is("string_content"):
@@ -199,7 +207,7 @@ func (n *Node) Fingerprint() string {
 				parts = append(parts, child.Fingerprint())
 			}
 		}
-		n.fingerprint = lang.Fingerprint(parts...)
+		n.fingerprint.Store(new(lang.Fingerprint(parts...)))
 	}
-	return n.fingerprint
+	return *n.fingerprint.Load()
 }

@@ -95,15 +95,19 @@ func Duration(step evidence.Result) string {
 }
 
 var states = map[evidence.State]Label{
-	evidence.StatePassed:     {"passed", Good},
-	evidence.StateHeld:       {"held", Good},
-	evidence.StateMissing:    {"missing", Bad},
-	evidence.StateNotRun:     {"not run", Bad},
-	evidence.StateFailing:    {"failing", Bad},
-	evidence.StateUnproven:   {"unproven", Person},
-	evidence.StateManual:     {"manual", Person},
-	evidence.StatePending:    {"pending", Quiet},
-	evidence.StateDeprecated: {"deprecated", Quiet},
+	evidence.StatePassed:        {"passed", Good},
+	evidence.StateProven:        {"proven", Good},
+	evidence.StateHollow:        {"hollow", Bad},
+	evidence.StateGuardsOldCode: {"guards old code", Person},
+	evidence.StateCopied:        {"copied", Person},
+	evidence.StateHeld:          {"held", Good},
+	evidence.StateMissing:       {"missing", Bad},
+	evidence.StateNotRun:        {"not run", Bad},
+	evidence.StateFailing:       {"failing", Bad},
+	evidence.StateUnproven:      {"unproven", Person},
+	evidence.StateManual:        {"manual", Person},
+	evidence.StatePending:       {"pending", Quiet},
+	evidence.StateDeprecated:    {"deprecated", Quiet},
 }
 
 // State labels a criterion.
@@ -111,6 +115,9 @@ func State(criterion evidence.Criterion) Label {
 	label, known := states[criterion.State]
 	if !known {
 		label.Word = cmp.Or(Line(string(criterion.State), NameBytes), "unknown")
+	}
+	if criterion.State == evidence.StateGuardsOldCode && criterion.Regression {
+		label.Tone = Good
 	}
 	if criterion.Soft {
 		label.Word += " (soft)"

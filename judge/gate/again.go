@@ -1,0 +1,54 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"lattice/judge/manifest"
+)
+
+// JobOf makes anew, for a shell, the job that ran a test.
+func (p *Pass) JobOf(shell Shell, origin Origin) (Job, error) {
+	jobs, err := shell.Expand(p.Manifest.Steps[p.position(origin)].Command)
+	if err != nil {
+		return Job{}, err
+	}
+	return jobs[origin.Job], nil
+}
+
+func (p *Pass) position(origin Origin) int {
+	return slices.IndexFunc(p.Manifest.Steps, func(step manifest.Step) bool { return step.Name == origin.Step })
+}
+
+// OnBase offers a job again in a checkout of the merge base, with some files
+// brought from the head. The base first gets its dependencies and the commands
+// that prepare for tests, or a test would be red there for the wrong reason.
+func (p *Pass) OnBase(ctx context.Context, origin Origin, bring []string, use func(Shell, Job) error) (err error) {
+	base, closer, err := p.Shell.AtBase(ctx, bring)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, closer.Close()) }()
+	if _, err := base.Setup(ctx); err != nil {
+		return err
+	}
+	for _, step := range p.Manifest.Steps[:p.position(origin)] {
+		if step.Builtin != "" || step.Run == "" || step.RunsTests() || strings.Contains(strings.ToLower(step.Name), "lint") {
+			continue
+		}
+		job, err := p.JobOf(base, Origin{Step: step.Name})
+		if err != nil {
+			return err
+		}
+		if _, err := base.Run(ctx, job); err != nil {
+			return err
+		}
+	}
+	job, err := p.JobOf(base, origin)
+	if err != nil {
+		return err
+	}
+	return use(base, job)
+}

@@ -1,0 +1,4 @@
+package lang
+
+// Code is what a language tells of its production code.
+type Code struct{}

@@ -1,0 +1,7 @@
+// Package jsproof breaks JavaScript code, and runs tests against the breaks.
+package jsproof
+
+import "lattice/judge/lang"
+
+// Proof is what JavaScript gives the proof gate.
+var Proof = lang.Proof{}

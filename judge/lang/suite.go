@@ -1,0 +1,4 @@
+package lang
+
+// Suite is what a language tells of what its tests check.
+type Suite struct{}
