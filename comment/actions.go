@@ -69,7 +69,7 @@ func action(f evidence.Finding) Action {
 	if f.Effect() == evidence.StatusNeedsHuman {
 		who = "maintainer"
 	}
-	seen := plain.Seen(f)
+	seen := plain.Quote(f.Seen)
 	return Action{
 		ID: plain.Line(f.ID, plain.NameBytes), For: who,
 		Step: plain.Line(f.Step, plain.NameBytes), Rule: plain.Line(f.Rule, plain.NameBytes),

@@ -60,6 +60,14 @@ func Render(report evidence.Report, context Context) string {
 	return markdown.Blocks(above, matrix(r, links, maxBytes-len(above)-len(below)-separators), below) + "\n"
 }
 
+// Shown returns the blocking findings that the comment has room to spell out.
+// An approval covers no others, or one could be hidden behind a hundred.
+func Shown(report evidence.Report, context Context) []evidence.Finding {
+	links := markdown.Links{RepoURL: context.RepoURL, SHA: report.HeadSHA}
+	drift, others := splitDrift(report.Findings)
+	return slices.Concat(links.Fitting(others.Blocking, findingsBytes), links.Fitting(drift.Blocking, driftBytes))
+}
+
 // Text makes untrusted text inert, for a reply: one line of Markdown that shows
 // its first 1,000 bytes, mentions nobody and holds no command.
 func Text(untrusted string) string {

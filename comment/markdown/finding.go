@@ -10,15 +10,25 @@ import (
 
 // Findings lists findings in full: place, expected, seen and what to do next.
 func (l Links) Findings(findings []evidence.Finding, budget int) string {
-	return List[evidence.Finding]{Items: findings, Render: l.finding, Separator: "\n\n", Singular: "finding"}.Within(budget)
+	return l.list(findings).Within(budget)
+}
+
+// Fitting returns the findings that Findings shows.
+func (l Links) Fitting(findings []evidence.Finding, budget int) []evidence.Finding {
+	_, omitted := l.list(findings).Fit(budget)
+	return findings[:len(findings)-omitted]
+}
+
+func (l Links) list(findings []evidence.Finding) List[evidence.Finding] {
+	return List[evidence.Finding]{Items: findings, Render: l.finding, Separator: "\n\n", Singular: "finding"}
 }
 
 func (l Links) finding(f evidence.Finding) string {
 	return Join("\n",
 		Icon(plain.Finding(f).Tone)+" **"+message(f)+"**",
 		item("Where: ", Join(", step ", cmp.Or(l.Place(f.Place), "the whole change"), Code(f.Step, plain.NameBytes))),
-		item("Expected: ", Text(f.Expected, plain.SentenceBytes)),
-		seen(f),
+		quoted("Expected:", f.Expected),
+		quoted("Seen:", f.Seen),
 		item("Next: ", Text(f.Next, plain.SentenceBytes)),
 		approveHint(f),
 	)
@@ -35,12 +45,12 @@ func item(lead, value string) string {
 	return "- " + lead + value
 }
 
-func seen(f evidence.Finding) string {
-	excerpt := plain.Seen(f)
+func quoted(lead, text string) string {
+	excerpt := plain.Quote(text)
 	if excerpt.Omitted == 0 && len(excerpt.Text) <= plain.SentenceBytes && !strings.Contains(excerpt.Text, "\n") {
-		return item("Seen: ", Text(excerpt.Text, plain.SentenceBytes))
+		return item(lead+" ", Text(excerpt.Text, plain.SentenceBytes))
 	}
-	return "- Seen:\n  " + strings.ReplaceAll(Excerpt(excerpt), "\n", "\n  ")
+	return "- " + lead + "\n  " + strings.ReplaceAll(Excerpt(excerpt), "\n", "\n  ")
 }
 
 func approveHint(f evidence.Finding) string {

@@ -48,7 +48,7 @@ func (c *Change) readSpecs(ctx context.Context, in Input, said statements) error
 	for _, file := range c.Files {
 		renamed[file.OldPath], formerly[file.Path] = file.Path, file.OldPath
 		if slices.Contains(headPaths, file.Path) {
-			why[file.Path] = "changes it"
+			why[file.Path] = "adds or edits it"
 		}
 	}
 	for _, reference := range said.specs {

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -21,6 +22,11 @@ var replacedScripts = map[string]string{
 	"kernel/orchestrator/sdd/task-evidence-lint.sh": "task-evidence-lint",
 	"kernel/context/knowledge-lint.sh":              "knowledge-lint",
 	"prismspec/bin/lint.sh":                         "prismspec-lint",
+}
+
+// Builtins lists the gates that a step can name.
+func Builtins() []string {
+	return slices.Concat(slices.Sorted(maps.Values(replacedScripts)), lastSteps)
 }
 
 // recognise returns the gate that replaces a step's script, if there is one.

@@ -125,9 +125,7 @@ func (doc *document) step(entry stepEntry, line int) (Step, error) {
 		step.Builtin, step.Args, err = recognise(command)
 		return step, err
 	}
-	builtins := slices.Concat(slices.Collect(maps.Values(replacedScripts)), lastSteps)
-	if !slices.Contains(builtins, step.Name) {
-		slices.Sort(builtins)
+	if builtins := Builtins(); !slices.Contains(builtins, step.Name) {
 		return step, &Error{line, fmt.Sprintf("step %q has no run, and is not a built-in gate%s", step.Name, Suggest(step.Name, builtins))}
 	}
 	step.Builtin = step.Name

@@ -102,7 +102,7 @@ func (c *inquiry) withoutPass(tests []evidence.Test) evidence.State {
 
 func (c *inquiry) whyNone() string {
 	const mostShown = 5
-	lines := []string{"No test is bound to it. The spec is owed because this change " + c.spec.Why + "."}
+	lines := []string{"No test is bound to it. The spec is owed because the pull request " + c.spec.Why + "."}
 	namesakes := c.pass.Change.Tests.Namesakes(c.ref)
 	for _, link := range namesakes[:min(mostShown, len(namesakes))] {
 		lines = append(lines, fmt.Sprintf("%s in %s is not this spec's.", declaredName(link), link.Test.File))

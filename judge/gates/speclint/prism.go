@@ -15,11 +15,12 @@ import (
 
 // PrismGate replaces PrismSpec's lint.sh.
 var PrismGate = gate.Gate{
-	Name:  "prismspec-lint",
-	Doc:   "Checks that the pull request's specs, plans and verification notes follow PrismSpec.",
-	Rules: []gate.Rule{unreadable, unfilled, noCriteria, missingSection, noMode, noApproval, planMissing, planIncomplete, evidenceMissing},
-	Phase: gate.Beside,
-	Run:   runPrism,
+	Name:     "prismspec-lint",
+	Doc:      "Checks that the pull request's specs, plans and verification notes follow PrismSpec.",
+	Rules:    []gate.Rule{unreadable, unfilled, noCriteria, missingSection, noMode, noApproval, planMissing, planIncomplete, evidenceMissing},
+	Phase:    gate.Beside,
+	Waivable: true,
+	Run:      runPrism,
 }
 
 var (

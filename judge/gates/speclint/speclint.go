@@ -23,7 +23,8 @@ var Gate = gate.Gate{
 		unreadable, unknownStatus, unfilled, noCriteria, unreadableID, duplicate, numbering, undefinedID,
 		emptyCriterion, unexplained, missingSection, moneyRisk, riskCategory, jsonComment, jsonInvalid,
 	},
-	Phase: gate.Beside,
+	Phase:    gate.Beside,
+	Waivable: true,
 	Run: func(_ context.Context, pass *gate.Pass) (gate.Outcome, error) {
 		return lintEach(pass.Change.Specs, func(s *change.Spec) ([]evidence.Finding, error) {
 			return excuse(s, func(version *spec.Spec) []evidence.Finding { return lint(version, pass.Manifest.Specs) }), nil

@@ -191,10 +191,13 @@ func (s *search) try(subject *subject, mutant int, timeout time.Duration) (lang.
 // know. A test that fails by chance, by counting its runs, or because it sees
 // that some mutant is set, does not fail with exactly the real one.
 func (s *search) confirm(subject *subject, mutant int) (lang.Conclusion, error) {
-	const slowTest = 250 * time.Millisecond
-	runs := []int{mutant, mutant, s.control(), s.control(), s.control()}
-	if subject.took > slowTest {
-		runs = runs[1:4]
+	// Quick tests can afford more runs, each of which halves the luck of a coin.
+	const allowance, fewest, most = 300 * time.Millisecond, 3, 8
+	runs := make([]int, min(most, max(fewest, int(allowance/max(subject.took, 1)))))
+	for i := range runs {
+		if runs[i] = mutant; i%2 == 0 {
+			runs[i] = s.control()
+		}
 	}
 	rand.Shuffle(len(runs), func(i, j int) { runs[i], runs[j] = runs[j], runs[i] })
 	controls, failedControls, repeated := 0, 0, true

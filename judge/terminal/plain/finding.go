@@ -15,12 +15,15 @@ func Details(f evidence.Finding) []string {
 			lines = append(lines, lead+value)
 		}
 	}
-	add("Expected: ", Line(f.Expected, SentenceBytes))
-	if seen := Seen(f); seen.Omitted == 0 && !strings.Contains(seen.Text, "\n") {
-		add("Seen: ", seen.Text)
-	} else {
-		lines = append(append(lines, "Seen:"), seen.Quoted()...)
+	quote := func(lead, text string) {
+		if excerpt := Quote(text); excerpt.Omitted == 0 && !strings.Contains(excerpt.Text, "\n") {
+			add(lead+" ", excerpt.Text)
+		} else {
+			lines = append(append(lines, lead), excerpt.Quoted()...)
+		}
 	}
+	quote("Expected:", f.Expected)
+	quote("Seen:", f.Seen)
 	add("Next: ", Line(f.Next, SentenceBytes))
 	if f.Approval != nil {
 		add("Approved by: ", Line(f.Approval.By, NameBytes))

@@ -180,10 +180,10 @@ func LeftOut(n int, singular, plural string) string {
 	return fmt.Sprintf("%s left out.", Count(n, "more "+singular, "more "+cmp.Or(plural, singular+"s")))
 }
 
-// Seen is as much of what a finding saw as a person will read.
-func Seen(finding evidence.Finding) Excerpt {
+// Quote is the start of what a finding expected or saw.
+func Quote(text string) Excerpt {
 	const maxLines, maxBytes = 15, 1200
-	return Head(finding.Seen, maxLines, maxBytes)
+	return Head(text, maxLines, maxBytes)
 }
 
 // Cause is as much of an error's message as a person will read.
