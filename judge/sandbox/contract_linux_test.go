@@ -123,6 +123,20 @@ func TestNothingOutlivesItsCommand(t *testing.T) {
 	})
 }
 
+func TestASlowReaderGetsAllTheOutput(t *testing.T) {
+	received := 0
+	_, err := open(t, Host{}, newWorkspace(t)).Run(t.Context(), Command{
+		Script: "echo; head -c 60000 /dev/zero",
+		Output: writerFunc(func(data []byte) (int, error) {
+			time.Sleep(3 * outputGrace)
+			received += len(data)
+			return len(data), nil
+		}),
+	})
+	require.NoError(t, err)
+	assert.Equal(t, 60001, received)
+}
+
 func TestLostOutputIsAFault(t *testing.T) {
 	forBoth(t, func(t *testing.T, box Sandbox) {
 		full := errors.New("full")

@@ -18,19 +18,23 @@ const (
 
 // diskMeter measures a session's folders. Walking them is slow, so between
 // walks it supposes that all growth of their file systems is the session's,
-// and walks early only if that could pass the limit.
+// and walks early only if that could pass the limit. Growth that others' deletions
+// mask waits for the next regular walk.
 type diskMeter struct {
 	limit Size
 	roots []string
 
 	// atMost is the last full measurement plus all growth since.
 	atMost   Size
-	free     map[unix.Fsid]Size
+	free     map[unix.Fsid]room
 	nextWalk time.Time
 }
 
+// room is what a file system has left, its blocks in bytes.
+type room struct{ blocks, inodes Size }
+
 func newDiskMeter(limit Size, roots ...string) *diskMeter {
-	m := &diskMeter{limit: limit, roots: roots, free: map[unix.Fsid]Size{}}
+	m := &diskMeter{limit: limit, roots: roots, free: map[unix.Fsid]room{}}
 	m.noteGrowth()
 	return m
 }
@@ -78,8 +82,9 @@ func (m *diskMeter) noteGrowth() {
 		if unix.Statfs(root, &system) != nil {
 			continue
 		}
-		free := Size(system.Bfree) * Size(system.Bsize)
-		m.atMost += max(m.free[system.Fsid]-free, 0)
-		m.free[system.Fsid] = free
+		before := m.free[system.Fsid]
+		now := room{blocks: Size(system.Bfree) * Size(system.Bsize), inodes: Size(system.Ffree)}
+		m.atMost += max(before.blocks-now.blocks, 0) + max(before.inodes-now.inodes, 0)*smallestFootprint
+		m.free[system.Fsid] = now
 	}
 }

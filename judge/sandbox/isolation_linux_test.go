@@ -136,6 +136,13 @@ func TestAToolchainInAHomeShowsNothingElseOfIt(t *testing.T) {
 	assert.ErrorContains(t, err, "would show a home folder")
 }
 
+func TestAVirtualEnvironmentOnPathWorks(t *testing.T) {
+	venv := filepath.Join(t.TempDir(), "venv")
+	require.NoError(t, exec.Command(lookPath(t, "python3"), "-m", "venv", "--without-pip", venv).Run())
+	t.Setenv("PATH", venv+"/bin:"+os.Getenv("PATH"))
+	assert.Equal(t, venv+"\n", succeed(t, isolated(t, Config{}), "python3 -c 'import sys; print(sys.prefix)'"))
+}
+
 func lookPath(t *testing.T, name string) string {
 	path, err := exec.LookPath(name)
 	require.NoError(t, err, "`make test` installs it")

@@ -38,7 +38,8 @@ func TestEachLimitStopsACommandAndIsNamed(t *testing.T) {
 		"home and cache":       {fill + "~/a;" + fill + "$GOCACHE/a", disk},
 		"deleted files":        {"exec 3>a 4>b; rm a b;" + fill + "&3;" + fill + "&4; sleep 20", disk},
 		"unreadable folder":    {"mkdir -m 300 d; for i in {1..20}; do " + fill + "d/$i; sleep 0.05; done", disk},
-		"empty files":          {"touch {1..3000}", disk},
+		"in a large tree":      {"touch {1..1000}; sleep 0.15; for i in {1..10}; do " + fill + "$i; done; sleep 20", disk},
+		"empty files":          {"touch {1..3000}; sleep 20", disk},
 		"deep folders":         {"mkdir -p $(printf 'd/%.0s' {1..600})", "folder depth limit of 512"},
 		"hard links":           {fill + "a; ln a b; ln a c", ""},
 

@@ -15,9 +15,13 @@ import (
 	"time"
 )
 
-// patience is how long the judge waits for a helper to obey, or for a process
-// that the host could not end to let go of the output.
-const patience = 2 * time.Second
+const (
+	// patience is how long the judge waits for a helper to stop.
+	patience = 5 * time.Second
+	// outputGrace is how long it waits on a process that the host could not end
+	// and that still holds the output.
+	outputGrace = 100 * time.Millisecond
+)
 
 var errClosed = errors.New("the session is closed")
 
@@ -160,7 +164,7 @@ func (s *supervisor) run(ctx context.Context, r request, output io.Writer) (Exit
 	if !finished {
 		s.stop()
 	}
-	_ = reader.SetReadDeadline(time.Now().Add(patience)) // Pipes support deadlines.
+	_ = reader.SetReadDeadline(time.Now().Add(outputGrace)) // Pipes support deadlines.
 	if err := <-copied; err != nil {
 		return Exit{}, fmt.Errorf("saving the command's output: %w", err)
 	}
@@ -177,16 +181,33 @@ func interrupted(ctx context.Context) (Exit, error) {
 	return Exit{}, ctx.Err()
 }
 
-// drain copies a command's output. It reads on after output has failed, so that
-// the command never blocks on a full pipe.
-func drain(output io.Writer, pipe io.Reader) error {
+// drain copies a command's output until the pipe ends or its deadline passes.
+func drain(output io.Writer, pipe *os.File) error {
 	if output == nil {
 		output = io.Discard
 	}
 	_, err := io.Copy(output, pipe)
-	if err == nil || errors.Is(err, os.ErrDeadlineExceeded) {
-		return nil
+	switch {
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return drainRemainder(output, pipe)
+	case err != nil:
+		_, _ = io.Copy(io.Discard, pipe) // The command must not block on a full pipe.
 	}
-	_, _ = io.Copy(io.Discard, pipe)
+	return err
+}
+
+// drainRemainder takes what the pipe holds now, without waiting for more.
+func drainRemainder(output io.Writer, pipe *os.File) error {
+	raw, err := pipe.SyscallConn()
+	if err != nil {
+		return err
+	}
+	const largestPipe = 1 << 20
+	remainder, length := make([]byte, largestPipe), 0
+	// The read fails when the pipe is empty.
+	if err := raw.Control(func(descriptor uintptr) { length, _ = syscall.Read(int(descriptor), remainder) }); err != nil || length <= 0 {
+		return err
+	}
+	_, err = output.Write(remainder[:length])
 	return err
 }

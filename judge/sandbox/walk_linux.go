@@ -18,7 +18,7 @@ type walker struct {
 	blind bool
 }
 
-func (w *walker) walk(root string) bool { return w.enter(unix.AT_FDCWD, root, 0) }
+func (w *walker) walk(root string) { w.enter(unix.AT_FDCWD, root, 0) }
 
 func (w *walker) enter(parent int, name string, depth int) bool {
 	var stat unix.Stat_t
