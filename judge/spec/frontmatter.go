@@ -30,6 +30,9 @@ func cutFrontMatter(source string) (fields map[string]Passage, body string, err 
 		indent := len(name) - len(strings.TrimLeft(name, " \t"))
 		if known, seen := indents[key]; found && (!seen || indent < known) {
 			fields[key], indents[key] = Passage{Text: unquote(unfold(lines[i], value)), Line: i + 1}, indent
+			if key == "scope" {
+				fields[key] = Passage{Text: listAt(value, lines[i+1:]), Line: i + 1}
+			}
 		}
 	}
 	return nil, "", &Error{Line: start + 1, Cause: "the front matter has no closing --- line"}
@@ -37,4 +40,17 @@ func cutFrontMatter(source string) (fields map[string]Passage, body string, err 
 
 func unquote(value string) string {
 	return strings.Trim(strings.TrimSpace(value), "\"'`“”‘’")
+}
+
+// listAt joins a value with the lines that continue it, as in a YAML list.
+func listAt(value string, rest []string) string {
+	items := []string{value}
+	for _, line := range rest {
+		line = Fold(line)
+		if line != "" && (strings.TrimSpace(line) == "---" || !strings.ContainsAny(line[:1], " \t-]#")) {
+			break
+		}
+		items = append(items, strings.TrimPrefix(strings.TrimSpace(line), "- "))
+	}
+	return strings.Join(items, "\n")
 }

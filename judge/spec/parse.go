@@ -42,6 +42,7 @@ func Parse(file string, content []byte) (*Spec, error) {
 		Owner:      fields["owner"].Text,
 		Status:     Status(strings.ToLower(Fold(unquote(status)))),
 		StatusLine: fields["status"].Line,
+		Scope:      Paths(fields["scope"].Text),
 		Fields:     fields,
 		Document:   body.document(),
 	}

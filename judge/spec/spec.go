@@ -26,6 +26,8 @@ type Spec struct {
 	Owner      string
 	Status     Status
 	StatusLine int
+	// Scope holds the globs of the files that a change for this spec may touch.
+	Scope []string
 	// Criteria holds each id once, in the order of the file.
 	Criteria []Criterion
 	// Repeats are the later definitions of ids in Criteria.
@@ -102,6 +104,23 @@ type Marks struct {
 	Regression bool
 	Deprecated bool
 	Manual     bool
+}
+
+// Beyond names the marks that are set here, and not in agreed.
+func (m Marks) Beyond(agreed Marks) []string {
+	var names []string
+	for _, mark := range []struct {
+		name  string
+		isNew bool
+	}{
+		{"soft", m.Soft && !agreed.Soft}, {"regression", m.Regression && !agreed.Regression},
+		{"deprecated", m.Deprecated && !agreed.Deprecated}, {"manual", m.Manual && !agreed.Manual},
+	} {
+		if mark.isNew {
+			names = append(names, mark.name)
+		}
+	}
+	return names
 }
 
 // Citation is a reference to a criterion.

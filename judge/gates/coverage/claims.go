@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"lattice/judge/change"
 	"lattice/judge/evidence"
 	"lattice/judge/gate"
@@ -77,7 +75,7 @@ func withoutSpec(pass *gate.Pass) []evidence.Finding {
 	const addSpec = "Add a spec, or name an existing one with a \"Spec: id\" line in the description."
 	for _, file := range c.Files {
 		for _, glob := range rules.Specs.RequiredFor {
-			if matches(glob, file.Path) || matches(glob, file.OldPath) {
+			if spec.Covers(glob, file.Path) || spec.Covers(glob, file.OldPath) {
 				return []evidence.Finding{{
 					Rule: specRequired, Severity: evidence.Failure, Place: evidence.Place{File: file.Path}, Content: c.Content(c.Files),
 					Message: "A change to " + file.Path + " needs a spec", Expected: "a spec for any change to " + glob, Next: addSpec,
@@ -97,11 +95,6 @@ func withoutSpec(pass *gate.Pass) []evidence.Finding {
 		Message:  fmt.Sprintf("%d lines of production code change without a spec", lines),
 		Expected: fmt.Sprintf("a spec past %d lines", rules.Judge.MaxLinesWithoutSpec), Next: addSpec + " Or a maintainer approves.",
 	}}
-}
-
-// matches also takes a glob that names a folder to mean all that is in it.
-func matches(glob, file string) bool {
-	return doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(glob+"/**", file)
 }
 
 func noCriteriaFinding(s *change.Spec) evidence.Finding {

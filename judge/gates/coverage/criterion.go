@@ -118,16 +118,8 @@ func (c *inquiry) checkMarks() {
 			agreed = onTip.Marks
 		}
 	}
-	var marks []string
-	for _, mark := range []struct {
-		name        string
-		set, agreed bool
-	}{{"soft", c.Soft, agreed.Soft}, {"regression", c.Regression, agreed.Regression}, {"deprecated", c.Deprecated, agreed.Deprecated}} {
-		if mark.set && !mark.agreed {
-			marks = append(marks, mark.name)
-		}
-	}
-	if len(marks) > 0 {
+	agreed.Manual = true // That mark asks for a person by itself.
+	if marks := c.Beyond(agreed); len(marks) > 0 {
 		c.findings = append(c.findings, evidence.Finding{
 			Rule: exempted, Severity: evidence.NeedsHuman, Place: c.place(), Subject: c.ID, Expected: c.Text,
 			Message: c.name() + " is marked " + strings.Join(marks, " and ") + " by this change", Next: "A maintainer approves the mark, or you remove it.",

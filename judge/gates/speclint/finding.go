@@ -13,7 +13,7 @@ type text struct{ Message, Expected, Seen, Next, Subject string }
 
 func fail(rule gate.Rule, file string, line int, t text) evidence.Finding {
 	return evidence.Finding{
-		Rule: rule.Code, Severity: evidence.Failure, Waivable: true,
+		Rule: rule.Code, Severity: evidence.Failure,
 		Place:   evidence.Place{File: file, Line: max(line, 1)},
 		Message: t.Message, Expected: t.Expected, Seen: t.Seen, Next: t.Next, Subject: cmp.Or(t.Subject, t.Message),
 	}
