@@ -17,6 +17,10 @@ var (
 		outputdir overlay p parallel pgo pkgdir run shuffle skip tags timeout toolexec trace vet`)
 )
 
+// building are the flags that decide what is compiled. Coverage is left out, as no trial reports it.
+var building = strings.Fields(`asan asmflags buildmode buildvcs compiler gccgoflags gcflags installsuffix ldflags
+	linkshared mod modcacherw modfile msan p pgo pkgdir race tags toolexec trimpath`)
+
 // invocation is a go test command line, taken apart.
 type invocation struct {
 	// folder is the value of -C.
@@ -104,6 +108,30 @@ func (in *invocation) has(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
 		return !slices.Contains([]string{"", "false", "0"}, in.values[name])
 	})
+}
+
+// buildFlags are those of the command line's flags that decide what is compiled.
+func (in *invocation) buildFlags() []string {
+	var kept []string
+	for rest := in.flags; len(rest) > 0; {
+		one := invocation{values: map[string]string{}}
+		rest = rest[one.take(rest):]
+		if slices.ContainsFunc(building, func(name string) bool { _, given := one.values[name]; return given }) {
+			kept = append(kept, one.flags...)
+		}
+	}
+	return kept
+}
+
+// testFlags are the arguments that go would give to a test's executable, and that bear on a single test.
+func (in *invocation) testFlags() []string {
+	var flags []string
+	for _, name := range []string{"short", "parallel", "skip"} {
+		if value, given := in.values[name]; given {
+			flags = append(flags, "-test."+name+"="+value)
+		}
+	}
+	return append(flags, slices.DeleteFunc(slices.Clone(in.rest), func(arg string) bool { return arg == "-args" || arg == "--args" })...)
 }
 
 // goflags reads GOFLAGS where go does: in the environment, else in the file of go env -w.

@@ -96,10 +96,7 @@ func (r *relay) take(line []byte) {
 func (r *relay) finish(last event) {
 	lines := r.pending[last.Package]
 	delete(r.pending, last.Package)
-	folder := r.packages.folder(last.Package)
-	if last.Package == "command-line-arguments" && len(r.in.packages) > 0 {
-		folder, _ = folderIn(r.packages.checkout, filepath.Join(r.in.folder, filepath.Dir(r.in.packages[0])))
-	}
+	folder := r.in.folderOf(last.Package, r.packages)
 	failed := last.Action == "fail"
 	reported := failed || slices.Contains(r.wanted, folder)
 	// With no package named, go shows what passing tests print too.

@@ -17,6 +17,8 @@ import (
 	"syscall"
 
 	"lattice/judge/lang"
+	"lattice/judge/lang/golang/goproof"
+	"lattice/judge/lang/trial"
 )
 
 // plan is what the shim is told.
@@ -56,6 +58,11 @@ func prepare(run *lang.Run) error {
 	if err := lang.WritePlan(run, p); err != nil {
 		return err
 	}
+	if run.Experiment != nil {
+		if err := goproof.Prepare(run); err != nil {
+			return err
+		}
+	}
 	return run.Intercept("go", fmt.Sprintf(`case $1 in test | -C* | --C*) exec %s %s %s %s "$real" "$@" ;; esac`,
 		lang.Quote(run.Self), lang.ShimArg, run.Runner, lang.Quote(run.Inside("."))))
 }
@@ -84,12 +91,8 @@ func intercept(dir, goTool string, args []string) (int, error) {
 	if !isTest || !inside || in.has("c", "n", "h", "help", "list") {
 		return 0, syscall.Exec(goTool, append([]string{goTool}, args...), os.Environ())
 	}
-	results, err := os.CreateTemp(filepath.Join(dir, lang.ResultsFolder), "*.jsonl")
+	experiment, err := trial.Load(dir)
 	if err != nil {
-		return 0, err
-	}
-	defer results.Close()
-	if err := results.Chmod(0o644); err != nil {
 		return 0, err
 	}
 
@@ -98,12 +101,25 @@ func intercept(dir, goTool string, args []string) (int, error) {
 	nonce := rand.Text()
 	shims := filepath.Join(filepath.Dir(dir), lang.ShimFolder)
 	search := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(entry string) bool { return entry == shims })
-	if err := errors.Join(os.Unsetenv(lang.RecordingVar),
-		os.Setenv("PATH", strings.Join(append(search, filepath.Join(dir, nonce)), ":"))); err != nil {
+	if experiment == nil {
+		search = append(search, filepath.Join(dir, nonce))
+	}
+	if err := errors.Join(os.Unsetenv(lang.RecordingVar), os.Setenv("PATH", strings.Join(search, ":"))); err != nil {
 		return 0, err
 	}
 
 	packages := newLayout(p.Checkout, here, p.Files)
+	if experiment != nil {
+		return 0, conduct(dir, experiment, &in, goTool, packages)
+	}
+	results, err := os.CreateTemp(filepath.Join(dir, lang.ResultsFolder), "*.jsonl")
+	if err != nil {
+		return 0, err
+	}
+	defer results.Close()
+	if err := results.Chmod(0o644); err != nil {
+		return 0, err
+	}
 	ours := slices.Concat([]string{"-json"}, narrow(&in, goTool, packages, p.Only),
 		keepFresh(&in, packages, p.Wanted, nonce))
 	events := &relay{
@@ -130,6 +146,25 @@ func (in *invocation) command(goTool, verb string, args []string) *exec.Cmd {
 		args = append([]string{"-C", in.folder}, args...)
 	}
 	return exec.Command(goTool, append([]string{verb}, args...)...)
+}
+
+// namedFiles is go's import path for a package that is given as a list of files.
+const namedFiles = "command-line-arguments"
+
+// list gives the import paths of the invocation's packages.
+func (in *invocation) list(goTool string) ([]string, error) {
+	list := in.command(goTool, "list", slices.Concat([]string{"-e", "-find", "-f={{.ImportPath}}"}, in.buildFlags(), in.packages))
+	listed, err := list.Output()
+	return strings.Fields(string(listed)), err
+}
+
+// folderOf finds one of the invocation's packages in the checkout.
+func (in *invocation) folderOf(importPath string, packages *layout) string {
+	if importPath != namedFiles || len(in.packages) == 0 {
+		return packages.folder(importPath)
+	}
+	folder, _ := folderIn(packages.checkout, filepath.Join(in.folder, filepath.Dir(in.packages[0])))
+	return folder
 }
 
 // keepFresh returns the flags that keep the wanted packages, and those that
@@ -160,13 +195,12 @@ func narrow(in *invocation, goTool string, packages *layout, only map[string][]s
 	if len(only) == 0 {
 		return nil
 	}
-	list := in.command(goTool, "list", slices.Concat([]string{"-e", "-find", "-f={{.ImportPath}}", "-tags=" + in.values["tags"]}, in.packages))
-	listed, err := list.Output()
+	listed, err := in.list(goTool)
 	if err != nil {
 		return nil
 	}
 	var kept, names []string
-	for _, importPath := range strings.Fields(string(listed)) {
+	for _, importPath := range listed {
 		if tests := only[packages.folder(importPath)]; tests != nil {
 			kept = append(kept, importPath)
 			for _, name := range tests {

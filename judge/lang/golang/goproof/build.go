@@ -1,0 +1,215 @@
+package goproof
+
+import (
+	"context"
+	"crypto/rand"
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"go/version"
+	"maps"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/mod/modfile"
+
+	"lattice/judge/lang"
+)
+
+//go:embed probe/probe.go probe/values.go probe/parts.go
+var probeFiles embed.FS
+
+// builder compiles test packages with the mutants laid over the checkout.
+type builder struct {
+	Command
+	// scratch is a folder of its own, and secret a name that no test can guess.
+	scratch, secret string
+	key             int
+	files           []*mutatedFile
+}
+
+type mutatedFile struct {
+	// path is absolute.
+	path     string
+	module   module
+	template template
+	// refused are the sites that did not compile.
+	refused map[int]bool
+	// rendering and standIn, the file that holds it, are those of the last build.
+	rendering
+	standIn string
+}
+
+type module struct {
+	folder, path string
+	// generic is false when its go version is from before type parameters.
+	generic bool
+}
+
+func newBuilder(command Command, scratch string, sources map[string][]byte) *builder {
+	b := &builder{Command: command, scratch: scratch, secret: rand.Text(), key: lang.RandomMutantID()}
+	for _, name := range slices.Sorted(maps.Keys(sources)) {
+		if module, found := moduleOf(command.Checkout, path.Dir(name)); found {
+			b.files = append(b.files, &mutatedFile{
+				path: filepath.Join(command.Checkout, name), module: module, template: sources[name], refused: map[int]bool{},
+			})
+		}
+	}
+	return b
+}
+
+func moduleOf(checkout, folder string) (module, bool) {
+	content, err := os.ReadFile(filepath.Join(checkout, folder, "go.mod"))
+	if err != nil && folder != "." {
+		return moduleOf(checkout, path.Dir(folder))
+	}
+	file, err := modfile.ParseLax("go.mod", content, nil)
+	if err != nil || file.Module == nil {
+		return module{}, false
+	}
+	generic := file.Go != nil && version.Compare("go"+file.Go.Version, "go1.18") >= 0
+	return module{folder: filepath.Join(checkout, folder), path: file.Module.Mod.Path, generic: generic}, true
+}
+
+// executable is one package's tests, or the reason why there are none.
+type executable struct {
+	path, problem string
+}
+
+// build compiles a package's tests. It takes out the mutants that the compiler
+// refuses, and tries again.
+func (b *builder) build(ctx context.Context, folder string) (executable, error) {
+	home, err := os.MkdirTemp(b.scratch, "")
+	if err != nil {
+		return executable{}, err
+	}
+	// The sources hold the key, so they are gone before a test runs.
+	sources := filepath.Join(home, "sources")
+	defer os.RemoveAll(sources)
+	built := filepath.Join(home, filepath.Base(filepath.Join(b.Checkout, folder))+".test")
+	for {
+		overlay, err := b.writeOverlay(sources)
+		if err != nil {
+			return executable{}, err
+		}
+		compile := exec.CommandContext(ctx, b.GoTool, slices.Concat([]string{"test", "-c", "-o", built}, b.BuildFlags,
+			b.tuning(), []string{"-vet=off", "-overlay", overlay}, b.Packages[folder])...)
+		compile.Dir, compile.WaitDelay = filepath.Join(b.Checkout, b.Here), time.Second
+		output, err := compile.CombinedOutput()
+		if _, missing := os.Stat(built); err == nil && missing == nil {
+			return executable{path: built}, nil
+		}
+		if !b.takeOut(string(output)) {
+			return executable{problem: lang.Concise(string(output))}, nil
+		}
+	}
+}
+
+// tuning gives the flags that save time, where they replace none of the user's,
+// and those that let an old module call the probe.
+func (b *builder) tuning() []string {
+	var flags []string
+	if !b.OwnLinkerFlags {
+		flags = append(flags, "-ldflags=-s -w")
+	}
+	for _, file := range b.files {
+		settings := "=-e -dwarf=false"
+		if !file.module.generic {
+			settings += " -lang=go1.18"
+		} else if b.OwnCompilerFlags {
+			continue
+		}
+		flags = append(flags, "-gcflags="+path.Join(file.module.path, strings.TrimPrefix(filepath.Dir(file.path), file.module.folder))+settings,
+			"-gcflags="+b.probePath(file.module)+settings)
+	}
+	slices.Sort(flags)
+	return slices.Compact(flags)
+}
+
+// probePath is inside the module, which needs no change to go.mod, go.work or vendor.
+func (b *builder) probePath(m module) string { return m.path + "/" + b.secret }
+
+// writeOverlay returns the file for go's -overlay.
+func (b *builder) writeOverlay(folder string) (string, error) {
+	var overlay struct{ Replace map[string]string }
+	overlay.Replace = map[string]string{}
+	if b.Overlay != "" {
+		content, err := os.ReadFile(b.Overlay)
+		if err == nil {
+			err = json.Unmarshal(content, &overlay)
+		}
+		if err != nil {
+			return "", fmt.Errorf("read the command's overlay: %w", err)
+		}
+	}
+	failure := os.MkdirAll(folder, 0o700)
+	write := func(name string, content []byte) string {
+		failure = errors.Join(failure, os.WriteFile(filepath.Join(folder, name), content, 0o600))
+		return filepath.Join(folder, name)
+	}
+	for i, file := range b.files {
+		file.rendering = file.template.render(b.probePath(file.module), file.refused)
+		file.standIn = fmt.Sprintf("%s%d.go", b.secret, i)
+		overlay.Replace[file.path] = write(file.standIn, file.source)
+	}
+	probes, err := probeFiles.ReadDir("probe")
+	failure = errors.Join(failure, err)
+	for _, probe := range probes {
+		content, err := probeFiles.ReadFile("probe/" + probe.Name())
+		failure = errors.Join(failure, err)
+		written := write(probe.Name(), []byte(strings.Replace(string(content), `"PROBE", 0`, fmt.Sprintf("%q, %d", b.secret, b.key), 1)))
+		for _, file := range b.files {
+			overlay.Replace[filepath.Join(file.module.folder, b.secret, probe.Name())] = written
+		}
+	}
+	content, err := json.Marshal(overlay)
+	name := write("overlay.json", content)
+	return name, errors.Join(failure, err)
+}
+
+var complaint = regexp.MustCompile(`(?m)^(\S[^:\n]*):(\d+)(?::(\d+))?: `)
+
+// takeOut removes what the compiler complains of, and reports whether there was any.
+func (b *builder) takeOut(output string) bool {
+	complaints := complaint.FindAllStringSubmatch(output, -1)
+	progress := false
+	b.files = slices.DeleteFunc(b.files, func(file *mutatedFile) bool {
+		for _, match := range complaints {
+			named := match[1]
+			if !filepath.IsAbs(named) {
+				named = filepath.Join(b.Checkout, b.Here, named)
+			}
+			if named != file.path && filepath.Base(named) != file.standIn {
+				continue
+			}
+			if progress = true; len(file.spans) == 0 {
+				return true
+			}
+			line, _ := strconv.Atoi(match[2])
+			column, _ := strconv.Atoi(match[3])
+			for _, site := range file.blame(line, column) {
+				file.refused[site] = true
+			}
+		}
+		return false
+	})
+	if progress {
+		return true
+	}
+	// A //line directive hides the file, but go still names the package.
+	before := len(b.files)
+	b.files = slices.DeleteFunc(b.files, func(file *mutatedFile) bool {
+		return strings.Contains(output, "# "+file.module.path) && hasLineDirective.Match(file.source)
+	})
+	return len(b.files) < before
+}
+
+var hasLineDirective = regexp.MustCompile(`(?m)^//line |/\*line `)
