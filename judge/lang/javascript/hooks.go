@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"lattice/judge/lang"
+	"lattice/judge/lang/javascript/jsproof"
 )
 
 var (
@@ -22,10 +23,17 @@ type plan struct {
 	Wanted []string
 	// Only, when set, holds the stems of the only files that need to run.
 	Only []string
+	// Experiment is true when tests are to be tried against mutants, and not recorded.
+	Experiment bool
 }
 
 func prepare(run *lang.Run) error {
-	var p plan
+	p := plan{Experiment: run.Experiment != nil}
+	if p.Experiment {
+		if err := jsproof.Prepare(run, func(file string) bool { return hasTestName(file) || lang.InTestFolder(file) }); err != nil {
+			return err
+		}
+	}
 	for file := range run.Wanted {
 		p.Wanted = append(p.Wanted, path.Join(run.Checkout, file))
 	}

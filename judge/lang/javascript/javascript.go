@@ -30,7 +30,7 @@ var Language = lang.Language{
 	Code:        &jscode.Code,
 	Setups:      setups,
 	Diagnostics: diagnostics,
-	Runners:     []lang.Runner{{Name: "node", Prepare: prepare, Outcomes: outcomes}},
+	Runners:     []lang.Runner{{Name: "node", Prepare: prepare, Outcomes: outcomes, Shim: jsproof.Shim}},
 }
 
 var testName = regexp.MustCompile(`^test(-.*)?$|[._-]tests?$|[._-]spec$`)

@@ -3,11 +3,12 @@
 "use strict";
 
 const path = require("node:path");
+const threads = require("node:worker_threads");
 
 const recording = path.dirname(__dirname);
 const isRunner = process.execArgv.includes("--test");
 
-/** @returns {{Wanted: string[] | null, Only: string[] | null}} */
+/** @returns {{Wanted: string[] | null, Only: string[] | null, Experiment: boolean}} */
 function plan() {
   return JSON.parse(require("node:fs").readFileSync(path.join(__dirname, "plan.json"), "utf8"));
 }
@@ -46,9 +47,15 @@ function restart() {
   process.exit(ended.status ?? 1);
 }
 
-if (process.env.LATTICE_RECORDING === recording) {
-  const alone = !process.send && require("node:worker_threads").isMainThread;
-  if (alone && (isRunner || plan().Wanted?.includes(process.argv[1]))) restart();
+if (process.env.LATTICE_NODE_TRIAL === __dirname || threads.getEnvironmentData(__dirname)) {
+  delete process.env.LATTICE_NODE_TRIAL;
+  require("./trial.cjs");
+} else if (process.env.LATTICE_RECORDING === recording) {
+  if (!process.send && threads.isMainThread && (isRunner || plan().Wanted?.includes(process.argv[1]))) {
+    if (!plan().Experiment) restart();
+    else if (isRunner) require("./enrol.cjs").runner();
+    else require("./enrol.cjs").file();
+  }
 } else if (process.env.LATTICE_NODE_RUN === recording) {
   if (!isRunner || process.execArgv.some((flag) => flag.endsWith("test-isolation=none"))) {
     // Tests run in this process, and what they start is not ours.

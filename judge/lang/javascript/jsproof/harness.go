@@ -1,0 +1,118 @@
+package jsproof
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"lattice/judge/lang"
+)
+
+// harness gives each trial a process of its own.
+type harness struct {
+	dir      string
+	plan     plan
+	subjects map[int]*subject
+	spares   spares
+}
+
+// subject is a target, and the way to run it that its first run has found.
+type subject struct {
+	lang.Target
+	// launches are those that may run it. The first is the one in use.
+	launches []*launch
+	selection
+}
+
+// selection narrows a file's tests to a target's.
+type selection struct {
+	// Stem, when set, is that of the file which must declare the test.
+	Stem string
+	// At, when set, tells the test from others with the same names.
+	At *position
+	// Company also runs the tests before it, which it depends on.
+	Company bool
+}
+
+// position is the place of a declaring call, as node gives it.
+type position struct {
+	Line, Column int
+}
+
+// order tells a waiting process what to do.
+type order struct {
+	// Secret marks the records that come from our script.
+	Secret string
+	Names  []string
+	selection
+	Mutant    int
+	Observe   bool
+	Switch    string
+	Rewritten map[string]string
+}
+
+// Observe also settles how the target's later trials are run.
+func (h *harness) Observe(target lang.Target, timeout time.Duration) (lang.Trial, error) {
+	s, deadline := h.subjects[target.ID], time.Now().Add(timeout)
+	first, err := h.locate(s, deadline)
+	if err != nil || first.Ending == lang.Survived || first.Ending == lang.TimedOut {
+		return first, err
+	}
+	s.Company = true
+	second, err := h.locate(s, deadline)
+	if s.Company = second.Ending == lang.Survived; s.Company {
+		return second, err
+	}
+	return first, err
+}
+
+// locate observes a target in the first of its launches that declares it.
+func (h *harness) locate(s *subject, deadline time.Time) (lang.Trial, error) {
+	for {
+		if s.Stem = ""; stem(s.launches[0].Entry) != stem(s.File) {
+			s.Stem = stem(s.File)
+		}
+		seen, err := h.run(s, order{Observe: true}, time.Until(deadline))
+		switch {
+		case err != nil:
+			return lang.Trial{}, err
+		case len(seen.declared) == 0 && len(s.launches) > 1:
+			s.launches = s.launches[1:]
+		case len(seen.declared) > 1 && s.At == nil:
+			s.At = h.choose(s, seen.declared)
+		default:
+			trial := h.plan.ending(seen)
+			trial.Reached, trial.Spawned = seen.reached, seen.spawned || h.plan.ranUnbroken(seen.loaded, s.launches[0].Entry)
+			return trial, nil
+		}
+	}
+}
+
+// choose tells tests with one title apart by their line, or by their order
+// where a compiler has moved them.
+func (h *harness) choose(s *subject, declared []position) *position {
+	slices.SortFunc(declared, func(a, b position) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
+	i := slices.IndexFunc(declared, func(at position) bool { return at.Line == s.Line })
+	if i < 0 || !h.plan.isCommitted(s.launches[0].Entry) {
+		i = min(h.plan.Ordinals[s.ID], len(declared)-1)
+	}
+	return &declared[i]
+}
+
+// Try runs a target that has been observed.
+func (h *harness) Try(target lang.Target, mutant int, timeout time.Duration) (lang.Trial, error) {
+	seen, err := h.run(h.subjects[target.ID], order{Mutant: mutant}, timeout)
+	if err != nil {
+		return lang.Trial{}, err
+	}
+	return h.plan.ending(seen), nil
+}
+
+func (h *harness) run(s *subject, o order, timeout time.Duration) (*report, error) {
+	o.Names, o.selection, o.Switch, o.Rewritten = s.Names, s.selection, h.plan.Switch, h.plan.Rewritten
+	p, err := h.spares.take(s.launches[0], h.dir)
+	if err != nil {
+		return nil, err
+	}
+	return p.run(o, timeout)
+}

@@ -1,0 +1,96 @@
+// The function that rewritten code asks whether a mutant is chosen.
+"use strict";
+
+const { fileURLToPath } = require("node:url");
+const { types } = require("node:util");
+
+/** Looking at the stack is slow, so a mutant in a long loop is checked only at first. */
+const CHECKED_CALLS = 2000;
+const DEEPEST = 4;
+const DAY = 24 * 60 * 60 * 1000;
+
+/**
+ * Gives a value of the same type that differs in every part.
+ * @param {unknown} value
+ * @param {number} depth
+ * @returns {unknown}
+ */
+function other(value, depth = 0) {
+  switch (typeof value) {
+    case "boolean":
+      return !value;
+    case "number":
+      return value + 1 > value ? value + 1 : 0;
+    case "bigint":
+      return value + 1n;
+    case "string":
+      // Never empty or a prefix, and unlikely to name a real file or host.
+      return `${value.replace(/[\p{L}\p{N}]/gu, (letter) => (letter === "q" ? "z" : "q"))}~`;
+    case "symbol":
+      return Symbol("other");
+    case "function":
+      return depth > 0 ? value : () => {};
+    default:
+      if (value === null || value === undefined) return {};
+      return depth < DEEPEST ? otherObject(value, depth) : value;
+  }
+}
+
+/**
+ * @param {object} value
+ * @param {number} depth
+ * @returns {unknown}
+ */
+function otherObject(value, depth) {
+  const inner = (/** @type {unknown} */ part) => other(part, depth + 1);
+  if (types.isPromise(value)) return value.then((result) => other(result, depth));
+  if (types.isDate(value)) return new Date(value.getTime() + DAY);
+  if (types.isRegExp(value)) return /(?!)/g;
+  if (Array.isArray(value)) return [...value, value.at(-1) ?? ""].map(inner);
+  if (types.isSet(value)) return new Set(inner([...value]));
+  if (types.isMap(value)) return new Map([...[...value].map(([key, part]) => [key, inner(part)]), ["~", undefined]]);
+  if (Buffer.isBuffer(value)) return Buffer.from(other(value.toString("latin1")), "latin1");
+  const prototype = Object.getPrototypeOf(value);
+  const fields = Object.entries(Object.getOwnPropertyDescriptors(value)).filter(([key, field]) => "value" in field && key !== "stack");
+  if (fields.length === 0) return prototype === Object.prototype ? { "~": true } : null;
+  // An error keeps the place where it was made.
+  const copy = Object.create(prototype, types.isNativeError(value) ? { stack: { value: value.stack, writable: true } } : {});
+  for (const [key, field] of fields) Object.defineProperty(copy, key, { ...field, value: inner(field.value) });
+  return copy;
+}
+
+/**
+ * @param {Function} callee
+ * @returns {string} the file of the code that called it
+ */
+function callerOf(callee) {
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  const holder = { stack: "" };
+  Object.assign(Error, { stackTraceLimit: 1, prepareStackTrace: (_, sites) => sites[0]?.getFileName() ?? "" });
+  Error.captureStackTrace(holder, callee);
+  const file = holder.stack;
+  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+  return file.startsWith("file:") ? fileURLToPath(file) : file.split("?")[0];
+}
+
+/**
+ * @param {import("./trial.cjs").Order} order
+ * @param {import("./trial.cjs").Report} report
+ */
+exports.installSwitch = function ({ Switch, Mutant, Observe, Rewritten }, report) {
+  const reached = new Set();
+  let calls = 0;
+  // A test can read the ids in a function's source, so only rewritten files get an answer.
+  const isRewritten = (/** @type {Function} */ callee) => typeof Rewritten[callerOf(callee)] === "string";
+  /** @param {number} id */
+  function ask(id) {
+    if (Observe && !reached.has(id)) {
+      reached.add(id);
+      report(isRewritten(ask) ? { Reached: id } : { Spawned: true });
+    }
+    if (id !== Mutant || (calls < CHECKED_CALLS && !isRewritten(ask))) return undefined;
+    calls++;
+    return other;
+  }
+  Object.defineProperty(globalThis, Switch, { value: ask });
+};
