@@ -30,6 +30,7 @@ type Language struct {
 	Proof       *Proof
 	Suite       *Suite
 	Code        *Code
+	Facts       Extractor
 }
 
 // File is a parsed source file. All gates share it, and none may change it.

@@ -10,6 +10,7 @@ import (
 
 	"lattice/judge/lang"
 	"lattice/judge/lang/golang/gocode"
+	"lattice/judge/lang/golang/gofacts"
 	"lattice/judge/lang/golang/goproof"
 	"lattice/judge/lang/golang/gosuite"
 	"lattice/judge/lang/golang/gosyntax"
@@ -31,6 +32,7 @@ var Language = lang.Language{
 	Proof:  &goproof.Proof,
 	Suite:  &gosuite.Suite,
 	Code:   &gocode.Code,
+	Facts:  gofacts.Extract,
 	Setups: setups,
 	Diagnostics: func(lines []string, files *lang.Locator) []lang.Diagnostic {
 		return files.Match(prefixedMessage, lines)

@@ -8,6 +8,7 @@ import (
 
 	"lattice/judge/lang"
 	"lattice/judge/lang/javascript/jscode"
+	"lattice/judge/lang/javascript/jsfacts"
 	"lattice/judge/lang/javascript/jsproof"
 	"lattice/judge/lang/javascript/jssuite"
 )
@@ -28,6 +29,7 @@ var Language = lang.Language{
 	Proof:       &jsproof.Proof,
 	Suite:       &jssuite.Suite,
 	Code:        &jscode.Code,
+	Facts:       jsfacts.Extract,
 	Setups:      setups,
 	Diagnostics: diagnostics,
 	Runners:     []lang.Runner{{Name: "node", Prepare: prepare, Outcomes: outcomes, Shim: jsproof.Shim}},

@@ -8,6 +8,7 @@ import (
 
 	"lattice/judge/lang"
 	"lattice/judge/lang/python/pycode"
+	"lattice/judge/lang/python/pyfacts"
 	"lattice/judge/lang/python/pyproof"
 	"lattice/judge/lang/python/pysuite"
 )
@@ -26,6 +27,7 @@ var Language = lang.Language{
 	Proof:       &pyproof.Proof,
 	Suite:       &pysuite.Suite,
 	Code:        &pycode.Code,
+	Facts:       pyfacts.Extract,
 	Setups:      setups,
 	Diagnostics: diagnostics,
 	Runners:     []lang.Runner{{Name: "pytest", Prepare: prepare, Outcomes: outcomes}},
