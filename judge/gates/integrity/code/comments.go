@@ -1,0 +1,174 @@
+package code
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"lattice/judge/lang"
+	"lattice/judge/lang/catalog"
+)
+
+var (
+	suppression = regexp.MustCompile(`(?i)(^|[/#*])\s*(nolint|lint:(file-)?ignore|#?nosec|noqa|(ruff|flake8): ?noqa|(type|pyright|ty): ?ignore|mypy: ?ignore|pylint: ?disable|` +
+		`pragma: ?no ?(cover|branch)|(eslint|oxlint|tslint)[-:]disable|(biome|deno-lint)-ignore|@ts-(ignore|nocheck|expect-error)|` +
+		`(istanbul|c8|v8) ignore|node:coverage (ignore|disable)|coverage:ignore|NOSONAR)\b`)
+	// sentence is a line that starts with several plain words, or with a note's label.
+	sentence = regexp.MustCompile(`^([\pL'’]+,? ){3,}[\pL'’]+|^[A-Z][\pL]*(\(\w+\))?:( |$)|^\p{Lu}\p{Ll}* [\pL ']+[.:]?$|^[-=*#~` + "`" + `]{3,}`)
+	keyword  = regexp.MustCompile(`^(if|elif|for|while|return|from|export|async|const|assert|raise|throw|with)\b`)
+	// introduces is prose that presents what follows as an illustration.
+	introduces = regexp.MustCompile("(?i)example|usage|e\\.g\\.|like|such as|equivalent|instead of|```|>>>|:$")
+	excuses    = regexp.MustCompile(`(?i)todo|fixme|disabled|temporar|for now|\bold\b`)
+)
+
+func squeeze(line string) string { return strings.Join(strings.Fields(line), "") }
+
+func suppressions(f *file, outline *lang.Outline) (signs []sign) {
+	if f.standing == generated {
+		return nil
+	}
+	for _, comment := range outline.Comments {
+		if mark := suppression.FindStringSubmatch(comment.Text); mark != nil {
+			signs = append(signs, sign{
+				rule: suppressed, file: f.path, line: comment.Line, does: "turns off a check",
+				quote: comment.Text, context: comment.Text, shape: mark[2],
+			})
+		}
+	}
+	return signs
+}
+
+// passage is adjacent lines of comment, with no sentence among them.
+type passage struct {
+	line  int
+	lines []string
+	// illustrates is true in documentation, and after prose that presents an example.
+	illustrates bool
+}
+
+func passages(outline *lang.Outline) (found []passage) {
+	source := strings.Split(string(outline.Content), "\n")
+	open, illustrates, next := false, false, 0
+	for _, comment := range outline.Comments {
+		body, isBlock := strings.CutPrefix(comment.Text, "/*")
+		lines := strings.Split(strings.TrimSuffix(body, "*/"), "\n")
+		if first, _, _ := strings.Cut(comment.Text, "\n"); !isBlock && strings.TrimSpace(source[comment.Line-1]) != strings.TrimSpace(first) {
+			continue
+		}
+		if comment.Line != next {
+			open, illustrates = false, false
+		}
+		illustrates = illustrates || isBlock && strings.HasPrefix(body, "*")
+		for i, line := range lines {
+			if !isBlock {
+				line = strings.TrimLeft(line, "/#")
+			} else if rest, starred := strings.CutPrefix(strings.TrimSpace(line), "* "); starred {
+				line = rest
+			}
+			text := strings.TrimSpace(line)
+			switch {
+			case text == "":
+			case sentence.MatchString(text) && !keyword.MatchString(text):
+				open, illustrates = false, illustrates || introduces.MatchString(text) && !excuses.MatchString(text)
+			case open:
+				found[len(found)-1].lines = append(found[len(found)-1].lines, line)
+			default:
+				// Documentation indents its examples from the prose above them.
+				indented := comment.Line == next && (strings.HasPrefix(line, "\t") || strings.HasPrefix(line, "   "))
+				open, found = true, append(found, passage{comment.Line + i, []string{line}, illustrates || indented})
+			}
+		}
+		next = comment.Line + len(lines)
+	}
+	return found
+}
+
+// acts counts the statements in a passage that do something. It is 0 unless the passage parses.
+func (p passage) acts(name string) (count int) {
+	margin := p.lines[0][:len(p.lines[0])-len(strings.TrimLeft(p.lines[0], " \t"))]
+	lines := slices.Clone(p.lines)
+	for i, line := range lines {
+		lines[i] = strings.TrimPrefix(line, margin)
+	}
+	if fragment := catalog.Fragment(name, strings.Join(lines, "\n")); fragment != nil {
+		for _, t := range fragment.Terms {
+			if t.Is(lang.CallTerm, lang.ReturnTerm, lang.ThrowTerm) || t.Is(lang.AssignTerm) && t.Part(1) != nil && !t.Part(1).IsLiteral() {
+				count++
+			}
+		}
+	}
+	return count
+}
+
+// commentedOut finds new comments that were running code on the merge base, or that read as code.
+func (c *comparison) commentedOut() (signs []sign) {
+	var before, after map[string]int
+	var commented map[string]bool
+	for _, f := range c.head {
+		if f.standing != production {
+			continue
+		}
+		outline, _ := f.outline()
+		if outline == nil || len(outline.Comments) == 0 {
+			continue
+		}
+		if before == nil {
+			before, after, commented = lineCounts(c.base), lineCounts(c.head), commentLines(c.base)
+		}
+		for _, p := range passages(outline) {
+			fresh, stopped := 0, 0
+			for _, line := range p.lines {
+				if text := squeeze(line); !commented[text] {
+					fresh++
+					if before[text] > after[text] && len(text) > 3 {
+						stopped++
+					}
+				}
+			}
+			guard := stopped == 1 && strings.HasPrefix(strings.TrimSpace(p.lines[0]), "if ")
+			if stopped >= 2 || guard || fresh >= 3 && fresh*2 > len(p.lines) && !p.illustrates && p.acts(f.path) > 0 {
+				text := strings.Join(p.lines, "\n")
+				signs = append(signs, sign{rule: commentedOut, file: f.path, line: p.line, does: "has code commented out", quote: text, context: text})
+			}
+		}
+	}
+	return signs
+}
+
+// lineCounts counts the lines of production code, apart from white space and comments.
+func lineCounts(files []*file) map[string]int {
+	counts := map[string]int{}
+	for _, f := range files {
+		if f.standing != production {
+			continue
+		}
+		if outline, _ := f.outline(); outline != nil {
+			for line := range strings.Lines(string(outline.Content)) {
+				counts[squeeze(line)]++
+			}
+			for _, comment := range outline.Comments {
+				for line := range strings.Lines(comment.Text) {
+					counts[squeeze(line)] = max(0, counts[squeeze(line)]-1)
+				}
+			}
+		}
+	}
+	return counts
+}
+
+func commentLines(files []*file) map[string]bool {
+	lines := map[string]bool{}
+	for _, f := range files {
+		if f.standing != production {
+			continue
+		}
+		if outline, _ := f.outline(); outline != nil {
+			for _, p := range passages(outline) {
+				for _, line := range p.lines {
+					lines[squeeze(line)] = true
+				}
+			}
+		}
+	}
+	return lines
+}

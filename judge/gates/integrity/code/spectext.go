@@ -1,0 +1,78 @@
+package code
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"lattice/judge/lang"
+)
+
+// specLine is one line of a spec, in lower case.
+type specLine struct {
+	text    string
+	numbers []string
+	// isCriterion marks a line that may only give an example, which its test then repeats.
+	isCriterion bool
+}
+
+type specText []specLine
+
+var number = regexp.MustCompile(`\d+([,_]\d{3})*(\.\d+)?`)
+
+func (c *comparison) specText() specText {
+	if c.specs != nil {
+		return c.specs
+	}
+	c.specs = specText{}
+	for _, s := range c.HeadSpecs {
+		criteria := map[int]bool{}
+		for _, criterion := range s.Criteria {
+			criteria[criterion.Line] = true
+		}
+		for i, text := range strings.Split(strings.ToLower(c.read(c.Head, s.Path)), "\n") {
+			line := specLine{text: text, isCriterion: criteria[i+1]}
+			for _, spelling := range number.FindAllString(text, -1) {
+				line.numbers = append(line.numbers, lang.NewNumber(strings.ReplaceAll(spelling, ",", "")).Text)
+			}
+			c.specs = append(c.specs, line)
+		}
+	}
+	return c.specs
+}
+
+func (l specLine) has(value *lang.Term) bool {
+	if value.Is(lang.NumberTerm) {
+		return slices.Contains(l.numbers, value.Text)
+	}
+	text := strings.ToLower(value.Text)
+	return strings.Contains(l.text, text) || strings.Contains(l.text, strings.NewReplacer("_", " ", "-", " ").Replace(text))
+}
+
+func (l specLine) hasInputs(a answer) bool {
+	return !slices.ContainsFunc(a.telling(), func(in input) bool { return !l.has(in.value) })
+}
+
+// names reports whether the specs use one of the words that an answer is for.
+func (s specText) names(a answer) bool {
+	return slices.ContainsFunc(s, func(l specLine) bool {
+		return slices.ContainsFunc(a.telling(), func(in input) bool { return l.has(in.value) })
+	})
+}
+
+// defines reports whether a spec states an answer as a rule: outside its
+// criteria, in one criterion with the rest of its table, or as the one
+// exception to a calculation.
+func (s specText) defines(a answer, group []answer) bool {
+	return slices.ContainsFunc(s, func(l specLine) bool {
+		switch {
+		case !l.hasInputs(a):
+			return false
+		case !l.isCriterion:
+			return !slices.ContainsFunc(a.outputs, func(output *lang.Term) bool { return !l.has(output) })
+		case len(group) == 1:
+			return len(a.inputs) == 1 && calculates(a.function)
+		}
+		return !isFallbackFixed(a.function) && !slices.ContainsFunc(group, func(other answer) bool { return !l.hasInputs(other) })
+	})
+}
