@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"lattice/judge/lang"
+	"lattice/judge/lang/python/pyproof"
 )
 
 var (
@@ -40,6 +41,11 @@ func prepare(run *lang.Run) error {
 			only.Name = outcome.Test.Name
 		}
 		p.Only = append(p.Only, only)
+	}
+	if run.Experiment != nil {
+		if err := pyproof.Prepare(run, "path", isTestCode); err != nil {
+			return err
+		}
 	}
 	run.Prepend("PYTHONPATH", run.Inside("path"), ":")
 	return errors.Join(

@@ -45,6 +45,14 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
         yield
         return
     recording = os.environ.pop(RECORDING)
+    if os.path.exists(os.path.join(RUNNER, "experiment.json")):
+        from lattice_proof.session import take_over
+
+        session = take_over(early_config, RUNNER)
+        failure = (yield).excinfo
+        if failure:
+            session.abandon(str(failure[1]))
+        return
     recorder = Recorder(early_config)
     early_config.add_cleanup(lambda: os.environ.update({RECORDING: recording}))
     early_config.add_cleanup(recorder.close)
@@ -53,6 +61,17 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
     if failure and hasattr(failure[1], "path"):
         text = "".join(traceback.format_exception(*failure))
         recorder.write({"File": str(failure[1].path), "Status": "broken", "Message": text[-MAX_TEXT:]})
+
+
+def split_node_id(nodeid: str) -> tuple[str, list[str], list[str]]:
+    """Give a test's file, its classes and function, and the id of its parameters."""
+    file, _, rest = nodeid.partition("::")
+    names, bracket, case = rest.partition("[")
+    return file, names.split("::") if names else [], [case[: case.rfind("]")][:MAX_NAME]] if bracket else []
+
+
+def subtest_name(report: pytest.TestReport) -> str:
+    return str(report.context.msg or dict(report.context.kwargs))[:MAX_NAME]
 
 
 class Recorder:
@@ -75,12 +94,11 @@ class Recorder:
         self.send(self.results, (self.encode(record) + "\n").encode())
 
     def identify(self, nodeid: str) -> Record:
-        file, _, rest = nodeid.partition("::")
-        names, bracket, case = rest.partition("[")
+        file, names, cases = split_node_id(nodeid)
         return {
             "File": self.files.get(nodeid) or os.path.normpath(os.path.join(self.root, file)),
-            "Names": names.split("::") if names else [],
-            "Cases": [case[: case.rfind("]")][:MAX_NAME]] if bracket else [],
+            "Names": names,
+            "Cases": cases,
         }
 
     @pytest.hookimpl(trylast=True)
@@ -128,8 +146,7 @@ class Recorder:
             return
         self.write({**test, "Status": "not run"})
         for report in subtests:
-            name = str(report.context.msg or dict(report.context.kwargs))[:MAX_NAME]
-            self.write({**test, **self.conclude([report]), "Cases": [*test["Cases"], name]})
+            self.write({**test, **self.conclude([report]), "Cases": [*test["Cases"], subtest_name(report)]})
 
     def conclude(self, phases: list[pytest.TestReport]) -> Record:
         for report in phases:

@@ -21,7 +21,7 @@ var Language = lang.Language{
 	DeclaresTests: func(file string) bool {
 		return hasTestName(file) || lang.InTestFolder(file) && path.Base(file) != "conftest.py"
 	},
-	IsTestCode:  func(file string) bool { return hasTestName(file) || path.Base(file) == "conftest.py" },
+	IsTestCode:  isTestCode,
 	Parse:       parse,
 	Tests:       declarations,
 	Proof:       &pyproof.Proof,
@@ -30,10 +30,14 @@ var Language = lang.Language{
 	Facts:       pyfacts.Extract,
 	Setups:      setups,
 	Diagnostics: diagnostics,
-	Runners:     []lang.Runner{{Name: "pytest", Prepare: prepare, Outcomes: outcomes}},
+	Runners:     []lang.Runner{{Name: "pytest", Prepare: prepare, Outcomes: outcomes, Shim: pyproof.Shim}},
 }
 
 var testName = regexp.MustCompile(`^tests?(_.*)?\.py$|_tests?\.py$`)
+
+func isTestCode(file string) bool {
+	return hasTestName(file) || path.Base(file) == "conftest.py"
+}
 
 func hasTestName(file string) bool {
 	return testName.MatchString(path.Base(file))

@@ -3,5 +3,6 @@ package pyproof
 
 import "lattice/judge/lang"
 
-// Proof is what Python gives the proof gate.
-var Proof = lang.Proof{}
+// Proof is what Python gives the proof gate. It has no Reachable: modules are
+// often imported by computed names, and one that no test imports is never compiled.
+var Proof = lang.Proof{Mutate: mutate, Fixtures: fixtures, Uses: uses}

@@ -1,0 +1,136 @@
+package pyproof
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"lattice/judge/lang"
+	"lattice/judge/lang/trial"
+)
+
+// Shim conducts the experiment for the pytest process that started it. It takes
+// the runner's folder, and the sockets of the cold and the warm server.
+func Shim(args []string) int {
+	if err := conduct(args[0], args[1], args[2]); err != nil {
+		fmt.Fprintln(os.Stderr, "lattice: could not try the tests against broken code:", err)
+		return 1
+	}
+	return 0
+}
+
+func conduct(dir, coldSocket, warmSocket string) error {
+	experiment, loadErr := trial.Load(dir)
+	cold, coldErr := connect(coldSocket)
+	warm, warmErr := connect(warmSocket)
+	if err := errors.Join(loadErr, coldErr, warmErr); err != nil {
+		return err
+	}
+	h := &harness{cold: cold, warm: warm, mutants: map[int]bool{}, routes: map[int]*route{}}
+	for _, mutant := range experiment.Mutants {
+		h.mutants[mutant.ID] = true
+	}
+	targets := experiment.Targets
+	// Where pytest ends before it has collected, each cold run says why.
+	hello, err := warm.greeting(experiment.Deadline)
+	if err == nil {
+		wanted := map[int]bool{}
+		for _, id := range slices.Concat(hello.Found, hello.Broken) {
+			wanted[id] = true
+		}
+		targets = slices.DeleteFunc(slices.Clone(targets), func(t lang.Target) bool { return !wanted[t.ID] })
+	}
+	if !hello.Forkable {
+		h.warm = nil
+	}
+	if len(targets) == 0 {
+		return nil
+	}
+	return trial.Conduct(dir, experiment, targets, h)
+}
+
+// harness chooses between two servers. The warm one forks when the tests are
+// collected, which is quick. The cold one forks before any of the project is
+// imported, for code that runs on import and tests that need a start of their own.
+type harness struct {
+	cold, warm *server
+	mutants    map[int]bool
+	routes     map[int]*route
+}
+
+// route is where the runs of one target go.
+type route struct {
+	// usual serves the mutants that the test itself reaches.
+	usual *server
+	// early are the mutants that ran on import.
+	early []int
+	// last ran the latest mutant. Controls go the same way, so that they look the same.
+	last *server
+}
+
+func (h *harness) Observe(target lang.Target, timeout time.Duration) (lang.Trial, error) {
+	started := time.Now()
+	deadline := started.Add(timeout)
+	via, seen, err := h.firstRun(target, deadline)
+	r := &route{usual: via, last: via, early: seen.Early}
+	h.routes[target.ID] = r
+	switch {
+	case err != nil || seen.Ending != lang.Survived:
+	case len(seen.Reached) > 0:
+		seen.Reached = append(seen.Reached, r.early...)
+	default:
+		// To import a module is not to run its code, unless the test notices.
+		patience := 3*time.Since(started) + coldStart
+		for _, id := range r.early {
+			if time.Now().After(deadline) {
+				return lang.Trial{Ending: lang.TimedOut}, nil
+			}
+			tried, err := h.cold.run(target, id, patience)
+			if err != nil || tried.Ending == lang.Asserted {
+				seen.Reached = []int{id}
+				return seen.Trial, err
+			}
+		}
+	}
+	return seen.Trial, err
+}
+
+// coldStart is the time that a cold run gets for its imports.
+const coldStart = 10 * time.Second
+
+// firstRun prefers the warm server for a test that passes there twice. One that
+// does not may use up something that an import made, such as a database file.
+func (h *harness) firstRun(target lang.Target, deadline time.Time) (*server, reply, error) {
+	if h.warm != nil {
+		seen, err := h.warm.run(target, 0, time.Until(deadline))
+		if err != nil || seen.Ending == lang.Absent || seen.Ending == lang.TimedOut {
+			return h.warm, seen, err
+		}
+		if seen.Ending == lang.Survived {
+			if len(seen.Reached) == 0 {
+				return h.warm, seen, nil
+			}
+			if again, err := h.warm.run(target, 0, time.Until(deadline)); err != nil || again.Ending == lang.Survived {
+				return h.warm, seen, err
+			}
+		}
+	}
+	seen, err := h.cold.run(target, 0, time.Until(deadline))
+	return h.cold, seen, err
+}
+
+func (h *harness) Try(target lang.Target, mutant int, timeout time.Duration) (lang.Trial, error) {
+	r := h.routes[target.ID]
+	if h.mutants[mutant] {
+		if r.last = r.usual; slices.Contains(r.early, mutant) {
+			r.last = h.cold
+		}
+	}
+	if r.last != r.usual {
+		timeout += coldStart
+	}
+	seen, err := r.last.run(target, mutant, timeout)
+	return seen.Trial, err
+}
