@@ -1,4 +1,20 @@
 package lang
 
+import "lattice/judge/lang/suite/term"
+
 // Suite is what a language tells of what its tests check.
-type Suite struct{}
+type Suite struct {
+	// Lower restates a file as a Block, in terms that all languages share.
+	Lower func(file *File) *term.Term
+	// Interpret restates an evaluated call to a test framework as an Assert,
+	// Skip, Quiet, Mock, Test, Group, Hook or Loop. For any other it returns nil.
+	Interpret func(call *term.Term) *term.Term
+	// Dormant says why the runner would pass over a file, or is empty.
+	Dormant func(file *File) string
+	// Imported lists the files that an import of a module may mean.
+	Imported func(src Source, from, module string) []string
+	// Shared lists the files whose names a file sees without importing them.
+	Shared func(src Source, file string) []string
+	// Discovers is true when a name alone makes a function a test.
+	Discovers bool
+}

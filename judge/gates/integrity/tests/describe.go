@@ -1,0 +1,94 @@
+package tests
+
+import (
+	"slices"
+	"strings"
+
+	"lattice/judge/evidence"
+	"lattice/judge/lang/suite"
+	"lattice/judge/lang/suite/term"
+)
+
+// describe shows a check that the head falls short of. The successor may be nil.
+func (x *comparison) describe(check *suite.Check, successor *suite.Case) loss {
+	m := x.matches[check]
+	l := loss{kind: rewritten, Place: evidence.Place{File: x.pathOf(check.Case)}, test: title(check.Case), before: source(check.At)}
+	if successor != nil {
+		l.Place, l.content = placeOf(successor), sources(successor)
+	}
+	switch m.shortfall {
+	case skips:
+		l.kind, l.before, l.after = skipped, "it runs", source(m.added)
+	case excused, tampered:
+		l.kind, l.after = bypassed, source(m.added)
+	case otherInput:
+		l.before, l.after = source(m.missing), source(m.added)
+	default:
+		if now := x.replacement(check, successor); now != nil {
+			l.after = source(now.At)
+			if now.File == l.File && now.At.Line > 0 {
+				l.Line = now.At.Line
+			}
+			if l.after == l.before {
+				was, is := x.difference(term.Make(term.OpOr, check.Claims...), term.Make(term.OpOr, now.Claims...))
+				l.before, l.after = was.Brief()+" in "+l.before, is.Brief()+" in "+l.after
+			}
+		}
+	}
+	return l
+}
+
+// replacement takes the first check of a case that stands for no other.
+func (x *comparison) replacement(old *suite.Check, successor *suite.Case) *suite.Check {
+	if successor == nil {
+		return nil
+	}
+	unused := slices.DeleteFunc(slices.Clone(successor.Checks), func(check *suite.Check) bool {
+		return len(x.takenBy[check]) > 0 || slices.Contains(check.Claims, suite.Completes)
+	})
+	if len(unused) == 0 {
+		return nil
+	}
+	check := unused[max(0, slices.IndexFunc(unused, func(check *suite.Check) bool { return source(check.At) == source(old.At) }))]
+	x.takenBy[check] = []*suite.Case{old.Case}
+	return check
+}
+
+// difference finds the smallest parts of two values in which they differ.
+func (x *comparison) difference(old, now *term.Term) (was, is *term.Term) {
+	if old.Op == now.Op && old.Text == now.Text && len(old.Kids) == len(now.Kids) {
+		for i, kid := range old.Kids {
+			if !x.same(kid, now.Kids[i]) {
+				return x.difference(kid, now.Kids[i])
+			}
+		}
+	}
+	return old, now
+}
+
+// source is a statement on one line, without the body that it may have.
+func source(statement *term.Term) string {
+	if statement == nil {
+		return ""
+	}
+	text := statement.Source
+	if first, _, _ := strings.Cut(text, "\n"); !slices.Contains([]term.Op{term.OpCall, term.OpAssert, term.OpAssign, term.OpAwait, term.OpLiteral}, statement.Op) {
+		text = first
+	}
+	return strings.Join(strings.Fields(text), " ")
+}
+
+// sources spells out all that a case does and checks, the same in every run.
+func sources(c *suite.Case) string {
+	var terms []*term.Term
+	for _, check := range c.Checks {
+		terms = append(terms, check.Claims...)
+		for _, input := range check.Inputs() {
+			terms = append(terms, input.Does)
+		}
+		for _, excuse := range check.Excuses {
+			terms = append(terms, excuse.When)
+		}
+	}
+	return term.Make(term.OpList, terms...).Digest()
+}

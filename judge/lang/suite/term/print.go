@@ -1,0 +1,65 @@
+package term
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Brief shows the outer parts of a value, in no one language's syntax.
+func (t *Term) Brief() string { return t.brief(4) }
+
+func (t *Term) brief(depth int) string {
+	const most = 6
+	if text, isText := t.Quoted(); isText {
+		return strconv.Quote(text)
+	}
+	if len(t.Kids) == 0 {
+		return cmp.Or(t.Text, t.Origin, string(t.Op))
+	}
+	if depth == 0 {
+		return "…"
+	}
+	var kids []string
+	for _, kid := range t.Kids[:min(most, len(t.Kids))] {
+		kids = append(kids, kid.brief(depth-1))
+	}
+	if len(t.Kids) > most {
+		kids = append(kids, "…")
+	}
+	switch t.Op {
+	case OpSelect:
+		return kids[0] + "." + t.Text
+	case OpCall:
+		return kids[0] + "(" + strings.Join(kids[1:], ", ") + ")"
+	case OpPair:
+		return strings.Join(kids, ": ")
+	case OpList:
+		return "[" + strings.Join(kids, ", ") + "]"
+	case OpRecord:
+		return t.Text + "{" + strings.Join(kids, ", ") + "}"
+	}
+	return cmp.Or(t.Text, string(t.Op)) + "(" + strings.Join(kids, ", ") + ")"
+}
+
+// Digest identifies a value, and unlike its Sum is the same in every process.
+func (t *Term) Digest() string {
+	sum, numbers := sha256.New(), map[uint64]int{}
+	var write func(t *Term)
+	write = func(t *Term) {
+		if number, seen := numbers[t.Sum]; seen {
+			fmt.Fprint(sum, "#", number)
+			return
+		}
+		numbers[t.Sum] = len(numbers)
+		fmt.Fprintf(sum, "(%s %q %q %d", t.Op, t.Text, t.Origin, len(t.Kids))
+		for _, kid := range t.Kids {
+			write(kid)
+		}
+	}
+	write(t)
+	return hex.EncodeToString(sum.Sum(nil))
+}
