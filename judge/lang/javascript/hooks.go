@@ -33,6 +33,9 @@ func prepare(run *lang.Run) error {
 		if err := jsproof.Prepare(run, func(file string) bool { return hasTestName(file) || lang.InTestFolder(file) }); err != nil {
 			return err
 		}
+		for _, target := range run.Experiment.Targets {
+			p.Wanted = append(p.Wanted, path.Join(run.Checkout, target.File))
+		}
 	}
 	for file := range run.Wanted {
 		p.Wanted = append(p.Wanted, path.Join(run.Checkout, file))

@@ -3,6 +3,7 @@ package jsproof
 import (
 	"cmp"
 	"net/url"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -60,7 +61,7 @@ func (p *plan) isAssertion(r result) bool {
 	if r.Class == "" {
 		return strings.HasPrefix(r.Summary, "plan expected ")
 	}
-	frames := framesOf(r.Stack)
+	frames := slices.DeleteFunc(framesOf(r.Stack), func(file string) bool { return path.Dir(file) == p.Dir })
 	isOwn := func(file string) bool { return !strings.HasPrefix(file, "node:") && libraryOf(file) == "" }
 	own := slices.DeleteFunc(slices.Clone(frames), func(file string) bool { return !isOwn(file) })
 	isProduction := func(file string) bool { return !p.Committed[p.sourceOf(file)] }
@@ -109,10 +110,4 @@ func libraryOf(file string) string {
 		return name + "/" + inScope
 	}
 	return name
-}
-
-// ranUnbroken reports whether a process ran code that mutants cannot reach:
-// what a build has made, or what node read in a way that we did not see.
-func (p *plan) ranUnbroken(loaded []string, entry string) bool {
-	return !slices.Contains(loaded, entry) || slices.ContainsFunc(loaded, func(file string) bool { return !p.isCommitted(file) })
 }

@@ -10,10 +10,10 @@ import (
 
 // harness gives each trial a process of its own.
 type harness struct {
-	dir      string
 	plan     plan
 	subjects map[int]*subject
 	spares   spares
+	builds   builds
 }
 
 // subject is a target, and the way to run it that its first run has found.
@@ -73,16 +73,20 @@ func (h *harness) locate(s *subject, deadline time.Time) (lang.Trial, error) {
 			s.Stem = stem(s.File)
 		}
 		seen, err := h.run(s, order{Observe: true}, time.Until(deadline))
-		switch {
+		if err != nil {
+			return lang.Trial{}, err
+		}
+		switch more, err := h.trace(s.launches[0], seen.loaded, deadline); {
 		case err != nil:
 			return lang.Trial{}, err
+		case more:
 		case len(seen.declared) == 0 && len(s.launches) > 1:
 			s.launches = s.launches[1:]
 		case len(seen.declared) > 1 && s.At == nil:
 			s.At = h.choose(s, seen.declared)
 		default:
 			trial := h.plan.ending(seen)
-			trial.Reached, trial.Spawned = seen.reached, seen.spawned || h.plan.ranUnbroken(seen.loaded, s.launches[0].Entry)
+			trial.Reached, trial.Spawned = seen.reached, seen.spawned || h.ranUnbroken(s.launches[0], seen.loaded)
 			return trial, nil
 		}
 	}
@@ -110,7 +114,7 @@ func (h *harness) Try(target lang.Target, mutant int, timeout time.Duration) (la
 
 func (h *harness) run(s *subject, o order, timeout time.Duration) (*report, error) {
 	o.Names, o.selection, o.Switch, o.Rewritten = s.Names, s.selection, h.plan.Switch, h.plan.Rewritten
-	p, err := h.spares.take(s.launches[0], h.dir)
+	p, err := h.spares.take(s.launches[0], h.plan.Dir)
 	if err != nil {
 		return nil, err
 	}

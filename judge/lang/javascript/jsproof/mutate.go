@@ -46,6 +46,9 @@ func mutate(file *lang.File, register func(lang.Mutant) int) ([]byte, error) {
 		}
 	}
 	if tree.Faulty {
+		// No change touches a line past the end, so the file is always rewritten with the unchanged code.
+		past := len(r.lineStarts) + 1
+		register(lang.Mutant{Line: past, EndLine: past, Mutation: lang.DropStatement, Incidental: true})
 		r.insert(len(file.Content), "\n;"+ask(unreadMark))
 	}
 	return r.finish(), nil

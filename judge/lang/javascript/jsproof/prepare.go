@@ -19,9 +19,10 @@ const planFile = "proof.json"
 // plan is what the scripts and the shim know of an experiment, beyond its own file.
 type plan struct {
 	// Shim is the command that conducts it.
-	Shim     []string
-	Checkout string
-	Switch   string
+	Shim []string
+	// Dir is the runner's folder.
+	Dir, Checkout string
+	Switch        string
 	// Rewritten maps the full paths of production files to those of their rewritten copies.
 	Rewritten map[string]string
 	// Committed holds the commit's scripts, and is true for those that serve tests.
@@ -34,7 +35,7 @@ type plan struct {
 // starts it: see enrol.cjs. isTestCode tells the tests' own files by their path.
 func Prepare(run *lang.Run, isTestCode func(file string) bool) error {
 	p := plan{
-		Shim: []string{run.Self, lang.ShimArg, run.Runner, run.Inside("")}, Checkout: run.Checkout, Switch: switchName,
+		Shim: []string{run.Self, lang.ShimArg, run.Runner, run.Inside("")}, Dir: run.Inside(""), Checkout: run.Checkout, Switch: switchName,
 		Rewritten: map[string]string{}, Committed: map[string]bool{}, Ordinals: map[int]int{},
 	}
 	var errs []error

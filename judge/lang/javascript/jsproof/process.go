@@ -30,33 +30,7 @@ const (
 type process struct {
 	cmd             *exec.Cmd
 	orders, reports *os.File
-}
-
-// spares keeps a process ahead, so that node starts while another trial runs.
-type spares struct {
-	launch  *launch
-	waiting *process
-}
-
-func (s *spares) take(l *launch, dir string) (p *process, err error) {
-	if s.launch != l {
-		s.close()
-		if s.waiting, err = start(l, dir); err != nil {
-			return nil, err
-		}
-	}
-	p, s.launch = s.waiting, l
-	if s.waiting, err = start(l, dir); err != nil {
-		p.end()
-	}
-	return p, err
-}
-
-func (s *spares) close() {
-	if s.waiting != nil {
-		s.waiting.end()
-	}
-	*s = spares{}
+	detached        []int
 }
 
 func start(l *launch, dir string) (*process, error) {
@@ -71,7 +45,7 @@ func start(l *launch, dir string) (*process, error) {
 	}
 	defer theirReports.Close()
 	cmd := exec.Command(l.Program, l.Args...)
-	cmd.Dir, cmd.ExtraFiles, cmd.SysProcAttr = l.Dir, []*os.File{theirOrders, theirReports}, &syscall.SysProcAttr{Setpgid: true}
+	cmd.Dir, cmd.ExtraFiles, cmd.SysProcAttr = l.Dir, []*os.File{theirOrders, theirReports}, ownGroup()
 	cmd.Env = slices.DeleteFunc(slices.Clone(l.Env), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return name == lang.RecordingVar || name == "NODE_V8_COVERAGE"
@@ -81,12 +55,14 @@ func start(l *launch, dir string) (*process, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, errors.Join(err, orders.Close(), reports.Close())
 	}
-	return &process{cmd, orders, reports}, nil
+	return &process{cmd: cmd, orders: orders, reports: reports}, nil
 }
 
-// end kills the process and its group. It is not reaped before, so its id is still its own.
+// end kills the process and what it has started.
 func (p *process) end() {
-	_ = syscall.Kill(-p.cmd.Process.Pid, syscall.SIGKILL)
+	for _, leader := range append(p.detached, p.cmd.Process.Pid) {
+		_ = syscall.Kill(-leader, syscall.SIGKILL)
+	}
 	_ = p.cmd.Wait()
 	_ = errors.Join(p.orders.Close(), p.reports.Close())
 }
@@ -100,7 +76,8 @@ type record struct {
 	Started  bool
 	Result   *result
 	Uncaught string
-	Exited   bool
+	// Detached is a child that leads a group of its own.
+	Detached int
 }
 
 // report is all that a process said.
@@ -133,8 +110,8 @@ func (p *process) run(o order, timeout time.Duration) (*report, error) {
 		if line, ours := strings.CutPrefix(lines.Text(), o.Secret); !ours || json.Unmarshal([]byte(line), &r) != nil {
 			continue
 		}
-		if r.Exited {
-			break
+		if r.Detached > 1 {
+			p.detached = append(p.detached, r.Detached)
 		}
 		seen.add(r)
 	}

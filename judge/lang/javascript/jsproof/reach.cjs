@@ -29,6 +29,20 @@ exports.redirectReads = function ({ Rewritten, Observe }, report) {
 };
 
 /**
+ * Reports the children that leave the process group, so that they are ended too.
+ * @param {import("./trial.cjs").Report} report
+ */
+exports.watchDetached = function (report) {
+  const { prototype } = require("node:child_process").ChildProcess;
+  const { spawn } = prototype;
+  prototype.spawn = function (/** @type {{detached?: boolean}} */ options) {
+    const code = spawn.call(this, options);
+    if (options.detached && this.pid) report({ Detached: this.pid });
+    return code;
+  };
+};
+
+/**
  * Reports other processes, other realms, and servers that the test did not start.
  * @param {import("./trial.cjs").Report} report
  */

@@ -7,6 +7,8 @@ const { createHook } = require("node:async_hooks");
 const { parse } = require("node:path");
 
 const MAX_TEXT = 8000;
+/** Where reporter.cjs cuts a name. */
+const MAX_NAME = 16000;
 
 /**
  * @typedef {Error & {failureType?: string, cause?: unknown}} Failure
@@ -44,11 +46,13 @@ function describe({ passed, skipped, isTodo, expectFailure, error }) {
  * @param {import("./trial.cjs").Report} report
  */
 exports.select = function ({ Names, Stem, At, Company }, report) {
-  /** @type {WeakMap<Test, number>} how many of the names lead to each test on the way to the target */
+  /** @type {WeakMap<Test, number>} how many of the names lead to a test; all of them where whatever is below it runs */
   const depths = new WeakMap();
   /** @type {WeakSet<Test>} */
   const targets = new WeakSet();
   const exit = process.exit.bind(process);
+  /** @type {number | undefined} the depth of the test that is being constructed */
+  let pending;
   let found = false;
   let ended = false;
 
@@ -61,12 +65,12 @@ exports.select = function ({ Names, Stem, At, Company }, report) {
     const { parent, loc = [0, 0, ""] } = options;
     const name = (typeof options.name === "string" && options.name) || options.fn?.name || "<anonymous>";
     const above = parent.parent === null ? 0 : depths.get(parent);
-    const named = above !== undefined && name.slice(0, 16000).toWellFormed() === Names[above];
+    const named = above !== undefined && Buffer.from(name.slice(0, MAX_NAME)).toString() === Names[above];
     const isLast = named && above === Names.length - 1;
     const isTarget = isLast && (!Stem || parse(loc[2]).name === Stem) && (!At || (At.Line === loc[0] && At.Column === loc[1]));
     const runs = isTarget || (named && !isLast) || above === Names.length || (Company && !found);
     // A suite declares its tests while it is being constructed.
-    pending = isTarget || (named && !isLast) ? above + 1 : undefined;
+    pending = named && !isLast ? above + 1 : Names.length;
     const test = new Factory(runs ? options : { __proto__: null, ...options, skip: true });
     if (isTarget && test.reportedType !== "suite") {
       found = true;
@@ -98,8 +102,6 @@ exports.select = function ({ Names, Stem, At, Company }, report) {
     };
   }
 
-  /** @type {number | undefined} */
-  let pending;
   let taken = false;
   createHook({
     init(_id, type, _trigger, test) {

@@ -32,7 +32,7 @@ func Shim(args []string) int {
 }
 
 func conduct(dir string) error {
-	h := &harness{dir: dir, subjects: map[int]*subject{}}
+	h := &harness{subjects: map[int]*subject{}, builds: builds{traced: map[string]bool{}}}
 	var launches []*launch
 	content, err := os.ReadFile(filepath.Join(dir, planFile))
 	if err != nil {
@@ -50,7 +50,8 @@ func conduct(dir string) error {
 		return nil
 	}
 	defer h.spares.close()
-	return trial.Conduct(dir, experiment, targets, h)
+	err = trial.Conduct(dir, experiment, targets, h)
+	return errors.Join(err, os.RemoveAll(h.builds.dir))
 }
 
 // launchesOf lists the launches that may run a target: that of its file, else

@@ -1,8 +1,9 @@
 // The function that rewritten code asks whether a mutant is chosen.
 "use strict";
 
-const { fileURLToPath } = require("node:url");
+const { pathToFileURL } = require("node:url");
 const { types } = require("node:util");
+const { runInNewContext } = require("node:vm");
 
 /** Looking at the stack is slow, so a mutant in a long loop is checked only at first. */
 const CHECKED_CALLS = 2000;
@@ -60,18 +61,18 @@ function otherObject(value, depth) {
 }
 
 /**
- * @param {Function} callee
- * @returns {string} the file of the code that called it
+ * Tells whether a function's caller is in one of some files. It lives in a realm
+ * of its own, where a test cannot watch it at work.
+ * @type {(files: Record<string, true>, callee: Function) => boolean}
  */
-function callerOf(callee) {
-  const { prepareStackTrace, stackTraceLimit } = Error;
-  const holder = { stack: "" };
-  Object.assign(Error, { stackTraceLimit: 1, prepareStackTrace: (_, sites) => sites[0]?.getFileName() ?? "" });
-  Error.captureStackTrace(holder, callee);
-  const file = holder.stack;
-  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
-  return file.startsWith("file:") ? fileURLToPath(file) : file.split("?")[0];
-}
+const isCalledFrom = runInNewContext(`
+  Error.stackTraceLimit = 1;
+  Error.prepareStackTrace = (_, sites) => sites[0]?.getFileName() ?? "";
+  (files, callee) => {
+    const holder = {};
+    Error.captureStackTrace(holder, callee);
+    return files[holder.stack.split("?")[0]] === true;
+  }`);
 
 /**
  * @param {import("./trial.cjs").Order} order
@@ -81,14 +82,16 @@ exports.installSwitch = function ({ Switch, Mutant, Observe, Rewritten }, report
   const reached = new Set();
   let calls = 0;
   // A test can read the ids in a function's source, so only rewritten files get an answer.
-  const isRewritten = (/** @type {Function} */ callee) => typeof Rewritten[callerOf(callee)] === "string";
+  /** @type {Record<string, true>} */
+  const files = Object.create(null);
+  for (const file of Object.keys(Rewritten)) files[file] = files[pathToFileURL(file).href] = true;
   /** @param {number} id */
   function ask(id) {
     if (Observe && !reached.has(id)) {
       reached.add(id);
-      report(isRewritten(ask) ? { Reached: id } : { Spawned: true });
+      report(isCalledFrom(files, ask) ? { Reached: id } : { Spawned: true });
     }
-    if (id !== Mutant || (calls < CHECKED_CALLS && !isRewritten(ask))) return undefined;
+    if (id !== Mutant || (calls < CHECKED_CALLS && !isCalledFrom(files, ask))) return undefined;
     calls++;
     return other;
   }

@@ -29,7 +29,7 @@ function awaitOrder() {
 }
 
 const { installSwitch } = require("./switch.cjs");
-const { redirectReads, watchEscapes } = require("./reach.cjs");
+const { redirectReads, watchDetached, watchEscapes } = require("./reach.cjs");
 const { select } = require("./select.cjs");
 
 /** @type {Order} */
@@ -43,5 +43,6 @@ const report = (record) => void writeSync(REPORTS, `\n${order.Secret}${stringify
 
 installSwitch(order, report);
 redirectReads(order, report);
+watchDetached(report);
 if (order.Observe) watchEscapes(report);
 if (threads.isMainThread) select(order, report);
