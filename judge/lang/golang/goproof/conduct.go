@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -40,7 +41,9 @@ type Command struct {
 
 // Prepare leaves the rewritten files of a run's experiment where Conduct finds them.
 func Prepare(run *lang.Run) error {
-	content, err := json.Marshal(run.Experiment.Sources)
+	sources := map[string][]byte{}
+	maps.Copy(sources, run.Experiment.Sources)
+	content, err := json.Marshal(sources)
 	if err != nil {
 		return err
 	}
@@ -53,24 +56,31 @@ func Conduct(runnerDir string, experiment *lang.Experiment, targets []lang.Targe
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(content, &experiment.Sources); err != nil {
+	var sources map[string][]byte
+	if err := json.Unmarshal(content, &sources); err != nil {
 		return err
 	}
-	scratch, err := os.MkdirTemp("", "")
+	scratch, err := os.MkdirTemp(os.Getenv("GOTMPDIR"), "")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	h := &harness{builder: newBuilder(command, scratch, experiment.Sources), executables: map[string]executable{}, baselines: map[int]baseline{}}
+	executables := map[string]executable{}
+	for _, target := range targets {
+		executables[path.Dir(target.File)] = executable{}
+	}
+	for folder := range executables {
+		if err := watchRecovers(command.Checkout, folder, sources); err != nil {
+			return err
+		}
+	}
+	h := &harness{builder: newBuilder(command, scratch, sources), executables: executables, baselines: map[int]baseline{}}
 	ctx, cancel := context.WithDeadline(context.Background(), experiment.Deadline)
 	defer cancel()
 	// All is built first, because the time of a test's first run bounds its others.
-	for _, target := range targets {
-		folder := path.Dir(target.File)
-		if _, built := h.executables[folder]; !built {
-			if h.executables[folder], err = h.build(ctx, folder); err != nil {
-				return err
-			}
+	for folder := range executables {
+		if executables[folder], err = h.build(ctx, folder); err != nil {
+			return err
 		}
 	}
 	return trial.Conduct(runnerDir, experiment, targets, h)

@@ -41,7 +41,7 @@ func (s scope) cases(node *ast.SwitchStmt) {
 			if node.Tag == nil {
 				s.negate(value.Pos(), value)
 			} else if text, ok := s.constant(value); ok {
-				if id := s.mutant(lang.OtherConstant, value.Pos(), value.End()); id != 0 {
+				if id := s.valueMutant(lang.OtherConstant, value.Pos(), value.End()); id != 0 {
 					fmt.Fprintf(&misses, ".Case(%d, %s)", id, text)
 				}
 			}
@@ -122,7 +122,7 @@ func (s scope) elements(literal *ast.CompositeLit, kind ast.Expr, steps []string
 				innerKind = elementKind
 			}
 			s.elements(inner, innerKind, path, parts)
-		} else if id := s.mutant(lang.OtherConstant, element.Pos(), headEnd(element)); id != 0 {
+		} else if id := s.valueMutant(lang.OtherConstant, element.Pos(), headEnd(element)); id != 0 {
 			fmt.Fprintf(parts, ", %s.Mutant(%d), %s", s.probe, id, strings.Join(path, ", "))
 		}
 	}

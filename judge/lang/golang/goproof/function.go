@@ -57,18 +57,19 @@ func makesError(result ast.Expr) bool {
 // leave is a statement that ends the function with empty results, under one mutant.
 func (s scope) leave(id int) string {
 	var results []string
-	for _, name := range s.resultNames() {
+	s.nameResults()
+	for _, name := range s.function.names {
 		results = append(results, s.probe+".Empty("+name+")")
 	}
 	return fmt.Sprintf("if %s { return %s }; ", s.on(id), strings.Join(results, ", "))
 }
 
-// resultNames gives expressions for the results that no declaration can shadow.
+// nameResults gives the results names that no declaration can shadow.
 // Writing their types instead would fail wherever a variable has a type's name.
-func (s scope) resultNames() []string {
+func (s scope) nameResults() {
 	f := s.function
 	if f.names != nil || len(f.results) == 0 {
-		return f.names
+		return
 	}
 	list := f.signature.Results
 	if !list.Opening.IsValid() {
@@ -91,10 +92,17 @@ func (s scope) resultNames() []string {
 			f.names = append(f.names, "*"+fresh())
 		}
 	}
-	return f.names
+	var changes strings.Builder
+	for i, name := range f.names {
+		fmt.Fprintf(&changes, "case %d: %s = %s.Other(%[2]s); ", i+1, name, s.probe)
+	}
+	s.before(f.site, f.body.Lbrace+1, fmt.Sprintf("%s := 0; defer func() { switch %[1]s { %s} }(); ", s.wrongResult(), &changes))
 }
 
-// results changes each result in a deferred call. The statement stays as it is,
+// wrongResult names the variable that tells a deferred call which result to change, from 1.
+func (m *mutator) wrongResult() string { return m.probe + "_wrong" }
+
+// results changes each result after the return. The statement stays as it is,
 // with its untyped constants and its order of evaluation.
 func (s scope) results(exit *ast.ReturnStmt) {
 	f := s.function
@@ -115,8 +123,9 @@ func (s scope) results(exit *ast.ReturnStmt) {
 				continue
 			}
 		}
-		if id := s.mutant(lang.OtherValue, exit.Pos(), headEnd(exit)); id != 0 {
-			s.before(s.newSite(), exit.Pos(), fmt.Sprintf("if %s { defer %s.Change(&%s) }; ", s.on(id), s.probe, s.resultNames()[i]))
+		if id := s.valueMutant(lang.OtherValue, exit.Pos(), headEnd(exit)); id != 0 {
+			s.nameResults()
+			s.before(s.newSite(), exit.Pos(), fmt.Sprintf("if %s { %s = %d }; ", s.on(id), s.wrongResult(), i+1))
 		}
 	}
 }

@@ -12,12 +12,11 @@ import (
 	"lattice/judge/lang/golang/gosyntax"
 )
 
-// mutator plants a file's mutants. It only inserts text, and never a line break.
+// mutator plants a file's mutants. It only inserts text, and moves no line.
 // It knows no types, so it leaves it to the probe to find a value's, at run time.
 type mutator struct {
-	tree     *gosyntax.Tree
-	content  []byte
-	register func(lang.Mutant) int
+	tree    *gosyntax.Tree
+	content []byte
 	// probe is the name under which the file imports the probe.
 	probe      string
 	insertions []insertion
@@ -29,7 +28,11 @@ type mutator struct {
 // scope is what surrounds a node. It is the visitor of that node.
 type scope struct {
 	*mutator
+	register func(lang.Mutant) int
 	function *function
+	signals  bool
+	// variables are those of the outermost function.
+	variables map[string]bool
 	// lastCall is where the statement's last call opens its arguments.
 	lastCall   token.Pos
 	incidental bool
@@ -40,14 +43,17 @@ func mutate(file *lang.File, register func(lang.Mutant) int) ([]byte, error) {
 	if tree.HasErrors() {
 		return nil, errors.New("the file has syntax errors")
 	}
-	m := &mutator{
-		tree: tree, content: file.Content, register: register, sites: fixedSite,
-		probe: fmt.Sprint("_", lang.RandomMutantID()), planted: map[ast.Expr]bool{},
-	}
+	m := newMutator(tree, file.Content)
+	ast.Walk(scope{mutator: m, register: register, signals: signalsProcesses(tree.File)}, tree.File)
+	return newTemplate(file.Content, m.insertions), nil
+}
+
+// newMutator imports the probe, and uses it even if no site does.
+func newMutator(tree *gosyntax.Tree, content []byte) *mutator {
+	m := &mutator{tree: tree, content: content, sites: fixedSite, probe: fmt.Sprint("_", lang.RandomMutantID()), planted: map[ast.Expr]bool{}}
 	m.after(importSite, tree.File.Name.End(), "; import "+m.probe+" ")
 	m.before(fixedSite, tree.File.FileEnd, "\nvar _ = "+m.probe+".On\n")
-	ast.Walk(scope{mutator: m}, tree.File)
-	return newTemplate(file.Content, m.insertions), nil
+	return m
 }
 
 // Visit plants the mutants of one node, before those of the nodes inside it.
@@ -61,8 +67,11 @@ func (s scope) Visit(node ast.Node) ast.Visitor {
 		if node.Body == nil || hasCompilerDirective(node) {
 			return nil
 		}
-		s.function = s.enter(node.Type, node.Body)
+		s.function, s.variables = s.enter(node.Type, node.Body), variablesOf(node)
 	case *ast.FuncLit:
+		if s.variables == nil {
+			s.variables = variablesOf(node)
+		}
 		s.function = s.enter(node.Type, node.Body)
 	case *ast.ArrayType:
 		return nil // Its length must stay a constant.
@@ -70,7 +79,7 @@ func (s scope) Visit(node ast.Node) ast.Visitor {
 		if node.Tok != token.VAR {
 			return nil
 		}
-		s.variables(node)
+		s.declared(node)
 	case *ast.BlockStmt:
 		s.statements(node.List)
 	case *ast.CaseClause:
@@ -81,6 +90,10 @@ func (s scope) Visit(node ast.Node) ast.Visitor {
 		s.negate(node.Pos(), node.Cond)
 	case *ast.SwitchStmt:
 		s.cases(node)
+	case *ast.CallExpr:
+		s.arguments(node)
+	case *ast.SendStmt:
+		s.sent(node)
 	case *ast.BinaryExpr:
 		s.boundary(node)
 	case *ast.UnaryExpr, *ast.CompositeLit:
@@ -113,6 +126,15 @@ func (s scope) mutant(mutation lang.Mutation, from, to token.Pos) int {
 	return s.register(lang.Mutant{Line: s.tree.Line(from), EndLine: s.tree.Line(to), Mutation: mutation, Incidental: s.incidental})
 }
 
+// valueMutant is for mutants that put one value in place of another. A file that
+// signals processes by number gets none, as the next number is someone else's.
+func (s scope) valueMutant(mutation lang.Mutation, from, to token.Pos) int {
+	if s.signals {
+		return 0
+	}
+	return s.mutant(mutation, from, to)
+}
+
 // headEnd is where a node ends, or its first function or literal opens. What is
 // inside those has mutants of its own, and a change there is no change of the whole.
 func headEnd(root ast.Node) token.Pos {
@@ -123,8 +145,10 @@ func headEnd(root ast.Node) token.Pos {
 			end = min(end, node.Lbrace)
 		case *ast.CompositeLit:
 			end = min(end, node.Lbrace)
+		default:
+			return true
 		}
-		return node != nil && node.Pos() < end
+		return false
 	})
 	return end
 }

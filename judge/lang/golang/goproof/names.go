@@ -71,6 +71,15 @@ func synchronises(call *ast.CallExpr) bool {
 	return ok && len(call.Args) == 0 && isName(method.Sel, "Lock", "Unlock", "RLock", "RUnlock", "Done")
 }
 
+func signalsProcesses(file *ast.File) bool {
+	for node := range ast.Preorder(file) {
+		if name, ok := node.(*ast.SelectorExpr); ok && isName(name.X, "os", "syscall", "unix") && isName(name.Sel, "Kill", "FindProcess") {
+			return true
+		}
+	}
+	return false
+}
+
 // buildsPath is true of values without which a variable could name a parent
 // folder, which the code might go on to remove.
 func buildsPath(value ast.Expr) bool {

@@ -52,20 +52,21 @@ func (p process) run(read func(output io.Reader)) (exit, error) {
 		_ = command.Wait() // The state has the exit code.
 		waited <- hadChildren
 	}()
-	killGroup := func() bool { return syscall.Kill(-pid, syscall.SIGKILL) == nil }
 
 	var ended exit
 	deadline, checks := time.After(p.timeout), time.Tick(50*time.Millisecond)
 	for running := true; running; {
 		select {
 		case <-deadline:
-			ended.timedOut = killGroup()
+			ended.timedOut = true
+			_ = command.Process.Kill() // It may have ended just now.
 		case <-checks:
 			if ended.memory = max(ended.memory, residentBytes(pid)); p.memory > 0 && ended.memory > p.memory {
-				killGroup()
+				_ = command.Process.Kill() // Likewise.
 			}
 		case hadChildren := <-waited:
-			ended.spawned, running = killGroup() || hadChildren, false
+			leftChildren := syscall.Kill(-pid, syscall.SIGKILL) == nil
+			ended.spawned, running = hadChildren || leftChildren, false
 		}
 	}
 	ended.code = command.ProcessState.ExitCode()

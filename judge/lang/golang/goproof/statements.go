@@ -76,7 +76,7 @@ func (s scope) assignment(node *ast.AssignStmt) {
 		if !ok || isName(target, "_", "err", "ok") || isFunction(node.Rhs[0]) {
 			continue
 		}
-		if id := s.mutant(lang.OtherConstant, node.Pos(), headEnd(node)); id != 0 {
+		if id := s.valueMutant(lang.OtherConstant, node.Pos(), headEnd(node)); id != 0 {
 			s.after(s.newSite(), node.End(), fmt.Sprintf("; if %s { %s = %s.Other(%[2]s) }", s.on(id), text, s.probe))
 		}
 	}
@@ -85,9 +85,9 @@ func (s scope) assignment(node *ast.AssignStmt) {
 	}
 }
 
-// variables changes each one in a declaration of its own, which leaves the
+// declared changes each variable in a declaration of its own, which leaves the
 // original a constant that the linker's -X can set.
-func (s scope) variables(group *ast.GenDecl) {
+func (s scope) declared(group *ast.GenDecl) {
 	keyword := "var "
 	if group.Lparen.IsValid() {
 		keyword = ""
@@ -98,7 +98,7 @@ func (s scope) variables(group *ast.GenDecl) {
 			if name.Name == "_" || len(spec.Values) == 0 || isFunction(spec.Values[0]) {
 				continue
 			}
-			if id := s.mutant(lang.OtherConstant, spec.Pos(), headEnd(spec)); id != 0 {
+			if id := s.valueMutant(lang.OtherConstant, spec.Pos(), headEnd(spec)); id != 0 {
 				s.after(s.newSite(), spec.End(), fmt.Sprintf("; %s_ = %s && %s.Change(&%s)", keyword, s.on(id), s.probe, name.Name))
 			}
 		}

@@ -22,16 +22,15 @@ var troubles = []string{
 // transcript is what matters in the output of one run.
 type transcript struct {
 	name string
-	// results are the test's own, and verdicts the executable's: PASS, FAIL or SKIP.
-	results, verdicts []string
-	started           bool
+	// results has the test's own: RUN, PASS, FAIL and SKIP. verdicts has the executable's.
+	results, verdicts map[string]bool
 	troubles          map[string]bool
 	// opening is the start of all else that was printed.
 	opening strings.Builder
 }
 
 func newTranscript(name string) *transcript {
-	return &transcript{name: name, troubles: map[string]bool{}}
+	return &transcript{name: name, results: map[string]bool{}, verdicts: map[string]bool{}, troubles: map[string]bool{}}
 }
 
 // read keeps a bounded amount, however much is printed.
@@ -40,9 +39,10 @@ func (t *transcript) read(output io.Reader) {
 	lines := bufio.NewReaderSize(output, 16<<10)
 	for {
 		line, err := lines.ReadSlice('\n')
-		printed, framed, isFramed := bytes.Cut(line, []byte(frame))
-		if isFramed {
-			t.note(strings.TrimSpace(string(framed)))
+		printed := line
+		if at := bytes.LastIndex(line, []byte(frame)); at >= 0 {
+			printed = line[:at]
+			t.note(strings.TrimSpace(string(line[at+len(frame):])))
 		}
 		for _, sign := range troubles {
 			if bytes.Contains(printed, []byte(sign)) {
@@ -57,40 +57,35 @@ func (t *transcript) read(output io.Reader) {
 }
 
 func (t *transcript) note(line string) {
-	const enough = 2
-	if (line == "PASS" || line == "FAIL") && len(t.verdicts) < enough {
-		t.verdicts = append(t.verdicts, line)
+	switch line {
+	case "PASS", "FAIL":
+		t.verdicts[line] = true
+	case "=== RUN   " + t.name:
+		t.results["RUN"] = true
 	}
-	t.started = t.started || line == "=== RUN   "+t.name
-	if rest, isResult := strings.CutPrefix(line, "--- "); isResult && len(t.results) < enough {
-		if result, test, _ := strings.Cut(rest, ": "); strings.HasPrefix(test, t.name+" (") {
-			t.results = append(t.results, result)
+	for _, result := range []string{"PASS", "FAIL", "SKIP"} {
+		if strings.HasPrefix(line, "--- "+result+": "+t.name+" (") {
+			t.results[result] = true
 		}
 	}
 }
 
-// trial believes only a run that reports the test once and comes to its own
-// end. A test that prints such lines itself doubles them whenever it passes.
+// trial needs the executable's verdict too, which a panic or an exit never reaches.
+// A test that prints such failures itself cannot pass with a control either.
 func (t *transcript) trial(ended exit, usual map[string]bool) lang.Trial {
-	end := func(ending lang.Ending, detail string) lang.Trial {
-		return lang.Trial{Ending: ending, Detail: lang.Concise(detail)}
-	}
-	switch printed := t.opening.String(); {
+	ending := lang.Crashed
+	switch failed := t.results["FAIL"]; {
 	case ended.timedOut:
-		return end(lang.TimedOut, "")
-	case len(t.results) > 1 || len(t.verdicts) > 1:
-		return end(lang.Crashed, "It prints results of its own.")
-	case len(t.results) == 0 && !t.started, len(t.results) == 1 && t.results[0] == "SKIP":
-		return end(lang.Absent, printed)
-	case len(t.results) == 0 || len(t.verdicts) == 0 || ended.code < 0:
-		return end(lang.Crashed, printed)
-	case t.results[0] == "PASS" && t.verdicts[0] == "PASS" && ended.code == 0:
+		ending = lang.TimedOut
+	case failed && t.verdicts["FAIL"] && ended.code >= 0 && !t.troubled(usual):
+		ending = lang.Asserted
+	case failed:
+	case t.results["PASS"] && !t.verdicts["FAIL"] && ended.code == 0:
 		return lang.Trial{Ending: lang.Survived}
-	case t.results[0] == "PASS" || t.verdicts[0] == "PASS" || t.troubled(usual):
-		return end(lang.Crashed, printed)
-	default:
-		return end(lang.Asserted, printed)
+	case t.results["SKIP"] || !t.results["RUN"]:
+		ending = lang.Absent
 	}
+	return lang.Trial{Ending: ending, Detail: lang.Concise(t.opening.String())}
 }
 
 func (t *transcript) troubled(usual map[string]bool) bool {

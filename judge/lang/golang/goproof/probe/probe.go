@@ -61,6 +61,31 @@ func Not[T ~bool](id int32, condition T) bool {
 	return bool(condition) != On(id)
 }
 
+// Value is another value under a mutant.
+func Value[T any](id int32, value T) T {
+	if On(id) {
+		return Other(value)
+	}
+	return value
+}
+
+// Element stands for the type of a channel's values.
+type Element[T any] struct{}
+
+// Into lets an untyped constant take the type that the channel gives it.
+func Into[T any](chan<- T) Element[T] { return Element[T]{} }
+
+// Value is another value under a mutant.
+func (Element[T]) Value(id int32, value T) T { return Value(id, value) }
+
+// Recovered passes on the result of recover, and prints a sign that there was a panic.
+func Recovered(value any) any {
+	if value != nil {
+		println("test panicked")
+	}
+	return value
+}
+
 // Switching is the tag of a switch on its way past the cases' mutants.
 type Switching[T any] struct {
 	Tag    T

@@ -17,8 +17,9 @@ const suffix = "_x"
 const deepest = 4
 
 var (
-	errorType = reflect.TypeOf((*error)(nil)).Elem()
-	timeType  = reflect.TypeOf(time.Time{})
+	errorType    = reflect.TypeOf((*error)(nil)).Elem()
+	timeType     = reflect.TypeOf(time.Time{})
+	durationType = reflect.TypeOf(time.Second)
 	// module is the path of the module whose code is mutated.
 	module = path.Dir(reflect.TypeOf(Field("")).PkgPath())
 )
@@ -56,6 +57,8 @@ func change(v reflect.Value, depth int) bool {
 	switch kind := v.Kind(); {
 	case kind == reflect.Bool:
 		v.SetBool(!v.Bool())
+	case v.Type() == durationType:
+		v.SetInt(2*v.Int() + int64(time.Millisecond))
 	case v.CanInt():
 		v.SetInt(v.Int() + 1)
 	case v.CanUint() && kind != reflect.Uintptr:
@@ -113,11 +116,14 @@ func otherString(text string) string {
 	}, text[kept:]) + suffix
 }
 
-// changeFields leaves the private fields of other modules, such as a lock's, as they are.
+// changeFields leaves the private fields of other modules, such as a lock's,
+// as they are. So too a process id, since the next one is someone else's.
 func changeFields(v reflect.Value, depth int) bool {
 	changed := false
 	for i := 0; i < v.NumField(); i++ {
-		if field := v.Type().Field(i); field.IsExported() || field.PkgPath == "main" || strings.HasPrefix(field.PkgPath+"/", module+"/") {
+		field := v.Type().Field(i)
+		own := field.PkgPath == "main" || strings.HasPrefix(field.PkgPath+"/", module+"/")
+		if (own || field.IsExported()) && !strings.EqualFold(field.Name, "pid") {
 			changed = change(settable(v.Field(i)), depth+1) || changed
 		}
 	}
