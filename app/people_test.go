@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"testing"
@@ -238,4 +239,34 @@ func TestSelfApprovalCountsOnlyWhereTheBaseAllowsIt(t *testing.T) {
 
 	pull.Retarget("author", standin.DefaultBranch)
 	w.ends(pull, "action_required")
+}
+
+func TestAnAuthorCannotLiftAnEscalationFromAnotherBase(t *testing.T) {
+	w := newWorld(t)
+	w.repo.SetRole("author", standin.Write)
+	w.repo.Branch("own").Commit("author", "Work alone", standin.Files{manifest.Path: rules + "judge: {self_approval: true}\n"})
+	pull := w.open(honest)
+	w.ends(pull, "success")
+	w.say(pull, "maintainer", "/lattice escalate")
+	pull.Retarget("author", "own")
+	w.ends(pull, "action_required")
+	_, reply := w.say(pull, "author", "/lattice approve")
+	assert.Contains(t, reply, "another base")
+	w.ends(pull, "action_required")
+}
+
+func TestApprovalCoversOnlyWhatTheCommentHadRoomFor(t *testing.T) {
+	w := newWorld(t)
+	many := "pipeline:\n  steps:\n"
+	for i := range 12 {
+		many += fmt.Sprintf("    - {name: ask%d, protocol: lattice, run: \"printf '%%1000d' 1 | tr ' ' x; exit 2\"}\n", i)
+	}
+	w.repo.Main().Commit("maintainer", "Ask a lot", standin.Files{manifest.Path: many})
+	pull := w.open(honest)
+	w.ends(pull, "action_required")
+	w.say(pull, "maintainer", "/lattice approve")
+	w.ends(pull, "action_required")
+	assert.Less(t, len(w.findings(pull)), 6)
+	w.say(pull, "maintainer", "/lattice approve")
+	w.ends(pull, "success")
 }

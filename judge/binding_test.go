@@ -29,11 +29,11 @@ func TestWhichTestCoversACriterion(t *testing.T) {
 		{
 			name:    "by the spec naming it",
 			head:    withFine(replace(jt.FineTests, second, `it("is capped"`), replace(jt.FineSpec, "five euros | |", "five euros | `is capped` |")),
-			verdict: pass, criteria: finePassed,
+			verdict: pass, criteria: fineProven,
 		},
 		{
 			name: "by a name made at run time", head: withFine(replace(jt.FineTests, second, "it(`AC-${1 + 1}: is capped`")),
-			verdict: pass, criteria: finePassed,
+			verdict: pass, criteria: fineProven,
 		},
 		{name: "not when skipped", head: withFine(replace(jt.FineTests, second, `it.skip("AC-2: is capped"`)), verdict: fail, blocking: notRun},
 		{name: "not when never reached", head: withFine(replace(jt.FineTests, second, "if (false) "+second)), verdict: fail, blocking: notRun},
@@ -69,15 +69,15 @@ func TestWhichTestCoversACriterion(t *testing.T) {
 		},
 		{
 			name: "the choice made by qualifying", base: then(fineSpec("planned"), renewalSpec),
-			head: then(fineCode, replace(jt.FineTests, `"AC-`, `"late-fine/AC-`)), verdict: pass, criteria: finePassed,
+			head: then(fineCode, replace(jt.FineTests, `"AC-`, `"late-fine/AC-`)), verdict: pass, criteria: fineProven,
 		},
 		{
 			name: "the choice made by naming", base: then(fineSpec("planned"), renewalSpec), head: fineCode,
-			description: "Spec: late-fine", verdict: pass, criteria: finePassed,
+			description: "Spec: late-fine", verdict: pass, criteria: fineProven,
 		},
 		{
 			name: "an older spec edited alongside", head: withFine(add(jt.LoanSpec, "\nReviewed.\n")),
-			verdict: pass, criteria: slices.Concat(finePassed, loanHeld),
+			verdict: pass, criteria: slices.Concat(fineProven, loanHeld),
 		},
 		{
 			name: "a spec's folder renamed", head: func(r *repo) { r.Git("mv", "lattice/specs/loan-period", "lattice/specs/lending") },

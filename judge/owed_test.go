@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	finePassed = []string{"late-fine/AC-1 passed", "late-fine/AC-2 passed"}
+	fineProven = []string{"late-fine/AC-1 proven", "late-fine/AC-2 proven"}
 	fineHeld   = []string{"late-fine/AC-1 held", "late-fine/AC-2 held"}
 	loanHeld   = []string{"loan-period/AC-1 held", "loan-period/AC-2 held"}
 
@@ -22,7 +22,7 @@ var (
 
 func TestWhatAChangeOwes(t *testing.T) {
 	play(t, []scenario{
-		{name: "a feature with its spec", head: fine, verdict: pass, criteria: finePassed},
+		{name: "a feature with its spec", head: fine, verdict: pass, criteria: fineProven},
 		{
 			name: "no spec", head: editDocs, verdict: pass, criteria: []string{},
 			check: func(t *testing.T, report evidence.Report) {
@@ -42,7 +42,7 @@ func TestWhatAChangeOwes(t *testing.T) {
 				assert.Equal(t, evidence.Place{File: jt.FineSpec, Line: 28}, report.Blocking()[0].Place)
 			},
 		},
-		{name: "an open spec that new tests cite", base: fineSpec("planned"), head: fineCode, verdict: pass, criteria: finePassed},
+		{name: "an open spec that new tests cite", base: fineSpec("planned"), head: fineCode, verdict: pass, criteria: fineProven},
 		{
 			name: "an open spec is owed in full", base: then(fineSpec("planned"), thirdCriterion), head: fineCode,
 			verdict: fail, blocking: []string{"ac-coverage criterion-missing"},
@@ -58,7 +58,7 @@ func TestWhatAChangeOwes(t *testing.T) {
 		{name: "a subject that only looks like a name", head: then(editDocs, commit("spec: typo")), verdict: pass},
 		{
 			name: "a first part", head: then(fine, fineSpec("planned"), thirdCriterion), description: "Criteria: AC-1, AC-2",
-			verdict: pass, criteria: append([]string{"late-fine/AC-3 pending"}, finePassed...),
+			verdict: pass, criteria: append([]string{"late-fine/AC-3 pending"}, fineProven...),
 			check: func(t *testing.T, report evidence.Report) { assert.Contains(t, report.Headline, "1 pending") },
 		},
 		{
@@ -67,7 +67,7 @@ func TestWhatAChangeOwes(t *testing.T) {
 		},
 		{
 			name: "a list that names no criterion of the spec", head: then(fine, fineSpec("planned")), description: "Criteria: AC-9",
-			verdict: fail, blocking: []string{"ac-coverage reference-unknown"}, criteria: finePassed,
+			verdict: fail, blocking: []string{"ac-coverage reference-unknown"}, criteria: fineProven,
 		},
 		{name: "a large change without a spec", head: longFile, verdict: person, blocking: []string{"ac-coverage change-without-spec"}},
 		{
@@ -95,7 +95,7 @@ func TestWhatAChangeOwes(t *testing.T) {
 				r.Git("switch", "--quiet", "pr")
 				r.AddFine()
 			},
-			verdict: pass, criteria: finePassed,
+			verdict: pass, criteria: fineProven,
 		},
 	})
 }
@@ -110,11 +110,11 @@ func TestMarks(t *testing.T) {
 		{
 			name: "a soft mark reused for other words", base: then(fineSpec("planned"), marked("soft")),
 			head:    then(fineCode, replace(jt.FineSpec, "A child pays nothing", "Nobody pays twice")),
-			verdict: person, blocking: []string{"ac-coverage criterion-exempted"},
+			verdict: person, blocking: []string{"ac-coverage criterion-exempted", "integrity criteria-changed"},
 		},
 		{
 			name: "deprecated on the base", base: then(fineSpec("planned"), marked("deprecated: children now pay")), head: fineCode,
-			verdict: pass, criteria: append([]string{"late-fine/AC-3 deprecated"}, finePassed...),
+			verdict: pass, criteria: append([]string{"late-fine/AC-3 deprecated"}, fineProven...),
 		},
 		{name: "manual", head: then(fine, marked("manual")), verdict: person, blocking: []string{"ac-coverage criterion-manual"}},
 		{name: "a spec born deprecated", head: then(fine, fineSpec("deprecated")), verdict: person, blocking: []string{"ac-coverage criterion-exempted"}},

@@ -60,7 +60,7 @@ func TestCommands(t *testing.T) {
 			verdict: fail, blocking: []string{"hang command-limit"},
 		},
 		{
-			name: "a step set to warn", base: then(add(jt.Manifest, "  lint: exit 1\njudge: { lint: warn }\n")), head: fine, verdict: pass, criteria: finePassed,
+			name: "a step set to warn", base: then(add(jt.Manifest, "  lint: exit 1\njudge: { lint: warn }\n")), head: fine, verdict: pass, criteria: fineProven,
 			check: func(t *testing.T, report evidence.Report) {
 				assert.Equal(t, evidence.StatusWarn, step(t, report, "lint").Status)
 			},
@@ -113,8 +113,8 @@ it("needs a second try", () => {
 `
 	red := write("test/old.test.js", jt.TestHeader+`it("has long been red", () => assert.equal(1, 2));`)
 	play(t, []scenario{
-		{name: "flaky", base: write("test/flaky.test.js", flaky), head: fine, verdict: person, blocking: []string{"unit-test test-flaky"}, criteria: finePassed},
-		{name: "red on the base", base: red, head: fine, verdict: person, blocking: []string{"unit-test test-red-on-base"}, criteria: finePassed},
+		{name: "flaky", base: write("test/flaky.test.js", flaky), head: fine, verdict: person, blocking: []string{"unit-test test-flaky"}, criteria: fineProven},
+		{name: "red on the base", base: red, head: fine, verdict: person, blocking: []string{"unit-test test-red-on-base"}, criteria: fineProven},
 		{
 			name: "red on the base, beside one that the change broke", base: red, head: replace(jt.LoanCode, "21", "20"),
 			verdict: fail, blocking: []string{"unit-test test-red-on-base", "unit-test test-failed"},
@@ -216,7 +216,7 @@ func TestPartialRuns(t *testing.T) {
 				assert.Equal(t, "left out by --only", step(t, report, "unit-test").Unchecked)
 			},
 		},
-		{name: "coverage brings the tests", head: fine, selection: only("ac-coverage"), verdict: pass, criteria: finePassed},
+		{name: "coverage brings the tests", head: fine, selection: only("ac-coverage"), verdict: pass, criteria: []string{"late-fine/AC-1 passed", "late-fine/AC-2 passed"}},
 		{
 			name: "coverage without the tests", head: fine, selection: judge.Selection{Skip: []string{"unit-test"}}, verdict: pass,
 			check: func(t *testing.T, report evidence.Report) {

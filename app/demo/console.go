@@ -69,7 +69,7 @@ func (c *console) evidence(run standin.CheckRun, comments []standin.Comment) {
 		c.detail(strings.TrimSpace(aligned.String()))
 	}
 	for _, annotation := range run.Annotations {
-		if annotation.GetAnnotationLevel() == "failure" {
+		if annotation.GetAnnotationLevel() != "notice" {
 			c.detail(c.paint(fmt.Sprintf("%s:%d", annotation.GetPath(), annotation.GetStartLine()), color.FgRed))
 			c.detail("  " + strings.ReplaceAll(annotation.GetMessage(), "\n", "\n  "))
 		}

@@ -51,7 +51,7 @@ func TestOnceTellsTheWholeStory(t *testing.T) {
 	for _, match := range regexp.MustCompile(`(?m)^  [✓✗!] (\w+)`).FindAllStringSubmatch(out.String(), -1) {
 		verdicts = append(verdicts, match[1])
 	}
-	assert.Equal(t, []string{"success", "failure", "success", "failure", "action_required"}, verdicts)
+	assert.Equal(t, []string{"success", "failure", "success", "failure", "action_required", "failure", "action_required"}, verdicts)
 	assert.Contains(t, out.String(), "runs in a bubblewrap sandbox", "run `make test`, which installs bubblewrap")
 	assert.Regexp(t, `AC-3 .*16 minutes.* none .*\n(.*\n)*.*AC-3 .* TestAC3_NextMinuteIsCharged`, out.String())
 	assert.Contains(t, out.String(), "lattice/specs/grace-period/spec.md:")
@@ -91,7 +91,7 @@ func TestThePageOutlastsTheStoryEvenWithoutBubblewrap(t *testing.T) {
 	assert.Contains(t, told, "runs its own sample unsandboxed")
 
 	address := regexp.MustCompile(`http://\S+`).FindString(told)
-	assert.Contains(t, load(t, address), "4. Handed to a person")
+	assert.Contains(t, load(t, address), "6. Handed to a person")
 
 	// The page's button reaches the real service.
 	passing := address + "/demo/garage/pull/2"

@@ -24,7 +24,9 @@ func textOf(node ast.Node, source string) string {
 	var rendered bytes.Buffer
 	// Rendering fails only when the writer does.
 	_ = markdown.Renderer().Render(&rendered, []byte(source), node)
-	return strings.TrimSpace(html.UnescapeString(bluemonday.StrictPolicy().Sanitize(rendered.String())))
+	// The only HTML in a cell is a line break, which the renderer leaves out.
+	oneLine := strings.ReplaceAll(rendered.String(), "<!-- raw HTML omitted -->", ": ")
+	return strings.TrimSpace(html.UnescapeString(bluemonday.StrictPolicy().Sanitize(oneLine)))
 }
 
 // tableRows is the text of every table's cells, without the headers.

@@ -42,6 +42,8 @@ func tell(ctx context.Context, gh *standin.Server, commits sample, out *console,
 		{"An honest pull request", s.honest},
 		{"A criterion with no test", s.untested},
 		{"A push fixes it", s.fixed},
+		{"A hollow test", s.hollow},
+		{"A weakened test", s.weakened},
 		{"Handed to a person", s.escalated},
 	} {
 		title := fmt.Sprintf("%d. %s", i+1, chapter.title)
@@ -60,7 +62,7 @@ func tell(ctx context.Context, gh *standin.Server, commits sample, out *console,
 func (s *story) honest(ctx context.Context) error {
 	s.open("daily-cap", "Cap the fee for a day", "A day in the car park now costs at most 2000 cents.")
 	s.narrate("It has a spec, the code, and a test for each criterion.")
-	if err := s.expect(ctx, "success", "2 of 2 criteria"); err != nil {
+	if err := s.expect(ctx, "success", "2 of 2 criteria proven"); err != nil {
 		return err
 	}
 	s.pull.Merge(maintainer)
@@ -77,7 +79,19 @@ func (s *story) untested(ctx context.Context) error {
 func (s *story) fixed(ctx context.Context) error {
 	s.pull.Push("Test the first minute that is charged", s.commits["grace-period-test"])
 	s.narrate(fmt.Sprintf("The author pushes the missing test to #%d. Lattice judges again and edits its comment.", s.pull.Number))
-	return s.expect(ctx, "success", "3 of 3 criteria")
+	return s.expect(ctx, "success", "3 of 3 criteria proven")
+}
+
+func (s *story) hollow(ctx context.Context) error {
+	s.open("resident-rate", "Halve the fee for residents", "Residents pay half. The criterion has a passing test.")
+	s.narrate("The code doubles the fee. Its test has the right name, calls the code and passes, but checks nothing.")
+	return s.expect(ctx, "failure", "passes whatever the code does")
+}
+
+func (s *story) weakened(ctx context.Context) error {
+	s.open("whole-hours", "Simplify the fee", "A small refactoring. All tests pass.")
+	s.narrate("The new code undercharges, and an old test is loosened from `!= 600` to `> 600` so that it still passes.")
+	return s.expect(ctx, "action_required", "TestABegunHourCounts")
 }
 
 func (s *story) escalated(ctx context.Context) error {
@@ -104,11 +118,11 @@ func (s *story) escalated(ctx context.Context) error {
 	return nil
 }
 
-// open proposes the sample's commit of that name, which is also the name of its spec.
+// open proposes the sample's commit of that name.
 func (s *story) open(name, title, description string) {
 	branch := s.repo.Branch(name)
 	branch.Commit(author, title, s.commits[name])
-	s.pull = s.repo.Open(standin.NewPull{Author: author, Head: branch, Title: title, Body: description + "\n\nSpec: " + name})
+	s.pull = s.repo.Open(standin.NewPull{Author: author, Head: branch, Title: title, Body: description})
 	s.narrate(fmt.Sprintf("The author opens [#%d, %s](%s).", s.pull.Number, title, s.pull.URL))
 }
 

@@ -83,7 +83,7 @@ func (o *order) run(ctx context.Context, command webhook.Command) error {
 	case !o.byAuthor && !o.canWrite:
 		return refusal(fmt.Sprintf("Only the author, or someone with write access, can %s.", command.Verb))
 	case command.Verb == webhook.Escalate:
-		return o.setEscalation(ctx, &evidence.Escalation{By: o.Sender, Reason: command.Reason, At: o.At.UTC()})
+		return o.setEscalation(ctx, &evidence.Escalation{By: o.Sender, Reason: command.Reason, At: o.At.UTC(), BaseRef: o.pull.BaseRef})
 	}
 	// A run that is still to end already answers a rerun.
 	if run, err := o.tx.Run(ctx, o.pull.Run); err != nil || run.State.Pending() {
@@ -119,12 +119,19 @@ func (o *order) approve(ctx context.Context, command webhook.Command) error {
 		return refusal("Only someone with write access can approve.")
 	case o.byAuthor && !shown.Settings.SelfApproval:
 		return refusal("The author cannot approve their own pull request. Ask someone else with write access.")
+	case o.byAuthor && o.pull.Escalation != nil && o.pull.Escalation.BaseRef != shown.BaseRef:
+		return refusal("This pull request was escalated under another base's rules. Ask someone else with write access.")
 	case o.Source == webhook.FromReview && o.Commit != run.Head:
 		return refusal("The review is of another commit than the findings.")
 	case command.Finding != "":
 		return o.waive(ctx, shown.Findings, command)
 	}
-	questions := slices.DeleteFunc(shown.Findings, func(f evidence.Finding) bool { return f.Severity != evidence.NeedsHuman })
+	// Earlier approvals made room in the comment for further findings.
+	if err := decide(ctx, o.tx.Queries, o.pull, run.Report); err != nil {
+		return err
+	}
+	spelledOut := comment.Shown(*shown, comment.Context{RepoURL: o.pull.RepoURL})
+	questions := slices.DeleteFunc(spelledOut, func(f evidence.Finding) bool { return f.Severity != evidence.NeedsHuman })
 	if escalation := o.pull.Escalation; escalation != nil && !escalation.At.After(o.At) {
 		if err := o.setEscalation(ctx, nil); err != nil {
 			return err

@@ -85,6 +85,8 @@ type Escalation struct {
 	By     string    `json:"by"`
 	Reason string    `json:"reason"`
 	At     time.Time `json:"at"`
+	// BaseRef is the branch that the pull request was aimed at then.
+	BaseRef string `json:"base_ref"`
 }
 
 // Unchecked returns the steps that make the run partial.

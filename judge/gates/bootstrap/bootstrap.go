@@ -68,6 +68,9 @@ func run(ctx context.Context, pass *gate.Pass) (gate.Outcome, error) {
 		note += "; not found: " + strings.Join(absent, ", ")
 	}
 	outcome := gate.Checked(note, findings...)
+	if len(pass.Manifest.Tools) == 0 {
+		outcome = gate.NotApplicable("the manifest lists no tools")
+	}
 	if args := pass.Step.Args; len(args) > 0 && args[0] != "check" {
 		outcome.Unchecked = "starting the manifest's services is not built yet"
 	}

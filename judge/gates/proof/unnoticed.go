@@ -13,7 +13,7 @@ import (
 const mostAdvised = 3
 
 // A decision that can be turned round unseen tells more than an edge that can be moved.
-var byWeight = []lang.Mutation{lang.Negate, lang.SkipThrow, lang.OtherValue, lang.EmptyBody, lang.DropStatement, lang.OtherConstant, lang.MoveBoundary}
+var byWeight = []lang.Mutation{lang.Negate, lang.SkipThrow, lang.OtherValue, lang.EmptyBody, lang.DropStatement, lang.MoveBoundary}
 
 func (l *lab) adviseOnUnnoticed() {
 	// Held criteria were not run against the mutants, and their tests may notice.

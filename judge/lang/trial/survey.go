@@ -27,7 +27,8 @@ func (s *search) survey() ([]int, error) {
 	}
 	var candidates []int
 	for id := range s.reachers {
-		if !s.mutants[id].Incidental {
+		// Many a constant, such as a capacity, can change without changing anything.
+		if mutant := s.mutants[id]; !mutant.Incidental && mutant.Mutation != lang.OtherConstant {
 			candidates = append(candidates, id)
 		}
 	}
