@@ -101,20 +101,25 @@ func (h *harness) Observe(target lang.Target, timeout time.Duration) (lang.Trial
 const coldStart = 10 * time.Second
 
 // firstRun prefers the warm server for a test that passes there twice. One that
-// does not may use up something that an import made, such as a database file.
+// fails there twice may use up something that an import made, such as a
+// database file, and gets a cold start.
 func (h *harness) firstRun(target lang.Target, deadline time.Time) (*server, reply, error) {
-	if h.warm != nil {
+	var failure *reply
+	for passes := 0; h.warm != nil; {
 		seen, err := h.warm.run(target, 0, time.Until(deadline))
 		if err != nil || seen.Ending == lang.Absent || seen.Ending == lang.TimedOut {
 			return h.warm, seen, err
 		}
-		if seen.Ending == lang.Survived {
-			if len(seen.Reached) == 0 {
-				return h.warm, seen, nil
+		if seen.Ending != lang.Survived {
+			if failure != nil {
+				break
 			}
-			if again, err := h.warm.run(target, 0, time.Until(deadline)); err != nil || again.Ending == lang.Survived {
-				return h.warm, seen, err
-			}
+			failure = &seen
+		} else if failure != nil {
+			failure.Detail += "\nIt passed when it was run again, so it is flaky."
+			return h.warm, *failure, nil
+		} else if passes++; passes == 2 || len(seen.Reached) == 0 {
+			return h.warm, seen, nil
 		}
 	}
 	seen, err := h.cold.run(target, 0, time.Until(deadline))

@@ -17,7 +17,9 @@ from typing import NamedTuple
 from .messages import CRASHED, TIMED_OUT, Greeting, Reply, Request
 
 LIMITS = {resource.RLIMIT_DATA: 4 << 30, resource.RLIMIT_FSIZE: 1 << 30, resource.RLIMIT_CORE: 0}
+PR_SET_PDEATHSIG = 1
 PR_SET_CHILD_SUBREAPER = 36
+MAX_REPLY = 16 << 20
 
 
 class Trial(NamedTuple):
@@ -33,7 +35,8 @@ def send(descriptor: int, message: Greeting | Reply) -> None:
 
 def serve(connection: socket.socket) -> Trial | None:
     """Return in each forked process with its trial, and in this one when the requests end."""
-    adopt_orphans()
+    # Processes that leave a trial's group become children of this one.
+    control(PR_SET_CHILD_SUBREAPER, 1)
     spared = children()
     # A collection would copy every page of the parent.
     gc.freeze()
@@ -44,7 +47,7 @@ def serve(connection: socket.socket) -> Trial | None:
             child = os.fork()
             if child == 0:
                 os.close(reading)
-                os.setsid()
+                detach()
                 if request["Mutant"]:
                     restrain()
                 return Trial(request, writing)
@@ -69,7 +72,7 @@ def await_reply(child: int, pipe: int, seconds: float) -> Reply:
     deadline, received = time.monotonic() + seconds, b""
     poll = select.poll()
     poll.register(pipe, select.POLLIN)
-    while not received.endswith(b"\n") and len(received) < 16 << 20:
+    while not received.endswith(b"\n") and len(received) < MAX_REPLY:
         if time.monotonic() > deadline:
             return {"Ending": TIMED_OUT}
         if poll.poll(20):
@@ -107,13 +110,18 @@ def end_children(spared: set[int]) -> None:
             end(orphan)
 
 
-def adopt_orphans() -> None:
-    """Become the parent of processes that leave the trial's group, where the system allows."""
+def detach() -> None:
+    """Lead a group that can be ended as one, and do not outlive the parent."""
+    os.setsid()
+    control(PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def control(option: int, value: int) -> None:
     if sys.platform == "linux":
         with contextlib.suppress(ImportError):
             import ctypes
 
-            ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+            ctypes.CDLL(None).prctl(option, int(value), 0, 0, 0)
 
 
 def children() -> set[int]:

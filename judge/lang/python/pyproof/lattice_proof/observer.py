@@ -10,7 +10,7 @@ from types import CodeType, FrameType
 from typing import Iterator, NamedTuple
 
 from .messages import Reply
-from .project import Project
+from .project import Project, imported_files
 
 SPAWNS = {"subprocess.Popen", "os.system", "os.exec", "os.fork", "os.forkpty", "os.posix_spawn", "os.spawn"}
 # These start processes without an audit event.
@@ -83,8 +83,7 @@ class Observer:
         by_file: dict[str, list[int]] = {}
         for mutant, source in self.early.items():
             by_file.setdefault(source.file, []).append(mutant)
-        imported = {getattr(module, "__file__", None) for module in list(sys.modules.values()) if type(module) is type(sys)}
-        for file in sorted({*by_file, *self.project.loaded, *(imported & self.project.test_code)}):
+        for file in sorted({*by_file, *self.project.loaded, *(imported_files() & self.project.test_code)}):
             pending = sorted(by_file.get(file, []), key=lambda mutant: -self.early[mutant].line)
             if not self.project.owns(file):
                 # No line of the project says what these are for, so any test may need them.

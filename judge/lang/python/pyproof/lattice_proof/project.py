@@ -9,7 +9,7 @@ import os
 import runpy
 import sys
 from importlib.machinery import SourceFileLoader
-from types import CodeType
+from types import CodeType, ModuleType
 
 from .messages import Rewritten, Setup
 from .switch import Switch
@@ -26,6 +26,7 @@ class Project:
         for file, source in setup["Sources"].items():
             self.sources.setdefault(os.path.basename(file), {})[self.path(file)] = source
         self.loaded: set[str] = set()
+        self.preloaded = not self.production.isdisjoint(map(os.path.abspath, imported_files()))
 
     def path(self, file: str) -> str:
         return os.path.join(self.checkout, file)
@@ -85,6 +86,10 @@ class Project:
 
     def escaped(self) -> bool:
         """Report whether a module runs without its mutants, as one does that pytest loads as a plugin."""
-        modules = (module for module in list(sys.modules.values()) if type(module) is type(sys))
-        files = (vars(module).get("__file__") for module in modules)
-        return any(isinstance(file, str) and file not in self.loaded and self.rewritten(file) for file in files)
+        return self.preloaded or any(file not in self.loaded and self.rewritten(file) for file in imported_files())
+
+
+def imported_files() -> set[str]:
+    # To ask a lazy module for anything would load it.
+    modules = (module for name, module in list(sys.modules.items()) if type(module) is ModuleType and name != "__main__")
+    return {module.__file__ for module in modules if isinstance(vars(module).get("__file__"), str)}

@@ -57,7 +57,7 @@ def take_over(config: pytest.Config, runner: str) -> Session:
     warm_server = os.fork()
     if warm_server == 0:
         cold.close()
-        os.setsid()
+        forks.detach()
         return Session(config, project, setup["Targets"], scratch, warm)
     warm.close()
     os.close(alive)
