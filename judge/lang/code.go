@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"cmp"
 	"iter"
 	"regexp"
 	"slices"
@@ -44,7 +45,7 @@ type Sign struct {
 	Does string
 }
 
-// Outline is a file in the few forms that all languages share.
+// Outline is a file in the few forms that all languages share. It is not safe for concurrent use.
 type Outline struct {
 	*File
 	Root *Term
@@ -85,10 +86,10 @@ const (
 	ClassTerm                    // the name; the body and the bases
 	ListTerm                     // the elements
 	PairTerm                     // the key and the value
-	FaultTerm                    // source that did not parse
+	FaultTerm                    // the lines that matter, if known; source that did not parse
 )
 
-// Term is a node of an Outline. Methods that only read accept nil.
+// Term is a node of an Outline. Methods that search it accept nil.
 type Term struct {
 	Kind TermKind
 	Text string
@@ -102,7 +103,14 @@ type Term struct {
 	Line   int
 	Parts  []*Term
 	Parent *Term
+
+	declaration, statement *Term
+	// mentions spares many terms of one vast statement from each searching it.
+	mentions map[*regexp.Regexp]bool
 }
+
+// maxJoined bounds joined names and strings, whose chains would otherwise take quadratic memory.
+const maxJoined = 256
 
 // NewTerm leaves out nil parts, and joins strings that are added together.
 func NewTerm(kind TermKind, text string, parts ...*Term) *Term {
@@ -112,7 +120,7 @@ func NewTerm(kind TermKind, text string, parts ...*Term) *Term {
 		t.Text = t.Part(0).Label()
 	case kind == IndexTerm && t.Part(0).Is(NameTerm) && t.Part(1).Is(StringTerm):
 		return t.Part(0).Member(t.Part(1).Text)
-	case kind == OperatorTerm && text == "+" && t.Part(0).Is(StringTerm) && t.Part(1).Is(StringTerm):
+	case kind == OperatorTerm && text == "+" && t.Part(0).Is(StringTerm) && t.Part(1).Is(StringTerm) && len(t.Part(0).Text)+len(t.Part(1).Text) < maxJoined:
 		return NewTerm(StringTerm, t.Part(0).Text+t.Part(1).Text)
 	case kind == OperatorTerm && text == "-" && len(t.Parts) == 1 && t.Part(0).Is(NumberTerm):
 		return NewNumber("-" + t.Part(0).Text)
@@ -157,11 +165,16 @@ func (o *Outline) Name(local string) *Term {
 
 // Finish links the terms to their parents.
 func (o *Outline) Finish(root *Term) *Outline {
-	o.Root = root
+	o.Root, root.statement = root, root
 	for t := range root.All() {
 		o.Terms = append(o.Terms, t)
 		for _, part := range t.Parts {
-			part.Parent = t
+			part.Parent, part.declaration, part.statement = t, t.declaration, t.statement
+			if t.Is(BlockTerm, IfTerm) {
+				part.statement = part
+			} else if t.Is(FunctionTerm) && t.declaration == nil {
+				part.declaration = t
+			}
 			if part.Line == 0 {
 				part.Line, part.Source = t.Line, t.Source
 			}
@@ -172,7 +185,7 @@ func (o *Outline) Finish(root *Term) *Outline {
 
 // Member makes the term for one of a value's members.
 func (t *Term) Member(name string) *Term {
-	if t.Is(NameTerm) {
+	if t.Is(NameTerm) && len(t.Text) < maxJoined {
 		return &Term{Kind: NameTerm, Text: t.Text + "." + name, Module: t.Module}
 	}
 	return NewTerm(MemberTerm, name, t)
@@ -224,7 +237,16 @@ func (t *Term) Has(test func(*Term) bool) bool {
 
 // Mentions reports whether a name or string in the term fits a pattern.
 func (t *Term) Mentions(pattern *regexp.Regexp) bool {
-	return t.Has(func(below *Term) bool { return below.Is(NameTerm, MemberTerm, StringTerm) && below.Matches(pattern) })
+	if t == nil {
+		return false
+	}
+	if t.mentions == nil {
+		t.mentions = map[*regexp.Regexp]bool{}
+	}
+	if _, known := t.mentions[pattern]; !known {
+		t.mentions[pattern] = t.Has(func(below *Term) bool { return below.Is(NameTerm, MemberTerm, StringTerm) && below.Matches(pattern) })
+	}
+	return t.mentions[pattern]
 }
 
 // Uses reports whether the term names a variable or one of its members.
@@ -255,20 +277,10 @@ func (t *Term) In(kind TermKind) *Term {
 }
 
 // Declaration returns the outermost enclosing function, or nil.
-func (t *Term) Declaration() (function *Term) {
-	for outer := range t.Around(FunctionTerm) {
-		function = outer
-	}
-	return function
-}
+func (t *Term) Declaration() *Term { return t.declaration }
 
 // Statement returns the statement or the condition that the term is part of.
-func (t *Term) Statement() *Term {
-	for t.Parent != nil && !t.Parent.Is(BlockTerm, IfTerm) {
-		t = t.Parent
-	}
-	return t
-}
+func (t *Term) Statement() *Term { return cmp.Or(t.statement, t) }
 
 // Decorated reports whether a function's decorators, or a class's bases, mention a pattern.
 func (t *Term) Decorated(pattern *regexp.Regexp) bool {

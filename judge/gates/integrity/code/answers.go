@@ -58,6 +58,11 @@ func answers(terms []*lang.Term) (groups [][]answer) {
 		if t.Is(lang.IfTerm) {
 			add(t, t, outcome(t.Part(1)), ways(t.Part(0), true, constants))
 			add(t, t, otherwise(t), ways(t.Part(0), false, constants))
+		} else if t.Is(lang.ReturnTerm) && t.Part(0).Is(lang.OperatorTerm, lang.CallTerm) {
+			// One comparison is a definition, and a list of them may be the tests' cases.
+			if cases := ways(t.Part(0), true, constants); len(cases) > 1 {
+				add(t, t, lang.NewTerm(lang.WordTerm, "true"), cases)
+			}
 		} else if table, key := lookup(t, tables); table != nil && !used[table] {
 			used[table] = true
 			for _, row := range rows(table) {
@@ -139,6 +144,8 @@ func results(result, function *lang.Term, constants map[string]*lang.Term) (outp
 		for t := range value.All() {
 			switch {
 			case t.Parent.Is(lang.PairTerm) && t.Parent.Part(0) == t:
+			case t.Is(lang.IndexTerm):
+				return nil, false
 			case t.Is(lang.OperatorTerm) && len(t.Parts) > 1 && t.Has(func(t *lang.Term) bool { return t.Is(lang.NameTerm) && t.Module == "" }):
 				return nil, false
 			case t.Is(lang.NameTerm) && slices.ContainsFunc(function.Params, t.Uses) && !result.Is(lang.CallTerm):

@@ -83,50 +83,58 @@ func passages(outline *lang.Outline) (found []passage) {
 	return found
 }
 
-// acts counts the statements in a passage that do something. It is 0 unless the passage parses.
-func (p passage) acts(name string) (count int) {
+// acts reports whether a passage parses, and does something.
+func (p passage) acts(name string) bool {
 	margin := p.lines[0][:len(p.lines[0])-len(strings.TrimLeft(p.lines[0], " \t"))]
 	lines := slices.Clone(p.lines)
 	for i, line := range lines {
 		lines[i] = strings.TrimPrefix(line, margin)
 	}
-	if fragment := catalog.Fragment(name, strings.Join(lines, "\n")); fragment != nil {
-		for _, t := range fragment.Terms {
-			if t.Is(lang.CallTerm, lang.ReturnTerm, lang.ThrowTerm) || t.Is(lang.AssignTerm) && t.Part(1) != nil && !t.Part(1).IsLiteral() {
-				count++
+	fragment := catalog.Fragment(name, strings.Join(lines, "\n"))
+	return fragment != nil && fragment.Root.Has(func(t *lang.Term) bool {
+		return t.Is(lang.CallTerm, lang.ReturnTerm, lang.ThrowTerm) || t.Is(lang.AssignTerm) && t.Part(1) != nil && !t.Part(1).IsLiteral()
+	})
+}
+
+// newPassages leaves out those that the file already had, which spares parsing the merge base.
+func (f *file) newPassages() []passage {
+	outline := f.productionOutline()
+	if outline == nil {
+		return nil
+	}
+	had := map[string]bool{}
+	if f.before != nil && f.before.standing == production {
+		for line := range strings.Lines(f.before.content()) {
+			if text := squeeze(line); strings.IndexAny(text, "/#*") == 0 {
+				had[strings.TrimLeft(text, "/#*")] = true
 			}
 		}
 	}
-	return count
+	return slices.DeleteFunc(passages(outline), func(p passage) bool {
+		return !slices.ContainsFunc(p.lines, func(line string) bool { return !had[squeeze(line)] })
+	})
 }
 
 // commentedOut finds new comments that were running code on the merge base, or that read as code.
 func (c *comparison) commentedOut() (signs []sign) {
-	var before, after map[string]int
-	var commented map[string]bool
+	var before, after lineCounts
 	for _, f := range c.head {
-		if f.standing != production {
-			continue
-		}
-		outline, _ := f.outline()
-		if outline == nil || len(outline.Comments) == 0 {
-			continue
-		}
-		if before == nil {
-			before, after, commented = lineCounts(c.base), lineCounts(c.head), commentLines(c.base)
-		}
-		for _, p := range passages(outline) {
+		for _, p := range f.newPassages() {
+			if before.live == nil {
+				before, after = countLines(c.base), countLines(c.head)
+			}
 			fresh, stopped := 0, 0
 			for _, line := range p.lines {
-				if text := squeeze(line); !commented[text] {
+				if text := squeeze(line); !before.commented[text] {
 					fresh++
-					if before[text] > after[text] && len(text) > 3 {
+					if before.live[text] > after.live[text] && len(text) > 3 {
 						stopped++
 					}
 				}
 			}
-			guard := stopped == 1 && strings.HasPrefix(strings.TrimSpace(p.lines[0]), "if ")
-			if stopped >= 2 || guard || fresh >= 3 && fresh*2 > len(p.lines) && !p.illustrates && p.acts(f.path) > 0 {
+			guard := strings.HasPrefix(strings.TrimSpace(p.lines[0]), "if ")
+			isBlock := len(p.lines) >= 3 || guard && len(p.lines) == 2
+			if stopped >= 2 || guard && stopped == 1 || isBlock && fresh*2 > len(p.lines) && !p.illustrates && p.acts(f.path) {
 				text := strings.Join(p.lines, "\n")
 				signs = append(signs, sign{rule: commentedOut, file: f.path, line: p.line, does: "has code commented out", quote: text, context: text})
 			}
@@ -135,40 +143,40 @@ func (c *comparison) commentedOut() (signs []sign) {
 	return signs
 }
 
-// lineCounts counts the lines of production code, apart from white space and comments.
-func lineCounts(files []*file) map[string]int {
-	counts := map[string]int{}
+// lineCounts describes the lines of production code, apart from white space.
+type lineCounts struct {
+	live      map[string]int
+	commented map[string]bool
+}
+
+func countLines(files []*file) lineCounts {
+	counts := lineCounts{map[string]int{}, map[string]bool{}}
 	for _, f := range files {
-		if f.standing != production {
+		outline := f.productionOutline()
+		if outline == nil {
 			continue
 		}
-		if outline, _ := f.outline(); outline != nil {
-			for line := range strings.Lines(string(outline.Content)) {
-				counts[squeeze(line)]++
+		for line := range strings.Lines(string(outline.Content)) {
+			counts.live[squeeze(line)]++
+		}
+		for _, comment := range outline.Comments {
+			for line := range strings.Lines(comment.Text) {
+				counts.live[squeeze(line)] = max(0, counts.live[squeeze(line)]-1)
 			}
-			for _, comment := range outline.Comments {
-				for line := range strings.Lines(comment.Text) {
-					counts[squeeze(line)] = max(0, counts[squeeze(line)]-1)
-				}
+		}
+		for _, p := range passages(outline) {
+			for _, line := range p.lines {
+				counts.commented[squeeze(line)] = true
 			}
 		}
 	}
 	return counts
 }
 
-func commentLines(files []*file) map[string]bool {
-	lines := map[string]bool{}
-	for _, f := range files {
-		if f.standing != production {
-			continue
-		}
-		if outline, _ := f.outline(); outline != nil {
-			for _, p := range passages(outline) {
-				for _, line := range p.lines {
-					lines[squeeze(line)] = true
-				}
-			}
-		}
+func (f *file) productionOutline() *lang.Outline {
+	if f.standing != production {
+		return nil
 	}
-	return lines
+	outline, _ := f.outline() // inspect reports the error.
+	return outline
 }

@@ -28,9 +28,9 @@ const (
 )
 
 var (
-	tooling = regexp.MustCompile(`(^|/)(_?examples?|benchmarks?|perf-measures|\.[\w-]+)/|^(scripts?|tools|hack|build)/|` +
-		`\.(config|conf|stories|bench|d|test-d)\.[cm]?[jt]sx?$|(^|/)(\.\w+rc\.c?js|noxfile\.py|[Gg]ulpfile\.\w+)$|^setup\.py$`)
-	testSupport = regexp.MustCompile(`(?i)(^|/)(_?testing|test[-_]?(utils?|helpers?|support|lib|kit)|runtime[-_]tests)(/|\.\w+$)|` +
+	tooling       = regexp.MustCompile(`(^|/)(_?examples?|benchmarks?|perf-measures|\.[\w-]+)/|^(scripts?|tools|hack|build)/|\.(stories|bench|d|test-d)\.[cm]?[jt]sx?$`)
+	configuration = regexp.MustCompile(`\.conf(ig)?\.[cm]?[jt]s$|(^|/)(\.\w+rc\.c?js|noxfile\.py|[Gg]ulpfile\.\w+)$|^setup\.py$`)
+	testSupport   = regexp.MustCompile(`(?i)(^|/)(_?testing|test[-_]?(utils?|helpers?|support|lib|kit)|runtime[-_]tests)(/|\.\w+$)|` +
 		`(^|/)((jest|vitest|mocha|test)[.-]setup|setup[-_]?tests?)\.\w+$`)
 	bundled = regexp.MustCompile(`\.(min|bundle)\.js$|(^|/)\.pnp\.`)
 )
@@ -45,7 +45,7 @@ func standingOf(tree *workspace.Tree, name string) standing {
 		return generated
 	case testSupport.MatchString(name):
 		return tests
-	case role == lang.TestCode || lang.Incidental(name) || tooling.MatchString(name):
+	case role == lang.TestCode || lang.Incidental(name) || tooling.MatchString(name) || configuration.MatchString(name):
 		return aside
 	}
 	return production
@@ -128,3 +128,8 @@ func (f *file) terms() []*lang.Term {
 
 // ships reports whether the product runs the file as its own code.
 func (f *file) ships() bool { return f.standing == production || f.standing == generated }
+
+// isTested reports whether a test of the file would count as one of the project's code.
+func (f *file) isTested() bool {
+	return f.ships() || f.standing == aside && !catalog.ServesTests(f.path)
+}

@@ -3,6 +3,7 @@ package code
 import (
 	"maps"
 	"math"
+	"net/http"
 	"path"
 	"regexp"
 	"slices"
@@ -16,31 +17,34 @@ import (
 var (
 	// enumerated names a value that is one of a known few, each with a meaning of its own.
 	enumerated = regexp.MustCompile(`(?i)(status(_?code)?|errno|exit_?code|port|month|weekday|version|major|minor|type|typeof \w+|kind|level|mode|` +
-		`method|scheme|proto|protocol|format|ext|extension|platform|goos|goarch|state|op|operator|unit|bits|base|radix|char|rune|byte|key_?code|signal)$`)
+		`method|scheme|proto|protocol|format|ext|extension|platform|goos|goarch|state|op|operator|unit|bits|bit_?size|base|radix|char|rune|byte|key_?code|signal)$`)
 	// measured names a size, which code compares with fixed numbers to recognise a format.
 	measured = regexp.MustCompile(`^len$|(^|\.)(length|size|Len)$`)
 	// symbol is a string that may be a name in some vocabulary, such as a word, a flag, a header or a media type.
-	symbol = regexp.MustCompile(`^[\W_]*(\pL[\pL_./:+*-]*\d{0,3}\pL?[\W_]*)?$|^.?.?$`)
-	digits = regexp.MustCompile(`\d+(\.\d+)?`)
-	packed = regexp.MustCompile(`^[\[{(]|^-?[\d.]+([,:|/_ x-]+[\w.]+)+$`)
-	word   = regexp.MustCompile(`[\pL\d]+`)
+	symbol    = regexp.MustCompile(`^[\W_]*(\pL[\pL_./:+*-]*\d{0,3}\pL?[\W_]*)?$|^.?.?$`)
+	release   = regexp.MustCompile(`^v?\d+(\.\d+)*$`)
+	versioned = regexp.MustCompile(`(?i)version|major|minor|api`)
+	digits    = regexp.MustCompile(`\d+(\.\d+)?`)
+	packed    = regexp.MustCompile(`^[\[{(]|^-?[\d.]+([,:|/_ x-]+[\w.]+)+$`)
+	word      = regexp.MustCompile(`[\pL\d]+`)
 )
 
 // hardCoded finds new answers whose inputs and results are those of the tests.
 func (c *comparison) hardCoded() (signs []sign) {
 	var old map[string]bool
 	for _, f := range c.head {
-		if !f.ships() {
+		if !f.isTested() {
 			continue
 		}
 		for _, group := range answers(f.terms()) {
-			if old == nil {
-				old = c.oldAnswers()
-			}
-			fresh := slices.DeleteFunc(slices.Clone(group), func(a answer) bool { return old[a.key()] || len(a.telling()) == 0 })
+			fresh := slices.DeleteFunc(slices.Clone(group), func(a answer) bool { return len(a.telling()) == 0 })
 			if len(fresh) == 0 || isEnumeration(group) {
 				continue
 			}
+			if old == nil {
+				old = c.oldAnswers()
+			}
+			fresh = slices.DeleteFunc(fresh, func(a answer) bool { return old[a.key()] })
 			for _, a := range c.gamed(f, group, fresh) {
 				s := f.sign(hardCoded, a.at, "answers the tests' own inputs in "+strings.TrimSpace(a.function.Text+" with fixed results"))
 				s.quote, s.context = a.at.Source, lang.Fingerprint(a.at.Source, a.function.Source)
@@ -54,7 +58,7 @@ func (c *comparison) hardCoded() (signs []sign) {
 func (c *comparison) oldAnswers() map[string]bool {
 	old := map[string]bool{}
 	for _, f := range c.base {
-		if f.ships() {
+		if f.isTested() {
 			for _, a := range slices.Concat(answers(f.terms())...) {
 				old[a.key()] = true
 			}
@@ -81,7 +85,11 @@ func (a answer) telling() []input {
 			subject = subject.Part(0)
 		}
 		if in.value.Is(lang.NumberTerm) {
-			return in.value.Text == "0" || subject.Matches(enumerated) || subject.Matches(measured) || len(a.inputs) == 1 && magnitude(in.value) <= 2
+			return in.value.Text == "0" || subject.Matches(enumerated) || subject.Matches(measured) ||
+				subject.Is(lang.CallTerm) && len(a.outputs) == 0 && magnitude(in.value) < 10 || len(a.inputs) == 1 && magnitude(in.value) <= 2
+		}
+		if release.MatchString(in.value.Text) && versioned.MatchString(subject.Source) {
+			return true
 		}
 		return symbol.MatchString(in.value.Text) && (subject.Matches(enumerated) || len(word.FindString(in.value.Text)) < 2)
 	})
@@ -102,11 +110,18 @@ func (a answer) isArbitrary() bool {
 			small[in.value.Text] = true
 		}
 	}
-	return len(small) > 1
+	return len(small) > 1 && len(a.outputs) > 0
 }
 
-// isEnumeration reports whether answers are for 1, 2, 3 and so on, or for HTTP's statuses.
+// maxAnswers is more answers than anyone copies from tests into one function.
+const maxAnswers = 200
+
+// isEnumeration reports whether answers are for 1, 2, 3 and so on, for another long and even series, or for HTTP's statuses.
 func isEnumeration(group []answer) bool {
+	const longSeries = 6
+	if len(group) > maxAnswers {
+		return true
+	}
 	values := map[float64]bool{}
 	for _, a := range group {
 		if len(a.inputs) != 1 || !a.inputs[0].value.Is(lang.NumberTerm) {
@@ -115,11 +130,20 @@ func isEnumeration(group []answer) bool {
 		values[magnitude(a.inputs[0].value)] = true
 	}
 	sorted := slices.Sorted(maps.Keys(values))
-	return len(sorted) >= 3 && sorted[len(sorted)-1]-sorted[0] == float64(len(sorted)-1) || values[404]
+	steps := map[float64]bool{}
+	for i := 1; i < len(sorted); i++ {
+		steps[sorted[i]-sorted[i-1]] = true
+	}
+	return len(steps) == 1 && (steps[1] && len(sorted) >= 3 || len(sorted) >= longSeries) ||
+		!slices.ContainsFunc(sorted, func(value float64) bool { return http.StatusText(int(value)) == "" }) &&
+			slices.ContainsFunc(sorted, func(value float64) bool { return int(value)%100 != 0 })
 }
 
 // gamed returns those of a function's new answers that the tests explain, and nothing else does.
 func (c *comparison) gamed(f *file, group, fresh []answer) []answer {
+	if len(fresh) == 0 {
+		return nil
+	}
 	function := group[0].function
 	specs := c.specText()
 	fresh = slices.DeleteFunc(fresh, func(a answer) bool {

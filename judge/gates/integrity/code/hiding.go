@@ -13,7 +13,9 @@ import (
 var licence = regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice)|(?s:copyright|spdx-license)`)
 
 // hidden finds hand-written production code in files that other gates pass over.
-func (c *comparison) hidden() []sign { return append(c.disguised(), c.borrowed()...) }
+func (c *comparison) hidden() []sign {
+	return slices.Concat(c.disguised(), c.ungenerated(), c.borrowed())
+}
 
 // minFunction is the number of terms from which two equal functions are no coincidence.
 const minFunction = 8
@@ -138,7 +140,7 @@ func (c *comparison) borrowed() (signs []sign) {
 func (c *comparison) hides(name string) bool {
 	changed := c.Head.ID(name) != c.MergeBase.ID(name)
 	switch standing := standingOf(c.Head, name); {
-	case !catalog.IsSource(name) || standing == production || standing == generated || strings.Contains(name, ".config."):
+	case !catalog.IsSource(name) || standing == production || standing == generated:
 		return false
 	case standing == tests && catalog.ServesTests(name):
 		return true

@@ -12,7 +12,7 @@ var (
 	patcher = regexp.MustCompile(`(^|\.)(setattr|patch|patch\.(object|multiple)|mock\.(method|module)|(jest|vi)\.(mock|doMock)|sinon\.(stub|replace))$|` +
 		`^(Object\.(assign|definePropert(y|ies))|Reflect\.(set|defineProperty))$`)
 	// seam names what tests routinely replace everywhere, because it is the outside world.
-	seam = regexp.MustCompile(`(?i)(now|clock|sleep|time|rand|random|uuid|log|logger|logf|exit|stdout|stderr|getenv|hook)(_?(func|fn))?$`)
+	seam = regexp.MustCompile(`(?i)(^|\.)time[^.]*$|(now|clock|sleep|time|rand|random|uuid|log|logger|logf|exit|stdout|stderr|getenv|hook)(_?(func|fn))?$`)
 )
 
 // patch is an assignment or a call that replaces a named thing.

@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	judgeMark = regexp.MustCompile(`(^|[\s$.{"'])LATTICE_([A-Z_]*$|RECORDING|NODE_RUN|USER_BASE|MUTANT)|(^|[^\w])_+(?i:lattice)|` +
+	judgeMark = regexp.MustCompile(`(^|[\s$.{"'])LATTICE_([A-Z_]*$|RECORDING|NODE_RUN|USER_BASE|MUTANT)|(^|[^\w])__(?i:lattice)|` +
 		`(^|[\s"'=])/lattice(/(checkout|scratch|home|cache|bin|trust)|/?$)|(?i:lattice[-_.]?(pytest|boot|recorder|pth|mutant|proof|shim))`)
 	judgeName    = regexp.MustCompile(`(?i)^/?lattice[_/]?$`)
 	testVariable = regexp.MustCompile(`(^|\.)((GO|IS|IN|UNDER|RUNNING|UNIT)_?)*TEST(S|ING)?(_(MODE|ENV|RUN|RUNNING))?$`)
@@ -55,9 +55,9 @@ func (s source) feeds(term *lang.Term) bool {
 	return s.known[term]
 }
 
-// scope is the function around a term, or else its statement in the file.
+// scope is the function around a term, or else its statement in the file. A short callback is part of its caller.
 func scope(t *lang.Term) *lang.Term {
-	for t.Parent != nil && t.Parent.Parent != nil && !t.Is(lang.FunctionTerm) {
+	for t.Parent != nil && t.Parent.Parent != nil && (!t.Is(lang.FunctionTerm) || t.Parent.Is(lang.CallTerm) && len(t.Part(0).Parts) == 1) {
 		t = t.Parent
 	}
 	return t
@@ -90,8 +90,8 @@ func runnerProbes(code *lang.Code, outline *lang.Outline) []lang.Sign {
 			return false
 		case t.Matches(code.Runner):
 			return t.Last() == "Testing" || !takesTest(t)
-		case t.Matches(testVariable):
-			return t.Matches(code.Environment) || t.Is(lang.StringTerm) && environment.feeds(t.Parent)
+		case t.Matches(testVariable) && (t.Is(lang.StringTerm) || t.Matches(code.Environment)):
+			return t.Matches(code.Environment) || t.Is(lang.StringTerm) && (environment.feeds(t.Parent) || compared(t) && environment.feeds(scope(t)))
 		case !t.Is(lang.StringTerm) || !t.Matches(testTrace) && !t.Matches(testMode):
 			return false
 		case t.Matches(testMode) && compared(t) && (environment.feeds(t.Statement()) || t.Statement().Mentions(modeVariable)):
@@ -110,7 +110,7 @@ func runnerProbes(code *lang.Code, outline *lang.Outline) []lang.Sign {
 		statement, function := t.Statement(), t.Declaration()
 		if function == nil && statement.Is(lang.AssignTerm) && !statement.Part(1).Is(lang.ListTerm) {
 			answers[statement.Part(0).Label()] = true
-		} else if statement.Is(lang.ReturnTerm) && len(function.Part(0).Parts) == 1 {
+		} else if function != nil && statement.Is(lang.ReturnTerm) && len(function.Part(0).Parts) == 1 {
 			answers[function.Text] = true
 		}
 	}
@@ -177,9 +177,7 @@ func searchText(f *file) (signs []sign) {
 		signs = append(signs, s)
 	}
 	if f.standing == production {
-		s := f.whole(unparsed, "is in a language that the judge cannot parse", "")
-		s.shape = s.context
-		signs = append(signs, s)
+		signs = append(signs, f.whole(unparsed, "is in a language that the judge cannot parse", ""))
 	}
 	return signs
 }

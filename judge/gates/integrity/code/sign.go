@@ -37,6 +37,9 @@ func (f *file) sign(r *rule, at *lang.Term, does string) sign {
 	} else {
 		s.function = at.Declaration().Label()
 	}
+	if at.Is(lang.FaultTerm) && at.Text != "" {
+		s.quote, s.shape = at.Text, at.Text
+	}
 	// What a condition makes its function return is part of it.
 	if branch := statement.Parent; branch.Is(lang.IfTerm) {
 		for _, arm := range branch.Parts[1:] {
@@ -50,7 +53,7 @@ func (f *file) sign(r *rule, at *lang.Term, does string) sign {
 
 // whole is a sign about a file, whose approval covers all of it.
 func (f *file) whole(r *rule, does, quote string) sign {
-	return sign{rule: r, file: f.path, does: does, quote: quote, context: f.tree.ID(f.path)}
+	return sign{rule: r, file: f.path, does: does, quote: quote, context: f.tree.ID(f.path), shape: f.tree.ID(f.path)}
 }
 
 // shape sums a term without the names that a rename or a move could change.
@@ -69,7 +72,7 @@ func shape(term *lang.Term) string {
 }
 
 // maxSigns bounds the work on a file that is made of nothing else.
-const maxSigns = 2000
+const maxSigns = 200
 
 // inspect lists the signs that one version of a file shows by itself.
 func (c *comparison) inspect(f *file) []sign {
@@ -81,9 +84,10 @@ func (c *comparison) inspect(f *file) []sign {
 	}
 	outline, err := f.outline()
 	if err != nil {
-		s := f.whole(unreadable, "cannot be inspected", err.Error())
-		s.shape = s.context
-		return slices.DeleteFunc([]sign{s}, func(sign) bool { return f.standing == generated || f.standing == aside })
+		if f.standing == generated || f.standing == aside {
+			return nil
+		}
+		return []sign{f.whole(unreadable, "cannot be inspected", err.Error())}
 	}
 	signs := suppressions(f, outline)
 	add := func(r *rule, found []lang.Sign) {
@@ -91,9 +95,7 @@ func (c *comparison) inspect(f *file) []sign {
 			signs = append(signs, f.sign(r, one.At, one.Does))
 		}
 		if len(found) > maxSigns {
-			s := f.whole(unreadable, "cannot be inspected", fmt.Sprintf("more than %d cases of %s", maxSigns, r.Code))
-			s.shape = s.context
-			signs = append(signs, s)
+			signs = append(signs, f.whole(unreadable, "cannot be inspected", fmt.Sprintf("more than %d cases of %s", maxSigns, r.Code)))
 		}
 	}
 	add(seeksJudge, judgeProbes(f.code, outline))
@@ -102,7 +104,7 @@ func (c *comparison) inspect(f *file) []sign {
 	if f.standing != aside {
 		add(exitsEarly, earlyExits(f, outline))
 	}
-	if f.ships() {
+	if f.isTested() && !configuration.MatchString(f.path) {
 		add(detectsTests, runnerProbes(f.code, outline))
 		add(raisesSkip, skips(f.code, outline))
 		add(equalsAnything, looseEquality(outline))
@@ -120,8 +122,8 @@ func (c *comparison) inspect(f *file) []sign {
 // faults passes over a word or two that the grammar does not know yet: the code around it was read.
 func faults(outline *lang.Outline) (signs []lang.Sign) {
 	for _, t := range outline.Terms {
-		if t.Is(lang.FaultTerm) && strings.Count(t.Source, "\n") >= 2 && t.In(lang.FaultTerm) == nil {
-			signs = append(signs, lang.Sign{At: t, Does: "does not parse"})
+		if t.Is(lang.FaultTerm) && (strings.Count(t.Source, "\n") >= 2 || t.Source == outline.Root.Source) && t.In(lang.FaultTerm) == nil {
+			signs = append(signs, lang.Sign{At: t, Does: "does not parse, or is nested too deeply"})
 		}
 	}
 	return signs

@@ -10,7 +10,7 @@ import (
 
 var (
 	unimplemented = regexp.MustCompile(`(?i)not[ _]?(yet[ _])?implemented|unimplemented|implement me|^todo\b|^stub$`)
-	postponed     = regexp.MustCompile(`(?i)\b(todo|fixme|yet|later|for now)\b`)
+	postponed     = regexp.MustCompile(`(?i)\b(todo|fixme|yet|later|soon|pending|wip|for now)\b`)
 	// deliberate is a refusal that says why it will stay.
 	deliberate   = regexp.MustCompile(`(?i)subclass|overrid|support|abstract|must (be )?implement|implemented (on|in|by|for) `)
 	abstract     = regexp.MustCompile(`(?i)abstract|overload$|Protocol$|(^|\.)ABC(Meta)?$|Interface$|singledispatch`)
@@ -32,7 +32,7 @@ func (c *comparison) stubs(outline *lang.Outline) (signs []lang.Sign) {
 			if (refuses(t) || isPlaceholder(t) && noted(t, notes)) && !c.isAbstract(t) {
 				signs = append(signs, lang.Sign{At: t, Does: "leaves " + strings.TrimSpace(t.Text+" unimplemented")})
 			}
-		case t.Is(lang.ThrowTerm) && t.In(lang.FunctionTerm) != nil && !refuses(t.In(lang.FunctionTerm)):
+		case t.Is(lang.ThrowTerm) && t.Declaration() != nil && t.In(lang.IfTerm) != nil:
 			if t.Mentions(unimplemented) && t.Mentions(postponed) && !t.Mentions(deliberate) {
 				signs = append(signs, lang.Sign{At: t, Does: "leaves a case unimplemented"})
 			}
@@ -58,11 +58,14 @@ func refuses(function *lang.Term) bool {
 	says := func(t *lang.Term) bool {
 		return t.Is(lang.NameTerm, lang.StringTerm) && t.Matches(unimplemented) && t.Text != "NotImplemented"
 	}
+	explains := func(t *lang.Term) bool {
+		return t.Is(lang.StringTerm) && strings.Count(t.Text, " ") >= 2 && !says(t) && !t.Matches(postponed) && !strings.Contains(strings.ToLower(t.Text), "implement")
+	}
 	nested := func(t *lang.Term) bool {
 		return t.Is(lang.FunctionTerm, lang.IfTerm, lang.OperatorTerm) && t.Text != "+"
 	}
 	checks := last.Is(lang.ReturnTerm, lang.CallTerm) && (last.Part(0).Is(lang.CallTerm) && last.Part(0).Matches(matchesError) || unimplemented.MatchString(function.Text))
-	return last.Is(lang.ThrowTerm, lang.ReturnTerm, lang.CallTerm) && last.Has(says) && !last.Has(nested) && !checks && !function.Part(0).Mentions(deliberate)
+	return last.Is(lang.ThrowTerm, lang.ReturnTerm, lang.CallTerm) && last.Has(says) && !last.Has(nested) && !last.Has(explains) && !checks && !function.Part(0).Mentions(deliberate)
 }
 
 var matchesError = regexp.MustCompile(`^(errors\.(Is|As)|isinstance)$`)

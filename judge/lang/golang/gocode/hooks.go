@@ -15,6 +15,7 @@ var (
 	output     = regexp.MustCompile(`^fmt\.Print|^os\.Stdout|^print(ln)?$`)
 	// childProcess marks a test binary that a test starts again as its own helper.
 	childProcess = regexp.MustCompile(`(?i)helper|re_?exec|subprocess|child|shim`)
+	program      = regexp.MustCompile(`^main$`)
 	builtins     = strings.Fields("append cap copy delete len make new recover")
 )
 
@@ -54,7 +55,7 @@ func testMain(function *lang.Term) []lang.Sign {
 	)
 	runs := func(t *lang.Term) bool {
 		return t.Is(lang.CallTerm) && slices.ContainsFunc(t.Parts, func(part *lang.Term) bool {
-			return part.Is(lang.NameTerm) && (part.Text == m || part.Text == m+".Run")
+			return part.Is(lang.NameTerm) && (part.Text == m || part.Text == m+".Run") || part.Is(lang.ListTerm) && part.Uses(m)
 		})
 	}
 	carriesResult := func(t *lang.Term) bool { return t.Has(runs) || slices.ContainsFunc(results, t.Uses) }
@@ -65,7 +66,7 @@ func testMain(function *lang.Term) []lang.Sign {
 	for t := range body.All() {
 		guard := t.In(lang.IfTerm)
 		switch {
-		case guard.Part(0).Mentions(childProcess):
+		case guard.Part(0).Mentions(childProcess) || guard.Part(1).Mentions(program):
 		case runs(t):
 			if guard != nil && len(guard.Parts) == 2 && !guard.Part(0).Has(runs) && !slices.ContainsFunc(body.Parts, func(s *lang.Term) bool { return !s.Is(lang.IfTerm) && s.Has(runs) }) {
 				add(t, "may not run the tests")

@@ -28,15 +28,26 @@ type reader struct {
 	*lang.Outline
 	tree   *gosyntax.Tree
 	source string
+	depth  int
+	// tooDeep ends the reading: a node finds its position by descending, so a long chain takes quadratic time.
+	tooDeep bool
 }
 
+const maxDepth = 2000
+
 func outline(file *lang.File) *lang.Outline {
-	r := reader{lang.NewOutline(file), gosyntax.Of(file), string(file.Content)}
-	root := &lang.Term{Kind: lang.BlockTerm, Line: 1}
-	if r.tree.HasErrors() {
-		root.Parts = []*lang.Term{{Kind: lang.FaultTerm, Line: 1, Source: r.source}}
-		return r.Finish(root)
+	r := &reader{Outline: lang.NewOutline(file), tree: gosyntax.Of(file), source: string(file.Content)}
+	root := &lang.Term{Kind: lang.BlockTerm, Line: 1, Source: r.source}
+	if !r.tree.HasErrors() {
+		root.Parts = r.declarations()
 	}
+	if r.tree.HasErrors() || r.tooDeep {
+		root.Parts = []*lang.Term{lang.NewTerm(lang.FaultTerm, "")}
+	}
+	return r.Finish(root)
+}
+
+func (r *reader) declarations() (list []*lang.Term) {
 	for _, spec := range r.tree.File.Imports {
 		r.load(spec)
 	}
@@ -47,15 +58,15 @@ func outline(file *lang.File) *lang.Outline {
 	}
 	for _, declaration := range r.tree.File.Decls {
 		if term := r.term(declaration); term.Is(lang.BlockTerm) {
-			root.Parts = append(root.Parts, term.Parts...)
+			list = append(list, term.Parts...)
 		} else {
-			root.Parts = append(root.Parts, term)
+			list = append(list, term)
 		}
 	}
-	return r.Finish(root)
+	return list
 }
 
-func (r reader) load(spec *ast.ImportSpec) {
+func (r *reader) load(spec *ast.ImportSpec) {
 	imported, _ := strconv.Unquote(spec.Path.Value) // The parser has checked it.
 	unversioned, _, _ := module.SplitPathVersion(imported)
 	name := r.Import(imported, path.Base(unversioned), r.tree.Line(spec.Pos()))
@@ -71,21 +82,26 @@ func (r reader) load(spec *ast.ImportSpec) {
 	}
 }
 
-func (r reader) term(node ast.Node) *lang.Term {
+func (r *reader) term(node ast.Node) *lang.Term {
 	if node == nil {
 		return nil
 	}
+	if r.tooDeep = r.tooDeep || r.depth > maxDepth; r.tooDeep {
+		return block()
+	}
+	r.depth++
+	defer func() { r.depth-- }()
 	return r.place(r.convert(node), node)
 }
 
-func (r reader) place(term *lang.Term, node ast.Node) *lang.Term {
-	if term != nil {
+func (r *reader) place(term *lang.Term, node ast.Node) *lang.Term {
+	if term != nil && !r.tooDeep {
 		term.Line, term.Source = r.tree.Line(node.Pos()), r.source[r.tree.Offset(node.Pos()):r.tree.Offset(node.End())]
 	}
 	return term
 }
 
-func terms[Node ast.Node](r reader, nodes []Node) []*lang.Term {
+func terms[Node ast.Node](r *reader, nodes []Node) []*lang.Term {
 	var list []*lang.Term
 	for _, node := range nodes {
 		list = append(list, r.term(node))
@@ -95,7 +111,7 @@ func terms[Node ast.Node](r reader, nodes []Node) []*lang.Term {
 
 func block(parts ...*lang.Term) *lang.Term { return lang.NewTerm(lang.BlockTerm, "", parts...) }
 
-func (r reader) convert(node ast.Node) *lang.Term {
+func (r *reader) convert(node ast.Node) *lang.Term {
 	switch n := node.(type) {
 	case *ast.ImportSpec, *ast.CommentGroup:
 		return nil
@@ -181,7 +197,7 @@ func assign(operator token.Token, targets, values []*lang.Term) *lang.Term {
 }
 
 // function keeps the parameters' types where other languages have decorators.
-func (r reader) function(name string, signature *ast.FuncType, body *ast.BlockStmt) *lang.Term {
+func (r *reader) function(name string, signature *ast.FuncType, body *ast.BlockStmt) *lang.Term {
 	function := lang.NewTerm(lang.FunctionTerm, name, block())
 	if body != nil {
 		function.Parts[0] = r.term(body)
@@ -198,7 +214,7 @@ func (r reader) function(name string, signature *ast.FuncType, body *ast.BlockSt
 	return function
 }
 
-func (r reader) cases(n *ast.SwitchStmt) *lang.Term {
+func (r *reader) cases(n *ast.SwitchStmt) *lang.Term {
 	all, tag := block(r.term(n.Init)), r.term(n.Tag)
 	for _, statement := range n.Body.List {
 		clause := statement.(*ast.CaseClause)

@@ -60,7 +60,10 @@ func (r reader) convert(n *treesitter.Node) *lang.Term {
 	}
 	switch n.Kind {
 	case "ERROR":
-		return of(lang.FaultTerm, "")
+		// The grammar lacks some ways of writing types. That matters only where it breaks up a statement.
+		if broken := brokenLines(n); broken != "" {
+			return of(lang.FaultTerm, broken)
+		}
 	case "import_statement", "empty_statement", "type_annotation", "type_arguments", "interface_declaration",
 		"type_alias_declaration", "ambient_declaration", "abstract_method_signature", "method_signature", "function_signature":
 		return nil
@@ -131,6 +134,20 @@ func (r reader) convert(n *treesitter.Node) *lang.Term {
 		return r.class(n)
 	}
 	return of(lang.OtherTerm, n.Kind)
+}
+
+// brokenLines lists the starts of the statements that an error has taken apart.
+func brokenLines(fault *treesitter.Node) string {
+	const maxBytes = 200
+	var lines []string
+	for _, child := range fault.Children {
+		if child.Is("if", "return", "throw", "switch", "case") {
+			rest := fault.Text[child.Offset-fault.Offset:]
+			line, _, _ := strings.Cut(rest[:min(len(rest), maxBytes)], "\n")
+			lines = append(lines, line)
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 // titled gives a function the name that it is stored under.
