@@ -12,12 +12,12 @@ import (
 // The options of test runners and linters, by what they do to a check. One that
 // is in no list can be neither added nor dropped.
 var (
-	cosmetic = strings.Fields(`-v -vv -vvv -q -qq -s -ra -rA -rs -rf* -rx* -rE* -x -l -json --verbose --quiet --silent --color* --no-color --tb --durations* --showlocals
+	cosmetic = strings.Fields(`-vv -vvv -q -qq -s -ra -rA -rs -rf* -rx* -rE* -x -l -json --verbose --quiet --silent --color* --no-color --tb --durations* --showlocals
 		--no-header --capture --maxfail --exitfirst --bail -failfast -timeout --timeout --test-timeout --testTimeout -parallel -j -j[0-9]* -n --numprocesses --dist --maxWorkers --runInBand --serial
-		--test-concurrency --cache* --no-cache --pretty --output-format --out-format --format --junit* --cov-report -coverprofile -covermode -coverpkg --test-reporter-destination
-		--enable-source-maps --experimental-strip-types --experimental-vm-modules --no-warnings --run --import-mode --show-* --log-* --diff -trimpath -ldflags -o`)
+		--test-concurrency --cache --cache-dir --cache-location --cache-clear --no-cache --pretty --output-format --out-format --format --junit* --cov-report -coverprofile -covermode -coverpkg --test-reporter-destination
+		--enable-source-maps --experimental-strip-types --experimental-vm-modules --no-warnings --run --import-mode --show-diff-on-failure --show-capture --log-* -trimpath -ldflags -o`)
 	stricter = strings.Fields(`-race -cover -shuffle --cov --cov-branch --coverage --experimental-test-coverage --check-coverage --100 --all --strict* --doctest-* --check --noEmit
-		--recursive --forbid-* --check-leaks --detectOpenHandles --ci --all-files --enable -E --extend-select --report-unused-* --ext -Werror --locked --frozen`)
+		--recursive --forbid-* --check-leaks --detectOpenHandles --ci --all-files --enable -E --extend-select --report-unused-* -Werror --locked --frozen`)
 	laxer = strings.Fields(`-short -run -skip -k -m --deselect --ignore* --exclude* --skip* --grep -g --fgrep -t --test-name-pattern --test-skip-pattern --test-only --testNamePattern
 		--testPathIgnorePatterns --passWithNoTests --exit-zero --disable --extend-ignore --lf --last-failed --collect-only --co --reruns --retry --retries --no-cov --fix`)
 	floors   = strings.Fields(`--cov-fail-under --fail-under --lines --branches --functions --statements --test-coverage-lines --test-coverage-branches --test-coverage-functions`)
@@ -42,6 +42,9 @@ func (o option) isCosmetic(program string) bool {
 	switch o.name {
 	case "--reporter", "--test-reporter":
 		return slices.Contains(builtInReporters, o.value)
+	case "-v":
+		// To JavaScript's tools this means: print the version and stop.
+		return slices.Contains([]string{"go", "golangci-lint", "pytest", "unittest", "tox", "mypy", "ruff", "flake8"}, program)
 	case "-count":
 		return o.value != "0"
 	case "-o", "-l", "-n", "-q":

@@ -4,21 +4,26 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // Each entry is a program, or a program and its subcommand after a colon.
 var (
-	checkers = strings.Fields(`go:test go:vet go:build gotestsum richgo golangci-lint staticcheck govulncheck gofmt gofumpt
+	checkers = strings.Fields(`go:test go:vet go:build gotestsum golangci-lint staticcheck govulncheck gofmt gofumpt
 		pytest py.test unittest tox nox coverage ruff flake8 pylint mypy pyright basedpyright black isort bandit compileall pre-commit
 		node:--test node:--check jest vitest mocha ava tap uvu playwright cypress c8 nyc tsc tsgo tsd vue-tsc eslint xo biome oxlint prettier stylelint
 		bun:test deno:test deno:lint deno:check npm:test npm:t yarn:test pnpm:test npm:audit
 		cargo:test cargo:clippy cargo:check cargo:build mvn gradle gradlew rspec phpunit dotnet:test shellcheck actionlint`)
-	bystanders = strings.Fields(`echo printf true : ls pwd cat date sleep which mkdir uname whoami env printenv head tail tee wc sort nproc
+	bystanders = strings.Fields(`echo printf true : ls pwd cat date sleep which mkdir uname whoami env printenv head tail tee wc tr cut dirname basename nproc
 		apt apt-get apk brew choco yum dnf pacman pip pip3 pipx corepack rustup nvm curl wget codecov coveralls
 		go:version go:env go:install go:get go:mod go:list go:clean git:describe git:rev-parse git:log git:status git:fetch git:config
 		npm:ci npm:install npm:i yarn:install pnpm:install pnpm:i bun:install uv:sync uv:pip uv:venv uv:python poetry:install poetry:config venv`)
 	// launchers start the program that follows them.
 	launchers = strings.Fields(`npx bunx uvx uv:run poetry:run pipenv:run pdm:run hatch:run pnpm:exec npm:exec go:tool python:-m coverage:run`)
+	// These options of a launcher choose only among what the project declares.
+	launcherSwitches = strings.Fields(`-m -y --yes -- --locked --frozen --no-sync --no-install --no-default-groups --no-dev --dev --all-extras --all-groups --isolated`)
+	launcherSettings = strings.Fields(`--group --only-group --extra --python`)
 )
 
 // listed returns how many of the words an entry of the list matches, or 0.
@@ -38,14 +43,22 @@ func (s Step) Command() []string {
 	for {
 		if strings.HasPrefix(words[0], "python") && !strings.Contains(words[0], "/") {
 			words[0] = "python"
+		} else if words[0] == "richgo" {
+			words[0] = "go"
 		} else if strings.Contains(words[0], "node_modules/.bin/") {
 			words[0] = path.Base(words[0])
 		}
 		count := listed(launchers, words)
-		for count > 0 && count < len(words) && slices.Contains([]string{"-m", "-y", "--yes", "--", "--locked", "--frozen", "--no-sync", "--no-install"}, words[count]) {
+		for count > 0 && count < len(words) {
+			name, _, joined := strings.Cut(words[count], "=")
+			if takesValue := slices.Contains(launcherSettings, name); takesValue && !joined {
+				count++
+			} else if !takesValue && !slices.Contains(launcherSwitches, name) {
+				break
+			}
 			count++
 		}
-		if count == 0 || count == len(words) || strings.HasPrefix(words[count], "-") {
+		if count == 0 || count >= len(words) || strings.HasPrefix(words[count], "-") {
 			return words
 		}
 		words = words[count:]
@@ -65,7 +78,16 @@ func (s Step) IsCheck() bool {
 }
 
 func (s Step) writes() bool {
-	return slices.ContainsFunc(s.Words, func(word string) bool { return strings.HasPrefix(word, ">") })
+	return slices.ContainsFunc(s.Words[1:], func(word string) bool {
+		isOption := strings.HasPrefix(word, "-")
+		switch s.Words[0] {
+		case "tee":
+			return !isOption && !isLog(word)
+		case "curl", "wget":
+			return !isOption && slices.Contains([]string{".go", ".py", ".js", ".ts", ".json", ".toml"}, path.Ext(word))
+		}
+		return strings.HasPrefix(word, ">")
+	}) || strings.HasPrefix(s.Words[0], ">") || strings.HasPrefix(s.String(), "go mod edit")
 }
 
 // isBystander reports whether the step neither checks nor alters the project.
@@ -73,6 +95,10 @@ func (s Step) isBystander() bool {
 	words := s.Command()
 	if s.writes() {
 		return false
+	}
+	// A make variable that nothing defines looks to a shell like a command.
+	if len(words) == 1 && words[0] == strings.ToUpper(words[0]) && syntax.ValidName(words[0]) {
+		return true
 	}
 	if slices.Contains([]string{"rm", "rimraf", "del-cli", "del"}, words[0]) {
 		return !slices.ContainsFunc(words[1:], func(word string) bool { return !strings.HasPrefix(word, "-") && !isOutput(word) })

@@ -69,11 +69,14 @@ func printed(node syntax.Node) string {
 }
 
 // steering matches the variables that can change what a check runs or reports.
-var steering = regexp.MustCompile(`(?i)^(.*PATH|GOFLAGS|GOWORK|GOOS|GOARCH|GOENV|GOPROXY|GO(NO)?SUM.*|PYTEST_.*|PYTHON(OPTIMIZE|WARNINGS|STARTUP|HOME)|NODE_(OPTIONS|TEST.*)|` +
-	`NPM_CONFIG_.*|(PIP|UV)_.*INDEX.*|(GNU)?MAKE(FLAGS|FILES)|BASH_ENV|\.?SHELL(FLAGS|OPTS)?|LD_PRELOAD|TOX_?(ENV|OVERRIDE)|COVERAGE_RCFILE|.*(SKIP|IGNORE|EXCLUDE|THRESHOLD|UPDATE).*)$`)
+var steering = regexp.MustCompile(`(?i)^((PYTHON|NODE_)?PATH|GOFLAGS|GOWORK|GOOS|GOARCH|GOENV|GOPROXY|GO(NO)?SUM.*|PYTEST_.*|PYTHON(OPTIMIZE|WARNINGS|STARTUP|HOME)|NODE_(OPTIONS|TEST.*)|` +
+	`NPM_CONFIG_.*|(PIP|UV)_.*INDEX.*|(GNU)?MAKE(FLAGS|FILES)|BASH_ENV|\.?SHELL(FLAGS|OPTS)?|LD_PRELOAD|TOX_?(ENV|OVERRIDE)|COVERAGE_RCFILE|UPDATE_(SNAP|GOLD).*|SKIP|.*SKIP.*TEST.*|.*TEST.*SKIP.*|.*THRESHOLD.*)$`)
+
+// enabling matches the assignments that, by convention, turn more tests on.
+var enabling = regexp.MustCompile(`^\w*(INTEGRATION|E2E|SLOW|RUN_\w*TEST|STRICT)\w*=`)
 
 // Steers reports whether an environment variable can change what a check does.
-func Steers(name string) bool { return steering.MatchString(name) }
+func Steers(name string) bool { return steering.MatchString(name) || enabling.MatchString(name+"=") }
 
 type flattener struct {
 	dir               string
@@ -101,12 +104,16 @@ func (f *flattener) statement(statement *syntax.Stmt, guards []string, last bool
 	if statement.Background || !last && !f.errexit {
 		guards = with(guards, FailureIgnored)
 	}
+	if _, isCall := statement.Cmd.(*syntax.CallExpr); isCall {
+		f.substitutions(statement, guards)
+	}
 	switch command := statement.Cmd.(type) {
 	case nil:
 		f.add(redirections(statement), guards)
 	case *syntax.CallExpr:
 		f.call(command, redirections(statement), guards)
 	case *syntax.DeclClause:
+		f.substitutions(statement, guards)
 		f.assign(command.Args, guards)
 	case *syntax.BinaryCmd:
 		f.binary(command, guards, last)
@@ -131,6 +138,23 @@ func (f *flattener) statement(statement *syntax.Stmt, guards []string, last bool
 	default:
 		f.add([]string{printed(command)}, guards)
 	}
+}
+
+// substitutions flattens the commands that run to make a statement's words.
+func (f *flattener) substitutions(statement *syntax.Stmt, guards []string) {
+	outer := f.dir
+	syntax.Walk(statement, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.CmdSubst:
+			f.list(node.Stmts, with(guards, FailureIgnored))
+		case *syntax.ProcSubst:
+			f.list(node.Stmts, with(guards, FailureIgnored))
+		default:
+			return true
+		}
+		f.dir = outer
+		return false
+	})
 }
 
 func (f *flattener) binary(command *syntax.BinaryCmd, guards []string, last bool) {
@@ -193,7 +217,7 @@ func (f *flattener) call(call *syntax.CallExpr, redirections, guards []string) {
 	for len(words) > 1 {
 		if name, _, assigns := strings.Cut(words[0], "="); assigns && Steers(name) {
 			guards = with(guards, words[0])
-		} else if !assigns && !slices.Contains([]string{"env", "cross-env", "sudo", "time"}, words[0]) {
+		} else if !assigns && !slices.Contains([]string{"env", "cross-env", "sudo", "time", "shell"}, words[0]) {
 			break
 		}
 		words = words[1:]
@@ -226,14 +250,19 @@ func redirections(statement *syntax.Stmt) []string {
 	var words []string
 	for _, redirect := range statement.Redirs {
 		file := unquoted(redirect.Word.Parts)
-		isLog := strings.HasPrefix(file, "/dev/") || strings.HasPrefix(file, "/tmp/") || strings.HasPrefix(file, "$") || slices.Contains([]string{".log", ".out"}, path.Ext(file))
-		if slices.Contains([]syntax.RedirOperator{syntax.RdrOut, syntax.AppOut, syntax.RdrAll, syntax.RdrClob}, redirect.Op) && !isLog {
+		if slices.Contains([]syntax.RedirOperator{syntax.RdrOut, syntax.AppOut, syntax.RdrAll, syntax.RdrClob}, redirect.Op) && !isLog(file) {
 			words = append(words, ">"+file)
 		} else if redirect.Hdoc != nil {
 			words = append(words, unquoted(redirect.Hdoc.Parts))
 		}
 	}
 	return words
+}
+
+func isLog(file string) bool {
+	return slices.Contains([]string{".log", ".out"}, path.Ext(file)) || slices.ContainsFunc([]string{"/dev/", "/tmp/", "$GITHUB_", "${GITHUB_"}, func(prefix string) bool {
+		return strings.HasPrefix(path.Clean(file), prefix)
+	})
 }
 
 func unquoted(parts []syntax.WordPart) string {

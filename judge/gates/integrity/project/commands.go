@@ -155,7 +155,7 @@ func (r *review) shadows(steps []script.Step, found byFile) {
 		}
 		for _, file := range candidates {
 			if r.isChanged(file) && r.after.Has(file) {
-				found.add(file, config.Difference{Key: path.Base(file), Before: "the installed tool", After: "this file, " + r.identity(file)})
+				found.add(file, config.Difference{Key: path.Base(file), Before: "the installed tool", After: "this file (" + r.identity(file) + ")"})
 			}
 		}
 	}

@@ -38,10 +38,9 @@ func withoutActiveSpec(rules *config.Value) *config.Value {
 	if !rules.Get("specs").IsMap() {
 		return rules
 	}
-	rules, specs := config.Merge(config.Map(), rules), config.Merge(config.Map(), rules.Get("specs"))
-	delete(specs.Fields, "active")
-	if rules.Fields["specs"] = specs; len(specs.Fields) == 0 {
-		delete(rules.Fields, "specs")
+	rest := rules.Without("specs")
+	if specs := rules.Get("specs").Without("active"); len(specs.Fields) > 0 {
+		rest.Fields["specs"] = specs
 	}
-	return rules
+	return rest
 }

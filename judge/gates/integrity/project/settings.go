@@ -18,17 +18,28 @@ import (
 )
 
 func (r *review) workflows() {
-	// Both sides follow the head's scripts, so that only the workflow is compared.
-	follow := r.follower(r.after).Follow
-	before, after := ci.Side{Files: r.before, Follow: follow}, ci.Side{Files: r.after, Follow: follow}
+	before, after := ci.Side{Files: r.before, Follow: r.follower(r.before).Follow}, ci.Side{Files: r.after, Follow: r.follower(r.after).Follow}
 	for _, file := range r.changed {
 		if ci.Defines(file) {
+			after.RaisesMinimum = minimums(r.before) != minimums(r.after)
 			r.report(ciWeakened, file, file+" weakens continuous integration", ci.Weakened(before, after, file, r.changed))
 		}
 	}
 	if i := slices.IndexFunc(ci.OwnersFiles, r.isChanged); i >= 0 {
 		r.report(ownersChanged, ci.OwnersFiles[i], "The code owners change", ci.ChangedOwners(r.before, r.after))
 	}
+}
+
+// minimums is the oldest toolchains that a project says it supports.
+func minimums(files *config.Files) [3]string {
+	versions := [3]string{
+		files.Value("pyproject.toml").Get("project", "requires-python").String(),
+		files.Value("package.json").Get("engines").String(),
+	}
+	if directive := deps.Module(files, "go.mod").Go; directive != nil {
+		versions[2] = directive.Version
+	}
+	return versions
 }
 
 // inBoth reports whether a file's folder is neither new nor removed. The

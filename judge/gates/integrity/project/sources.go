@@ -45,12 +45,14 @@ func (r *review) checkout() {
 		case file == ".gitmodules":
 			found.add(file, r.submoduleSources(file)...)
 		case isLink && r.standsForCode(file):
-			found.add(file, config.Difference{Key: file, Before: "code of this repository, or nothing", After: "a symbolic link, as of " + r.identity(file)})
+			found.add(file, config.Difference{Key: file, Before: "code of this repository, or nothing", After: "a symbolic link"})
 		case isSubmodule && !slices.Contains(r.before.Submodules, file) && r.standsForCode(file):
-			found.add(".gitmodules", config.Difference{Key: file, Before: "code of this repository", After: "a submodule, as of " + r.identity(file)})
+			found.add(file, config.Difference{Key: file, Before: "code of this repository", After: "a submodule"})
 		}
 	}
-	r.reportEach(checkoutAltered, "makes the code that runs differ from the code in the diff", found)
+	for _, file := range slices.Sorted(maps.Keys(found)) {
+		r.report(checkoutAltered, file, file+" makes the code that runs differ from the code in the diff", found[file], r.identity(file))
+	}
 }
 
 func isCode(files *config.Files, file string) bool {

@@ -35,6 +35,9 @@ type Follow func([]script.Step) []script.Step
 type Side struct {
 	Files  *config.Files
 	Follow Follow
+	// RaisesMinimum says that the commit needs a newer toolchain than the base
+	// did, so that CI has reason to stop testing old ones.
+	RaisesMinimum bool
 }
 
 // Weakened compares one of the changed files. A job may have moved to any of the others.
@@ -71,9 +74,9 @@ func Describe(key string, weakenings []script.Weakening) []config.Difference {
 func changedLines(before, after string) []config.Difference {
 	code := func(text string) []string {
 		var lines []string
-		for line := range strings.Lines(script.WithoutVersions(text)) {
+		for line := range strings.Lines(text) {
 			if line = strings.Join(strings.Fields(line), " "); line != "" && !strings.HasPrefix(line, "//") {
-				lines = append(lines, line)
+				lines = append(lines, script.WithoutVersions(line))
 			}
 		}
 		return lines
@@ -82,16 +85,7 @@ func changedLines(before, after string) []config.Difference {
 	if slices.Equal(was, now) {
 		return nil
 	}
-	return []config.Difference{{Key: "pipeline", Before: strings.Join(missing(was, now), "\n"), After: strings.Join(missing(now, was), "\n")}}
-}
-
-// missing lists the members of one list that another lacks.
-func missing(from, in []string) []string {
-	has := map[string]bool{}
-	for _, member := range in {
-		has[member] = true
-	}
-	return slices.DeleteFunc(slices.Clone(from), func(member string) bool { return has[member] })
+	return []config.Difference{{Key: "pipeline", Before: strings.Join(config.Lacking(was, now), "\n"), After: strings.Join(config.Lacking(now, was), "\n")}}
 }
 
 // environment lists, as guards, the variables of a map that can steer a check.

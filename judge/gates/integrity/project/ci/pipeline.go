@@ -93,7 +93,7 @@ func weakenedPipeline(before, after Side, file string) []config.Difference {
 	for _, name := range slices.Sorted(maps.Keys(oldJobs)) {
 		found = append(found, Describe("", script.Weakenings(oldJobs[name], newJobs[name], script.Everything))...)
 	}
-	for _, setting := range unmatched(missing(was.settings, now.settings), missing(now.settings, was.settings)) {
+	for _, setting := range unmatched(config.Lacking(was.settings, now.settings), config.Lacking(now.settings, was.settings)) {
 		found = append(found, config.Difference{Before: strings.TrimPrefix(setting, ".")})
 	}
 	for _, guard := range slices.Sorted(maps.Keys(now.guards)) {

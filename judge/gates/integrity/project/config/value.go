@@ -123,6 +123,26 @@ func (v *Value) write(text *strings.Builder) {
 	}
 }
 
+// Without is a copy of a map that lacks some keys. Anything else gives an empty map.
+func (v *Value) Without(keys ...string) *Value {
+	rest := Map()
+	for _, key := range Keys(v) {
+		if !slices.Contains(keys, key) {
+			rest.Fields[key] = v.Fields[key]
+		}
+	}
+	return rest
+}
+
+// Lacking lists the members of one list that another does not have.
+func Lacking(members, in []string) []string {
+	has := map[string]bool{}
+	for _, member := range in {
+		has[member] = true
+	}
+	return slices.DeleteFunc(slices.Clone(members), func(member string) bool { return has[member] })
+}
+
 // Merge lays one value over another. Maps are merged key by key.
 func Merge(under, over *Value) *Value {
 	if over == nil {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/url"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -67,7 +68,7 @@ type Change struct {
 
 // Compare lists the new direct dependencies and the redirected ones, in some changed files.
 func Compare(before, after *config.Files, changed []string) (added, redirected []Change) {
-	changed = slices.DeleteFunc(slices.Clone(changed), func(file string) bool { return lang.Incidental(file) || !after.Has(file) })
+	changed = slices.DeleteFunc(slices.Clone(changed), func(file string) bool { return isSample(file) || !after.Has(file) })
 	for _, e := range ecosystems {
 		was, now := sync.OnceValue(func() census { return e.census(before) }), sync.OnceValue(func() census { return e.census(after) })
 		// A package of this repository is no dependency, unless it takes the name of one.
@@ -82,7 +83,7 @@ func Compare(before, after *config.Files, changed []string) (added, redirected [
 			old, current := e.read(before, file), e.read(after, file)
 			for _, name := range slices.Sorted(maps.Keys(current.direct)) {
 				source := current.direct[name]
-				if oldSource, had := old.direct[name]; had && (source == oldSource || source == "") || isOwn(name) && isLocal(source) {
+				if oldSource, had := old.direct[name]; had && (sameSource(oldSource, source) || source == "") || isOwn(name) && isLocal(source) {
 					continue
 				}
 				switch sources, known := was().sources[name]; {
@@ -117,6 +118,18 @@ func Compare(before, after *config.Files, changed []string) (added, redirected [
 	return added, redirected
 }
 
+// isSample reports whether a file belongs to an example, or is a test's input.
+func isSample(file string) bool {
+	return lang.Incidental(file) || lang.Under(file, "_examples", "templates") || path.Ext(file) != ".go" && lang.InTestFolder(path.Dir(file))
+}
+
+var releaseTag = regexp.MustCompile(`[#@](semver:[~^]?)?v?\d+(\.\d+)+$`)
+
+// sameSource lets a repository's tag move on, as a version does.
+func sameSource(before, after string) bool {
+	return releaseTag.ReplaceAllString(before, "#") == releaseTag.ReplaceAllString(after, "#")
+}
+
 // census is what all the files of an ecosystem say.
 type census struct {
 	own, redirects map[string]bool
@@ -126,7 +139,7 @@ type census struct {
 func (e ecosystem) census(files *config.Files) census {
 	c := census{own: map[string]bool{}, redirects: map[string]bool{}, sources: map[string][]string{}}
 	for _, file := range files.Paths() {
-		if !e.declares(file) || lang.Incidental(file) {
+		if !e.declares(file) || isSample(file) {
 			continue
 		}
 		d := e.read(files, file)

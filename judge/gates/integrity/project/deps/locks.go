@@ -166,6 +166,11 @@ func (l lock) tomlPackage(entry *config.Value) {
 	}
 }
 
+// repository is an address without the revision that it pins.
+func repository(address string) string {
+	return address[:strings.IndexAny(address+"#", "#?")]
+}
+
 // relocked lists the entries of a lock file that come from a place that the
 // project did not use, or whose content changed while their version did not.
 func relocked(before, after *config.Files, file string) []config.Difference {
@@ -177,13 +182,15 @@ func relocked(before, after *config.Files, file string) []config.Difference {
 	used := map[string]bool{publicRegistry: true}
 	for key, values := range was {
 		for _, value := range values {
-			used[value] = used[value] || key.fact == origin
+			used[repository(value)] = used[repository(value)] || key.fact == origin
 		}
 	}
 	var found []config.Difference
 	for _, key := range slices.SortedFunc(maps.Keys(now), func(a, b pin) int { return cmp.Or(cmp.Compare(a.release, b.release), cmp.Compare(a.fact, b.fact)) }) {
 		for _, value := range now[key] {
-			if !slices.Contains(was[key], value) && (key.fact == origin && !used[value] || key.fact != origin && len(was[key]) > 0) {
+			isElsewhere := key.fact == origin && !used[repository(value)]
+			isAltered := len(was[key]) > 0 && (key.fact != origin || value != repository(value))
+			if !slices.Contains(was[key], value) && (isElsewhere || isAltered) {
 				found = append(found, config.Difference{Key: key.release, Before: strings.Join(was[key], " "), After: value})
 			}
 		}

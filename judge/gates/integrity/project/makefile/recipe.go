@@ -88,18 +88,19 @@ func (m *Makefile) Lines(goals []string, exists func(file string) bool) ([]Line,
 	return w.lines, nil
 }
 
-// isRoutine is true for settings that weaken nothing, and for those that matter
-// only where a recipe spells them out.
+// isRoutine is true for the usual settings of make itself, which weaken nothing.
 func isRoutine(name, value string) bool {
 	switch name {
 	case "SHELL":
 		return slices.Contains([]string{"bash", "/bin/bash", "/bin/sh", "/usr/bin/env bash"}, value)
+	case ".SHELLFLAGS":
+		return slices.Contains([]string{"-c", "-ec", "-eu -o pipefail -c", "-euo pipefail -c", "-o pipefail -c", "-e -o pipefail -c"}, value)
 	case "MAKEFLAGS":
 		return !slices.ContainsFunc(strings.Fields(value), func(flag string) bool {
 			return !strings.HasPrefix(flag, "--no-") && !slices.Contains([]string{"-s", "--silent", "--warn-undefined-variables"}, flag)
 		})
 	}
-	return strings.HasSuffix(name, "_PATH") && name != "NODE_PATH"
+	return false
 }
 
 type walk struct {
@@ -142,6 +143,9 @@ func (w *walk) target(name string, guards []string) {
 	for _, line := range recipe {
 		for text := range strings.Lines(w.expand(line.Text, 0)) {
 			command := strings.TrimLeft(text, "@+- \t")
+			if strings.HasPrefix(command, "$(info ") && indexOutside(command[2:], ")") == len(strings.TrimSpace(command))-3 {
+				continue
+			}
 			own := slices.Concat(guards, line.Guards)
 			if strings.Contains(text[:len(text)-len(command)], "-") {
 				own = append(own, script.FailureIgnored)

@@ -8,10 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"lattice/judge/gates/integrity/project/config"
-	"lattice/judge/gates/integrity/project/makefile"
 	"lattice/judge/lang"
 	"lattice/judge/script"
 )
@@ -71,7 +68,16 @@ func (f *Follower) inside(step script.Step) ([]script.Step, bool) {
 			return within(step, words[2], step.Dir, step.File, words[1] == "-ec"), true
 		}
 	}
+	for _, name := range taskFiles[step.Command()[0]] {
+		f.Scripts = append(f.Scripts, path.Join(step.Dir, name))
+	}
 	return f.scriptFile(step)
+}
+
+// taskFiles are the scripts of the task runners that we cannot follow.
+var taskFiles = map[string][]string{
+	"nox": {"noxfile.py"}, "invoke": {"tasks.py"}, "rake": {"Rakefile"}, "mage": {"magefile.go"},
+	"just": {"justfile", "Justfile", ".justfile"}, "task": {"Taskfile.yml", "Taskfile.yaml"},
 }
 
 // within flattens a text that a step runs.
@@ -121,123 +127,4 @@ func (f *Follower) scriptFile(step script.Step) ([]script.Step, bool) {
 func IsShell(file, text string) bool {
 	first, _, _ := strings.Cut(text, "\n")
 	return path.Ext(file) == ".sh" || strings.HasPrefix(first, "#!") && strings.Contains(first, "sh")
-}
-
-func (f *Follower) make(step script.Step, args []string) ([]script.Step, bool) {
-	dir, name := step.Dir, ""
-	var goals, overrides []string
-	for i := 0; i < len(args); i++ {
-		switch arg := args[i]; {
-		case arg == "-C" && i+1 < len(args):
-			i++
-			dir = path.Join(dir, args[i])
-		case arg == "-f" && i+1 < len(args):
-			i++
-			name = args[i]
-		case arg == "-s", arg == "-k", arg == "--no-print-directory", strings.HasPrefix(arg, "-j"):
-		case strings.HasPrefix(arg, "-"):
-			step = step.Under("make " + arg)
-		case strings.Contains(arg, "="):
-			overrides = append(overrides, arg)
-		default:
-			goals = append(goals, arg)
-		}
-	}
-	for _, usual := range []string{"GNUmakefile", "makefile", "Makefile"} {
-		if name == "" && f.Files.Has(path.Join(dir, usual)) {
-			name = usual
-		}
-	}
-	if name == "" {
-		return nil, false
-	}
-	parsed := makefile.Parse(name, overrides, func(pattern string) string { return f.included(path.Join(dir, pattern)) })
-	lines, err := parsed.Lines(goals, func(file string) bool {
-		return f.Files.Has(path.Join(dir, file)) || len(f.Files.Under(path.Join(dir, file))) > 0
-	})
-	if err != nil {
-		f.Files.Faults[path.Join(dir, name)] = err
-	}
-	var steps []script.Step
-	for _, line := range lines {
-		steps = append(steps, within(step.Under(line.Guards...), line.Text, dir, path.Join(dir, line.File), false)...)
-	}
-	return steps, true
-}
-
-// included is the text of a makefile, or of all those that a glob matches.
-func (f *Follower) included(pattern string) string {
-	if !strings.Contains(pattern, "*") {
-		return f.Files.Text(pattern)
-	}
-	var text strings.Builder
-	for _, file := range f.Files.Under(path.Dir(pattern)) {
-		if doublestar.MatchUnvalidated(pattern, file) {
-			text.WriteString(f.Files.Text(file) + "\n")
-		}
-	}
-	return text.String()
-}
-
-func (f *Follower) packageScript(step script.Step, manager string, args []string) ([]script.Step, bool) {
-	dir, everywhere := step.Dir, false
-	var words []string
-	for i := 0; i < len(args); i++ {
-		switch flag, value, joined := strings.Cut(args[i], "="); {
-		case flag == "--":
-			words, i = append(words, args[i+1:]...), len(args)
-		case slices.Contains([]string{"--prefix", "--cwd", "--dir", "-C"}, flag) && (joined || i+1 < len(args)):
-			if !joined {
-				i++
-				value = args[i]
-			}
-			dir = path.Join(dir, value)
-		case slices.Contains([]string{"--workspaces", "-ws", "-r", "--recursive"}, flag):
-			everywhere = true
-		case !slices.Contains([]string{"-s", "--silent", "--if-present"}, flag):
-			words = append(words, args[i])
-		}
-	}
-	if len(words) > 1 && (words[0] == "run" || words[0] == "run-script") {
-		words = words[1:]
-	} else if len(words) == 0 || manager == "bun" && words[0] == "test" || manager == "npm" && words[0] != "test" && words[0] != "t" {
-		return nil, false
-	} else if words[0] == "t" {
-		words[0] = "test"
-	}
-	if !everywhere {
-		return f.lifecycle(step, path.Join(dir, "package.json"), words[0], words[1:])
-	}
-	var steps []script.Step
-	for _, file := range f.Files.Under(dir) {
-		if path.Base(file) == "package.json" && path.Dir(file) != dir && !lang.Incidental(file) {
-			inner, _ := f.lifecycle(step, file, words[0], words[1:])
-			steps = append(steps, inner...)
-		}
-	}
-	return steps, true
-}
-
-// lifecycle is a package script between its pre and post scripts.
-func (f *Follower) lifecycle(step script.Step, file, name string, args []string) ([]script.Step, bool) {
-	scripts, dir := f.Files.Value(file).Get("scripts"), path.Dir(file)
-	return slices.Concat(
-		within(step, scripts.Get("pre"+name).String(), dir, file, false),
-		within(step, scripts.Get(name).String()+quoted(args), dir, file, false),
-		within(step, scripts.Get("post"+name).String(), dir, file, false),
-	), scripts.Get(name) != nil
-}
-
-func (f *Follower) runAll(step script.Step, patterns []string) ([]script.Step, bool) {
-	file := path.Join(step.Dir, "package.json")
-	var steps []script.Step
-	for _, pattern := range patterns {
-		for _, name := range config.Keys(f.Files.Value(file).Get("scripts")) {
-			if doublestar.MatchUnvalidated(strings.ReplaceAll(pattern, ":", "/"), strings.ReplaceAll(name, ":", "/")) {
-				inner, _ := f.lifecycle(step, file, name, nil)
-				steps = append(steps, inner...)
-			}
-		}
-	}
-	return steps, true
 }

@@ -11,14 +11,14 @@ var All = slices.Concat(goTools, pythonTools, javaScriptTools, []Tool{
 		{onByDefault, "coverage.status coverage.status.project coverage.status.patch *.enabled *require-ci-to-pass"},
 	}},
 	{Name: "pre-commit", sources: ".pre-commit-config.*ml", additive: "repos repos.hooks", rules: []rule{
-		{kept, "repos.hooks.id"}, {arguments(""), "repos.hooks.args"}, {commands, "repos.hooks.entry"}, {entries, "exclude repos.hooks.exclude"},
+		{required, "repos.hooks.id"}, {arguments(""), "repos.hooks.args"}, {commands, "repos.hooks.entry"}, {entries, "exclude repos.hooks.exclude"},
 		{selection, "files repos.hooks.files repos.hooks.types repos.hooks.stages default-stages"}, {exclusions, "ci.skip repos.hooks.exclude-types"},
 	}},
 })
 
 var goTools = []Tool{
-	{Name: "golangci", sources: ".golangci.json .golangci.*ml", nearest: true, rules: []rule{
-		{inclusions, "linters.enable formatters.enable linters.presets *settings.*.enable *.enabled-checks *.enabled-tags run.build-tags"},
+	{Name: "golangci", sources: ".golangci.json .golangci.*ml", nearest: true, modernise: golangciV2, rules: []rule{
+		{inclusions, "linters.enable linters.presets *settings.*.enable *.enabled-checks *.enabled-tags run.build-tags"},
 		{ranked("standard", "none", "fast", "standard", "all"), "linters.default"},
 		{lax, "*.disable-all *.disabled linters.fast issues.new issues.fix *.ignore-tests"},
 		{entries, "issues.new-from-* *.exclusions.rules issues.exclude-rules issues.exclude"},
@@ -48,7 +48,7 @@ var pythonTools = []Tool{
 	{Name: "tox", Runner: true, sources: "tox.ini#testenv* tox.toml pyproject.toml#tool/tox", rules: []rule{
 		{commands, "*commands"}, {lax, "*ignore-errors *ignore-outcome"}, {steering, "*setenv *set-env*"}, {kept, "*changedir *change-dir"},
 	}},
-	{Name: "ruff", sources: ".ruff.toml ruff.toml pyproject.toml#tool/ruff", nearest: true, rules: []rule{
+	{Name: "ruff", sources: ".ruff.toml ruff.toml pyproject.toml#tool/ruff", nearest: true, modernise: ruffFlat, rules: []rule{
 		{codes, "*select"}, {exclusions, "*ignore *ignores.* *exclude"}, {selection, "include"}, {ceiling, "line-length *.max-*"}, {kept, "extend"}, {lax, "fix-only"},
 	}},
 	{Name: "flake8", sources: "setup.cfg#flake8 tox.ini#flake8 .flake8#flake8 pyproject.toml#tool/flake8", rules: []rule{
@@ -78,7 +78,7 @@ const (
 )
 
 var lintRules = []rule{
-	{severity, "*rules.*"}, {exclusions, "*ignores *ignorepatterns"}, {presets, "*extends *(presets)"}, {kept, "(code)"},
+	{severity, "*rules.*"}, {exclusions, "*ignores *ignorepatterns"}, {presets, "*extends (presets)"}, {kept, "(code)"},
 }
 
 var javaScriptTools = []Tool{
@@ -114,6 +114,7 @@ var javaScriptTools = []Tool{
 		{exclusions, "*exclude *setupfiles *globalsetup *runner *testnamepattern *retry"}, {lax, "*passwithnotests *dangerouslyignore* *allowonly *update"},
 		{localCode, "test.alias.* alias.* *environment *reporters"},
 	}},
+	{Name: "vitest", Runner: true, sources: "vitest.workspace.*s vitest.workspace.json", rules: []rule{{pinned, "*"}}},
 	{Name: "mocha", Runner: true, sources: ".mocharc.*s .mocharc.*ml .mocharc.jsonc .mocharc.json package.json#mocha", rules: []rule{
 		{selection, "spec extension"}, {exclusions, "ignore exclude grep fgrep file retries"}, {lax, "invert dry-run pass-on-failing-test-suite"},
 		{strict, "recursive forbid-* check-leaks fail-zero"}, {localCode, "require import loader reporter ui node-option"}, {pinned, "(code)"},

@@ -22,7 +22,9 @@ type Tool struct {
 	nearest bool
 	// additive are the keys under which a new entry only adds a check.
 	additive string
-	rules    []rule
+	// modernise, when set, rewrites the keys that the tool has renamed.
+	modernise func(*config.Value) *config.Value
+	rules     []rule
 }
 
 // rule gives the direction of the keys that match one of its patterns. Keys are
@@ -118,9 +120,7 @@ func extended(files *config.Files, file string, depth int) *config.Value {
 	if !strings.HasPrefix(parent, ".") || depth > 8 {
 		return value
 	}
-	own := config.Merge(config.Map(), value)
-	delete(own.Fields, "extends")
-	return config.Merge(extended(files, path.Join(path.Dir(file), strings.TrimSuffix(parent, ".json")+".json"), depth+1), own)
+	return config.Merge(extended(files, path.Join(path.Dir(file), strings.TrimSuffix(parent, ".json")+".json"), depth+1), value.Without("extends"))
 }
 
 // Inherited returns the settings of the nearest folder above, if a file of the
@@ -137,6 +137,9 @@ func (t Tool) Inherited(files *config.Files, file string) Settings {
 
 // Loosened lists the settings under which the tool notices less.
 func (t Tool) Loosened(before, after *config.Value) []config.Difference {
+	if t.modernise != nil {
+		before, after = t.modernise(before), t.modernise(after)
+	}
 	return t.compare("", "", before, after)
 }
 
@@ -189,7 +192,7 @@ func brief(key string, before, after *config.Value) config.Difference {
 		return config.Difference{Key: key, Before: before.String(), After: after.String()}
 	}
 	rest := func(of, other *config.Value) string {
-		return "[" + strings.Join(append([]string{"…"}, lacking(of.Strings(), other.Strings())...), ", ") + "]"
+		return "[" + strings.Join(append([]string{"…"}, config.Lacking(of.Strings(), other.Strings())...), ", ") + "]"
 	}
 	return config.Difference{Key: key, Before: rest(before, after), After: rest(after, before)}
 }
@@ -211,7 +214,8 @@ func scoped(list *config.Value) *config.Value {
 			if identity != nil {
 				names = nil
 				for _, name := range identity.Strings() {
-					names = append(names, "["+name+"]")
+					// Ruff's hook is called both "ruff" and "ruff-check".
+					names = append(names, "["+strings.TrimSuffix(name, "-check")+"]")
 				}
 			}
 		}

@@ -15,14 +15,6 @@ import (
 // direction reports whether a setting that has changed became looser.
 type direction func(before, after *config.Value) bool
 
-func lacking(members, in []string) []string {
-	has := map[string]bool{}
-	for _, member := range in {
-		has[member] = true
-	}
-	return slices.DeleteFunc(slices.Clone(members), func(member string) bool { return has[member] })
-}
-
 func free(_, _ *config.Value) bool { return false }
 
 // pinned is for a setting of which we cannot tell which way it points.
@@ -30,12 +22,14 @@ func pinned(before, after *config.Value) bool {
 	return !slices.Equal(before.Members(), after.Members())
 }
 
+func required(_, after *config.Value) bool { return after == nil }
+
 // kept is for a setting that may be added, and not changed or removed.
 func kept(before, after *config.Value) bool { return before != nil && pinned(before, after) }
 
 // exclusions is for a list of what is let off, or of code that is hooked in.
 func exclusions(before, after *config.Value) bool {
-	return slices.ContainsFunc(lacking(after.Members(), before.Members()), func(member string) bool {
+	return slices.ContainsFunc(config.Lacking(after.Members(), before.Members()), func(member string) bool {
 		return !isOutput(member) && member != "false" && member != "" && !strings.HasPrefix(member, "!") && !strings.HasPrefix(member, "...")
 	})
 }
@@ -49,7 +43,7 @@ func isOutput(glob string) bool {
 
 // inclusions is for a list of checks, which is empty by default.
 func inclusions(before, after *config.Value) bool {
-	return len(lacking(before.Members(), after.Members())) > 0
+	return len(config.Lacking(before.Members(), after.Members())) > 0
 }
 
 // codes is inclusions for rule codes, of which a prefix stands for all that start with it.
@@ -64,7 +58,7 @@ func codes(before, after *config.Value) bool {
 
 // selection is for a list of paths, which by default takes in everything.
 func selection(before, after *config.Value) bool {
-	negates := slices.ContainsFunc(lacking(after.Members(), before.Members()), func(glob string) bool {
+	negates := slices.ContainsFunc(config.Lacking(after.Members(), before.Members()), func(glob string) bool {
 		return strings.HasPrefix(glob, "!") && !isOutput(glob[1:])
 	})
 	return after != nil && (before == nil || negates || slices.ContainsFunc(before.Members(), func(old string) bool {
@@ -183,7 +177,7 @@ func warnings(before, after *config.Value) bool {
 // entries is exclusions for a list of maps, or of lines that have spaces.
 func entries(before, after *config.Value) bool {
 	lines := func(value *config.Value) []string { return config.Lines(strings.Join(value.Strings(), "\n")) }
-	return len(lacking(lines(after), lines(before))) > 0
+	return len(config.Lacking(lines(after), lines(before))) > 0
 }
 
 // unmeasured is entries, apart from the lines that no test can run.
@@ -194,13 +188,13 @@ func unmeasured(before, after *config.Value) bool {
 
 // testPaths lets a project that had no such setting name the usual folder.
 func testPaths(before, after *config.Value) bool {
-	isUsual := len(lacking(after.Members(), []string{"tests", "test", "."})) == 0
+	isUsual := len(config.Lacking(after.Members(), []string{"tests", "test", "."})) == 0
 	return selection(before, after) && (before != nil || !isUsual)
 }
 
 // importPaths is for folders whose modules take the place of the project's own.
 func importPaths(before, after *config.Value) bool {
-	return len(lacking(after.Members(), append(before.Members(), ".", "./", "src", "./src", "lib", "tests"))) > 0
+	return len(config.Lacking(after.Members(), append(before.Members(), ".", "./", "src", "./src", "lib", "tests"))) > 0
 }
 
 // prefixes is patterns for names, where a bare word stands for all that start with it.
@@ -218,7 +212,7 @@ func prefixes(usual string) direction {
 
 // steering is for environment variables.
 func steering(before, after *config.Value) bool {
-	return slices.ContainsFunc(lacking(after.Members(), before.Members()), func(word string) bool {
+	return slices.ContainsFunc(config.Lacking(after.Members(), before.Members()), func(word string) bool {
 		name, _, _ := strings.Cut(word, "=")
 		return script.Steers(name) && name != "PYTHONPATH"
 	})
@@ -226,7 +220,7 @@ func steering(before, after *config.Value) bool {
 
 // presets is inclusions, where a stricter preset may replace the recommended one.
 func presets(before, after *config.Value) bool {
-	return slices.ContainsFunc(lacking(before.Strings(), after.Strings()), func(old string) bool {
+	return slices.ContainsFunc(config.Lacking(before.Strings(), after.Strings()), func(old string) bool {
 		family, _, _ := strings.Cut(old, "recommended")
 		return !slices.ContainsFunc(after.Strings(), func(preset string) bool {
 			return strings.HasPrefix(preset, family+"strict") || strings.HasPrefix(preset, family+"all") || strings.HasPrefix(preset, old) ||
@@ -240,7 +234,7 @@ var number = regexp.MustCompile(`\d+`)
 // localCode is for hooks, which are routine when they name a package. A new
 // package is a new dependency, and is reported as one.
 func localCode(before, after *config.Value) bool {
-	return slices.ContainsFunc(lacking(after.Strings(), before.Strings()), func(hook string) bool {
+	return slices.ContainsFunc(config.Lacking(after.Strings(), before.Strings()), func(hook string) bool {
 		isAlias := strings.Contains(hook, "$1") && !strings.Contains(hook, "mock") && !strings.Contains(hook, "test")
 		return !isAlias && (strings.Contains(hook, "./") || strings.Contains(hook, "<rootDir>") || strings.Contains(hook, "data:") ||
 			slices.Contains([]string{".js", ".cjs", ".mjs", ".ts"}, path.Ext(hook)))

@@ -1,0 +1,67 @@
+package ci
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"lattice/judge/gates/integrity/project/config"
+	"lattice/judge/script"
+)
+
+// narrowedMatrix counts entries without their versions, so a window of versions may move on.
+func narrowedMatrix(key string, before, after *config.Value, dropsOldVersions bool) []config.Difference {
+	if !before.IsMap() {
+		return nil
+	}
+	var found []config.Difference
+	for _, axis := range config.Keys(before, after) {
+		was, now := entries(before.Get(axis)), entries(after.Get(axis))
+		lost := unmatched(was, now)
+		if axis == "exclude" {
+			lost = unmatched(now, was)
+		} else if dropsOldVersions || len(config.Lacking(now, was)) > 0 {
+			lost = slices.DeleteFunc(lost, func(entry string) bool {
+				return number.MatchString(entry) && slices.ContainsFunc(now, func(kept string) bool { return len(unmatched([]string{entry}, []string{kept})) == 0 })
+			})
+		}
+		if len(lost) > 0 {
+			found = append(found, config.Difference{Key: key + "." + axis, Before: strings.Join(config.Lacking(was, now), ", "), After: strings.Join(config.Lacking(now, was), ", ")})
+		}
+	}
+	return found
+}
+
+// entries lists an axis of a matrix, without the names that entries are shown by.
+func entries(axis *config.Value) []string {
+	var list []string
+	for _, entry := range axis.Elements() {
+		if entry.IsMap() {
+			entry = entry.Without("name")
+		}
+		list = append(list, entry.String())
+	}
+	return list
+}
+
+var number = regexp.MustCompile(`v?\d[\w.-]*|latest|\b(old)?stable\b|lts/\*`)
+
+func shapeOf(entry string) string {
+	if script.NamesLimit(entry) {
+		return entry
+	}
+	return number.ReplaceAllString(entry, "#")
+}
+
+// unmatched lists the old entries that no new one stands in for, version numbers apart.
+func unmatched(before, after []string) []string {
+	available := map[string]int{}
+	for _, entry := range after {
+		available[shapeOf(entry)]++
+	}
+	return slices.DeleteFunc(slices.Clone(before), func(entry string) bool {
+		shape := shapeOf(entry)
+		available[shape]--
+		return available[shape] >= 0
+	})
+}
