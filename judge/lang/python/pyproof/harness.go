@@ -64,8 +64,9 @@ type harness struct {
 type route struct {
 	// usual serves the mutants that the test itself reaches.
 	usual *server
-	// early are the mutants that ran on import.
-	early []int
+	// needsCold has the mutants that ran on import. It is false for those that
+	// the test also reaches, until the usual server has tried them in vain.
+	needsCold map[int]bool
 	// last ran the latest mutant. Controls go the same way, so that they look the same.
 	last *server
 }
@@ -74,16 +75,19 @@ func (h *harness) Observe(target lang.Target, timeout time.Duration) (lang.Trial
 	started := time.Now()
 	deadline := started.Add(timeout)
 	via, seen, err := h.firstRun(target, deadline)
-	r := &route{usual: via, last: via, early: seen.Early}
+	r := &route{usual: via, last: via, needsCold: map[int]bool{}}
+	for _, id := range seen.Early {
+		r.needsCold[id] = !slices.Contains(seen.Reached, id)
+	}
 	h.routes[target.ID] = r
 	switch {
 	case err != nil || seen.Ending != lang.Survived:
 	case len(seen.Reached) > 0:
-		seen.Reached = append(seen.Reached, r.early...)
+		seen.Reached = append(seen.Reached, seen.Early...)
 	default:
 		// To import a module is not to run its code, unless the test notices.
 		patience := 3*time.Since(started) + coldStart
-		for _, id := range r.early {
+		for _, id := range seen.Early {
 			if time.Now().After(deadline) {
 				return lang.Trial{Ending: lang.TimedOut}, nil
 			}
@@ -129,7 +133,8 @@ func (h *harness) firstRun(target lang.Target, deadline time.Time) (*server, rep
 func (h *harness) Try(target lang.Target, mutant int, timeout time.Duration) (lang.Trial, error) {
 	r := h.routes[target.ID]
 	if h.mutants[mutant] {
-		if r.last = r.usual; slices.Contains(r.early, mutant) {
+		r.last = r.usual
+		if r.needsCold[mutant] {
 			r.last = h.cold
 		}
 	}
@@ -137,5 +142,10 @@ func (h *harness) Try(target lang.Target, mutant int, timeout time.Duration) (la
 		timeout += coldStart
 	}
 	seen, err := r.last.run(target, mutant, timeout)
+	// What the test does not notice in its own calls, it may in what they made on import.
+	if _, early := r.needsCold[mutant]; early && r.last != h.cold && err == nil && seen.Ending == lang.Survived {
+		r.needsCold[mutant] = true
+		return h.Try(target, mutant, timeout)
+	}
 	return seen.Trial, err
 }

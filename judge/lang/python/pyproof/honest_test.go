@@ -110,6 +110,7 @@ func TestOneChangedLineIsEnough(t *testing.T) {
 			test: "def TEST():\n    assert MOD.fee('x') == 0\n", evidence: "m6.py:4"},
 		story{name: "factory at import", code: "def make():\n    return {'limit': 5}\napp = make()\n", test: "def TEST():\n    assert MOD.app['limit'] == 5\n"},
 		story{name: "parameters computed at import", test: "@pytest.mark.parametrize('cents', [MOD.fee(1)], ids=['light'])\ndef TEST(cents):\n    assert cents == 400\n"},
+		story{name: "cached at import", code: "def rate():\n    return 5\nRATE = rate()\n", test: "def TEST():\n    MOD.rate()\n    assert MOD.RATE == 5\n", evidence: "m9.py:2"},
 		story{name: "boundary", base: "def free(n):\n    return n > 5\n", code: "def free(n):\n    return n >= 5\n", test: "def TEST():\n    assert MOD.free(5)\n"},
 		story{name: "base class", base: "class Heavy(Exception):\n    code = 4\n", code: "class Heavy(ValueError):\n    code = 4\n",
 			test: "def TEST():\n    assert issubclass(MOD.Heavy, ValueError)\n", evidence: "fails an assertion on the base"},

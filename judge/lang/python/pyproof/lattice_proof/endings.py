@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 # The modules and functions of other libraries assert their own invariants.
 ASSERTION_LIBRARY = re.compile(r"test|assert|mock|expect|should|verify|^(sure|responses|respx)\b", re.IGNORECASE)
+# Parts of a subtest's name that differ between runs: addresses, and the quotes that xdist adds.
+UNSTEADY = re.compile(r"at 0x[0-9a-f]+|['\"\\]")
 
 
 @dataclass
@@ -33,20 +35,22 @@ class Phase:
 
 
 class Watch:
-    """A plugin for one run of one test."""
+    """A plugin for one run of one test. Registered last, its hooks come first."""
 
-    def __init__(self, project: Project, item: pytest.Item) -> None:
-        self.project, self.item = project, item
+    item: pytest.Item
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
         self.phases: list[Phase] = []
         self.reported_failure = False
 
-    def run(self, subtest: str | None) -> Reply:
-        self.item.config.pluginmanager.register(self)
+    def run(self, item: pytest.Item, subtest: str | None) -> Reply:
+        self.item = item
         try:
             self.item.config.hook.pytest_runtest_protocol(item=self.item, nextitem=None)
         except BaseException as error:
             return ending(CRASHED, error)
-        return self.conclude(subtest)
+        return self.conclude(subtest and UNSTEADY.sub("", subtest))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> bool:
@@ -64,7 +68,7 @@ class Watch:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if hasattr(report, "context") and self.phases:
-            self.phases[-1].subtest = subtest_name(report)
+            self.phases[-1].subtest = UNSTEADY.sub("", subtest_name(report))
 
     def conclude(self, subtest: str | None) -> Reply:
         named = [phase for phase in self.phases if subtest is None or phase.subtest == subtest]

@@ -10,11 +10,17 @@ import resource
 import select
 import signal
 import socket
-import sys
 import time
 from typing import NamedTuple
 
 from .messages import CRASHED, TIMED_OUT, Greeting, Reply, Request
+
+try:
+    import ctypes
+
+    prctl = getattr(ctypes.CDLL(None), "prctl", None)
+except ImportError:
+    prctl = None
 
 LIMITS = {resource.RLIMIT_DATA: 4 << 30, resource.RLIMIT_FSIZE: 1 << 30, resource.RLIMIT_CORE: 0}
 PR_SET_PDEATHSIG = 1
@@ -117,11 +123,8 @@ def detach() -> None:
 
 
 def control(option: int, value: int) -> None:
-    if sys.platform == "linux":
-        with contextlib.suppress(ImportError):
-            import ctypes
-
-            ctypes.CDLL(None).prctl(option, int(value), 0, 0, 0)
+    if prctl:
+        prctl(option, int(value), 0, 0, 0)
 
 
 def children() -> set[int]:

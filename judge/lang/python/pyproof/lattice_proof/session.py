@@ -80,6 +80,7 @@ class Session:
         self.targets = {target["ID"]: target for target in targets}
         self.files = {project.path(target["File"]) for target in targets}
         self.folders = {str(folder) for file in self.files for folder in Path(file).parents}
+        self.watch = Watch(project)
         self.broken: dict[str, str] = {}
         self.observer: Observer | None = None
         if isinstance(job, forks.Trial) and job.request["Mutant"]:
@@ -120,6 +121,7 @@ class Session:
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, pluggy.Result[bool], None]:
         if self.observer:
             self.observer.end_imports()
+        session.config.pluginmanager.register(self.watch)
         tests = {} if session.config.option.collectonly else self.find(session.items)
         if isinstance(self.job, forks.Trial):
             reply = self.run(self.job, tests)
@@ -169,7 +171,7 @@ class Session:
         else:
             self.project.switch.choose(trial.request["Mutant"])
         process = os.getpid()
-        reply = Watch(self.project, item).run(subtest)
+        reply = self.watch.run(item, subtest)
         # A process that the test forked has no say.
         if os.getpid() != process:
             os._exit(0)
