@@ -75,8 +75,9 @@ func (h *harness) compile(l *launch, jobs []compileJob, deadline time.Time) []bo
 }
 
 // ranUnbroken reports whether a process ran code that mutants cannot reach:
-// what a build has made in some unknown way, or what node read unseen.
+// what was not rewritten, was built in some unknown way, or was read unseen.
 func (h *harness) ranUnbroken(l *launch, loaded []string) bool {
-	return !slices.Contains(loaded, l.Entry) ||
-		slices.ContainsFunc(loaded, func(file string) bool { return !h.plan.isCommitted(file) && !h.builds.traced[file] })
+	return !slices.Contains(loaded, l.Entry) || slices.ContainsFunc(loaded, func(file string) bool {
+		return h.plan.Rewritten[file] == "" && (!h.plan.isCommitted(file) && !h.builds.traced[file] || !h.plan.servesTests(file))
+	})
 }

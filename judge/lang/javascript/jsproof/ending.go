@@ -31,11 +31,11 @@ func (p *plan) ending(seen *report) lang.Trial {
 		return lang.Trial{Ending: lang.TimedOut, Detail: lang.Concise(failed[0].Summary)}
 	case len(failed) > 0:
 		return lang.Trial{Ending: lang.Crashed, Detail: lang.Concise(cmp.Or(failed[0].Message, failed[0].Summary))}
-	case len(ran) > 0:
+	case len(ran) > 0 && len(seen.results) >= seen.started:
 		return lang.Trial{Ending: lang.Survived}
 	case seen.timedOut:
 		return lang.Trial{Ending: lang.TimedOut}
-	case seen.started && len(seen.results) == 0:
+	case len(seen.results) < seen.started:
 		return lang.Trial{Ending: lang.Crashed, Detail: "The process ended before the test did."}
 	default:
 		return lang.Trial{Ending: lang.Absent, Detail: lang.Concise(seen.uncaught)}
@@ -64,7 +64,7 @@ func (p *plan) isAssertion(r result) bool {
 	frames := slices.DeleteFunc(framesOf(r.Stack), func(file string) bool { return path.Dir(file) == p.Dir })
 	isOwn := func(file string) bool { return !strings.HasPrefix(file, "node:") && libraryOf(file) == "" }
 	own := slices.DeleteFunc(slices.Clone(frames), func(file string) bool { return !isOwn(file) })
-	isProduction := func(file string) bool { return !p.Committed[p.sourceOf(file)] }
+	isProduction := func(file string) bool { return !p.servesTests(file) }
 	thrownBy := func(libraries []string) bool {
 		return len(frames) > 0 && slices.Contains(libraries, libraryOf(frames[0]))
 	}

@@ -3,6 +3,7 @@ package jsproof
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"lattice/judge/lang"
@@ -97,7 +98,7 @@ func (h *harness) locate(s *subject, deadline time.Time) (lang.Trial, error) {
 func (h *harness) choose(s *subject, declared []position) *position {
 	slices.SortFunc(declared, func(a, b position) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
 	i := slices.IndexFunc(declared, func(at position) bool { return at.Line == s.Line })
-	if i < 0 || !h.plan.isCommitted(s.launches[0].Entry) {
+	if i < 0 || !h.plan.isCommitted(s.launches[0].Entry) || !strings.HasSuffix(s.File, "js") {
 		i = min(h.plan.Ordinals[s.ID], len(declared)-1)
 	}
 	return &declared[i]

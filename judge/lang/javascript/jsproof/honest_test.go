@@ -1,7 +1,9 @@
 package jsproof_test
 
 import (
+	"fmt"
 	"path/filepath"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -105,6 +107,64 @@ func TestWhatMutantsCannotReachIsRedOnTheBase(t *testing.T) {
 		claim{`it("#", () => assert.equal(String(execFileSync(process.execPath, ["src/cli.js"])), "20\n"));`, proven, "fails an assertion on the base"},
 		claim{`it("#", async () => assert.equal((await import("../dist/bundle.js")).built(1), 20));`, proven, "fails an assertion on the base"},
 		claim{`it("#", async () => assert.equal((await import("../dist/bundle.js")).built(0), 0));`, unproven, ""},
+	)
+}
+
+func TestEachTrialEndsWhatItLeaves(t *testing.T) {
+	t.Parallel()
+	project{
+		command: "node --test",
+		file:    "test/fine.test.js",
+		head:    map[string]string{"src/fine.js": fine},
+		header: header + `import { spawn } from "node:child_process";
+import fs from "node:fs";
+import { fine } from "../src/fine.js";
+const left = ` + strconv.Quote(filepath.Join(t.TempDir(), "left")) + `;
+const state = (pid) => { try { return fs.readFileSync("/proc/" + pid + "/stat", "utf8"); } catch { return ""; } };
+`,
+	}.judge(t, claim{`it("#", () => {
+  // The run that records has no switch, and leaves nothing.
+  if (String(fine).includes("globalThis")) {
+    for (const pid of fs.existsSync(left) ? JSON.parse(fs.readFileSync(left)) : []) assert.doesNotMatch(state(pid), /\(sleep\) S/);
+    const children = [false, true].map((detached) => spawn("sleep", ["60"], { detached, stdio: "ignore" }));
+    fs.writeFileSync(left, JSON.stringify(children.map((child) => child.pid)));
+  }
+  assert.equal(fine(1), 20);
+});`, proven, ""})
+}
+
+func TestCodeThatCannotBeParsedIsNeverHollow(t *testing.T) {
+	t.Parallel()
+	// In a script, await may be a plain name, which the parser does not allow.
+	const source = "exports.fine = function (late) { return late * 20 + (0 && (async = of => await)) };\n"
+	project{
+		command: "node --test",
+		file:    "test/fine.test.js",
+		head:    map[string]string{"src/fine.cjs": source},
+		header:  header + `import { fine } from "../src/fine.cjs";` + "\n",
+	}.judge(t, claim{`it("#", () => assert.equal(fine(1), 20));`, unproven, ""})
+}
+
+func TestALargeProjectIsNarrowedToWhatItsTestsImport(t *testing.T) {
+	t.Parallel()
+	base := map[string]string{
+		"package.json":       `{"type": "module", "imports": {"#loans": "./src/loans/index.js"}}`,
+		"src/loans/index.js": "export * from './days.js';\n",
+		"src/loans/days.js":  "export const days = () => 21;\n",
+	}
+	for i := range 250 {
+		base[fmt.Sprintf("src/shelf%d.js", i)] = fmt.Sprintf("export const size = () => %d;\n", i)
+	}
+	project{
+		command: "node --test",
+		file:    "test/fine.test.js",
+		base:    base,
+		head:    map[string]string{"src/fine.js": fine},
+		header:  header + `import { days } from "#loans";` + "\n",
+	}.judge(t,
+		claim{`it("#", () => assert.equal(days(), 21));`, evidence.StateGuardsOldCode, "days.js:1"},
+		claim{`it("#", () => { days(); });`, hollow, ""},
+		claim{`it("#", async () => assert.equal((await import("../src/shelf" + 7 + ".js")).size(), 7));`, unproven, ""},
 	)
 }
 

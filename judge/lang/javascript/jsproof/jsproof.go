@@ -4,4 +4,4 @@ package jsproof
 import "lattice/judge/lang"
 
 // Proof is what JavaScript gives the proof gate.
-var Proof = lang.Proof{Mutate: mutate, Fixtures: fixtures, Uses: uses}
+var Proof = lang.Proof{Mutate: mutate, Reachable: reachable, Fixtures: fixtures, Uses: uses}

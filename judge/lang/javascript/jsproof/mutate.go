@@ -26,7 +26,7 @@ var (
 	literals = []string{"number", "string", "template_string", "true", "false", "null", "regex"}
 	// fixed nodes hold no code that runs, or must stay constant for a compiler.
 	fixed = []string{
-		"ERROR", "import_statement", "type_annotation", "type_arguments", "type_parameters", "type_alias_declaration",
+		"ERROR", "import_statement", "import_attribute", "type_annotation", "type_arguments", "type_parameters", "type_alias_declaration",
 		"interface_declaration", "ambient_declaration", "enum_declaration", "function_signature", "method_signature",
 		"abstract_method_signature", "index_signature", "implements_clause", "literal_type", "object_type",
 	}
@@ -45,10 +45,11 @@ func mutate(file *lang.File, register func(lang.Mutant) int) ([]byte, error) {
 			r.visit(statement, place{})
 		}
 	}
+	// No change touches a line past the end, so with the unchanged code every file
+	// that was considered is rewritten, and the harness can tell it from the rest.
+	past := len(r.lineStarts) + 2
+	register(lang.Mutant{Line: past, EndLine: past, Mutation: lang.DropStatement, Incidental: true})
 	if tree.Faulty {
-		// No change touches a line past the end, so the file is always rewritten with the unchanged code.
-		past := len(r.lineStarts) + 1
-		register(lang.Mutant{Line: past, EndLine: past, Mutation: lang.DropStatement, Incidental: true})
 		r.insert(len(file.Content), "\n;"+ask(unreadMark))
 	}
 	return r.finish(), nil
@@ -250,9 +251,15 @@ func (r *rewriter) statement(node *treesitter.Node, in place) {
 	}
 	in.incidental = in.incidental || node.Is("expression_statement") && isIncidental(inner)
 	// With its own else, the statement cannot take that of an if around it.
-	r.wrap(node, r.plant(mutation, node.Offset, to, in), "if(%s);else ", "", func() {
+	r.wrap(node, r.plant(mutation, node.Offset, to, in), " if(%s);else ", "", func() {
 		if node.Is("expression_statement") {
 			r.statementStart = node.Offset
+		}
+		// As a statement, ready && start() is an if.
+		if node.Is("expression_statement") && inner.Field("operator").Is("&&", "||") {
+			r.condition(inner.Field("left"), in)
+			r.visit(inner.Field("right"), in)
+			return
 		}
 		r.children(node, in)
 	})

@@ -50,6 +50,7 @@ note(3) <= note(4) && note('both')
 if (!flag) note('never'); else if (flag) note('inner'); else note('outer')
 if (flag) if (!flag) note('no'); else note('dangling')
 outer: for (const a of [1, 2]) for (const b in { c: 1 }) { if (a > 1) break outer; continue outer }
+if (!flag); else[1].forEach(note)
 do note('once'); while (false)
 switch (n) { case 1: case 3: note('three'); break; default: note('other') }
 try { throw new Error('thrown') } catch (error) { note(error.message) } finally { note('last') }
@@ -82,14 +83,17 @@ func TestWhereMutantsGo(t *testing.T) {
 		"x = {\n a: 1,\n b: 'two' }":                      {"1 is dropped", "2 has another value", "3 has another value"},
 		"switch (a) {\n case 1:\n break }":                {"2 has another value", "3 is dropped"},
 		"this.logger.info(a)":                             {"1 is dropped, incidentally", "1 has another value, incidentally"},
+		"ready && start()":                                {"1 is dropped", "1 is negated"},
 		"Math.log(a)":                                     {"1 is dropped", "1 has another value"},
 		"process.kill(pid)":                               {"1 is dropped"},
 		"const a = require('a'); module.exports = {a}":    nil,
+		"import a from 'a' with { type: 'json' }":         nil,
 		"enum A { B = 1 }; type C = 'c'; let d: 1 | true": nil,
 	} {
 		_, mutants := rewrite(t, parse(t, "code.ts", source))
 		var got []string
-		for _, m := range mutants {
+		// The last one only marks the file.
+		for _, m := range mutants[:len(mutants)-1] {
 			if got = append(got, fmt.Sprint(m.Line, " ", m.Mutation)); m.Incidental {
 				got[len(got)-1] += ", incidentally"
 			}

@@ -15,8 +15,13 @@ import (
 	"lattice/judge/judgetest"
 )
 
+// installEnv is the environment as it was given, which npm may need.
+var installEnv = os.Environ()
+
 func TestMain(m *testing.M) {
 	judge.Helper()
+	// Reading extra certificates can double the time that node takes to start.
+	os.Unsetenv("NODE_EXTRA_CA_CERTS")
 	os.Exit(m.Run())
 }
 
@@ -71,7 +76,7 @@ func (p project) judge(t *testing.T, claims ...claim) evidence.Report {
 	r.Write(judgetest.FineSpec, spec)
 	r.Commit("Add fines")
 
-	p.local.Selection.Skip = []string{"integrity"}
+	p.local.Skip = []string{"integrity"}
 	report := gatetest.JudgeWith(t, r, p.local)
 	require.Len(t, report.Criteria, len(claims))
 	for i, c := range claims {

@@ -82,12 +82,14 @@ type record struct {
 
 // report is all that a process said.
 type report struct {
-	reached                    []int
-	loaded                     []string
-	declared                   []position
-	results                    []result
-	uncaught                   string
-	spawned, started, timedOut bool
+	reached  []int
+	loaded   []string
+	declared []position
+	results  []result
+	uncaught string
+	// started counts the selected tests that began. A loop may declare several.
+	started           int
+	spawned, timedOut bool
 }
 
 func (p *process) run(o order, timeout time.Duration) (*report, error) {
@@ -120,8 +122,11 @@ func (p *process) run(o order, timeout time.Duration) (*report, error) {
 }
 
 func (seen *report) add(r record) {
-	seen.spawned, seen.started = seen.spawned || r.Spawned || r.Reached == unreadMark, seen.started || r.Started
 	switch {
+	case r.Spawned, r.Reached == unreadMark:
+		seen.spawned = true
+	case r.Started:
+		seen.started++
 	case r.Reached > 0:
 		seen.reached = append(seen.reached, r.Reached)
 	case r.Loaded != "":

@@ -79,6 +79,8 @@ func (p *plan) isCommitted(file string) bool {
 	return committed
 }
 
+func (p *plan) servesTests(file string) bool { return p.Committed[p.sourceOf(file)] }
+
 // sourceOf gives the committed file that a file is, or else the one with its
 // stem whose folders end most like its own.
 func (p *plan) sourceOf(file string) string {

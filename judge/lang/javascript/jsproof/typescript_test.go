@@ -1,7 +1,6 @@
 package jsproof_test
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
@@ -26,8 +25,8 @@ func TestCompilersAndAssertionLibraries(t *testing.T) {
 	t.Parallel()
 	tools := t.TempDir()
 	install := exec.Command("npm", "install", "--prefix", tools, "--prefer-offline", "--ignore-scripts", "--no-audit", "--no-fund",
-		"tsx@4.23.18", "typescript@5.9.3", "chai@4.5.0", "expect@30.5.2")
-	install.Env = append(os.Environ(), "npm_config_update_notifier=false")
+		"tsx@4.23.18", "typescript@5.9.3", "chai@4.5.0", "supertest@7.3.2", "expect@30.5.2")
+	install.Env = append(installEnv, "npm_config_update_notifier=false")
 	output, err := install.CombinedOutput()
 	require.NoError(t, err, "npm comes with make test: %s", output)
 	link := "ln -sfn " + filepath.Join(tools, "node_modules") + " node_modules && PATH=node_modules/.bin:$PATH && "
@@ -61,6 +60,7 @@ func TestCompilersAndAssertionLibraries(t *testing.T) {
 		}.judge(t,
 			claim{`it("#", async () => { (await import("chai")).expect(fine(1)).to.equal(20); });`, proven, ""},
 			claim{`it("#", async () => (await import("expect")).expect(Promise.resolve(fine(2))).resolves.toBe(40));`, proven, ""},
+			claim{`it("#", async () => (await import("supertest")).default((_, response) => response.end(String(fine(3)))).get("/").expect("60"));`, proven, ""},
 		)
 	})
 }
