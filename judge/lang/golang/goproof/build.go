@@ -101,7 +101,7 @@ func (b *builder) build(ctx context.Context, folder string) (executable, error) 
 			return executable{}, err
 		}
 		compile := exec.CommandContext(ctx, b.GoTool, slices.Concat([]string{"test", "-c", "-o", built}, b.BuildFlags,
-			b.tuning(), []string{"-vet=off", "-overlay", overlay}, b.Packages[folder])...)
+			b.tuning(), []string{"-vet=off", "-cover=false", "-overlay", overlay}, b.Packages[folder])...)
 		compile.Dir, compile.WaitDelay = filepath.Join(b.Checkout, b.Here), time.Second
 		output, err := compile.CombinedOutput()
 		if _, missing := os.Stat(built); err == nil && missing == nil {
