@@ -1,0 +1,146 @@
+package gofacts
+
+import (
+	"go/ast"
+	"slices"
+
+	"lattice/judge/contract"
+)
+
+// stripper is a handler made by http.StripPrefix.
+type stripper struct {
+	known
+	prefix, handler value
+}
+
+// target is a router that a handler passes its requests to, with strips taken off their paths.
+type target struct {
+	router *router
+	strips text
+}
+
+// targetsOf looks through a handler's middleware for routers.
+func (w *web) targetsOf(handler value, at site) []target {
+	outer := w.dispatched
+	var found []target
+	w.dispatched = &found
+	w.passOn(handler, at)
+	w.dispatched = outer
+	return found
+}
+
+// dispatch notes that a router is given a request.
+func (w *web) dispatch(r *router) {
+	if w.dispatched == nil {
+		r.served = true
+	} else if one := (target{router: r}); !slices.Contains(*w.dispatched, one) {
+		*w.dispatched = append(*w.dispatched, one)
+	}
+}
+
+// passOn follows a request into a handler.
+func (w *web) passOn(handler value, at site) {
+	defer w.leave()
+	if !w.enter(at.node, &scope{file: at.file}) {
+		return
+	}
+	switch handler := handler.(type) {
+	case *router:
+		w.dispatch(handler)
+	case *choice:
+		for _, one := range handler.among {
+			w.passOn(one, at)
+		}
+	case *stripper:
+		for _, inner := range w.targetsOf(handler.handler, at) {
+			for _, prefix := range texts(handler.prefix) {
+				if w.dispatched != nil && len(*w.dispatched) < maxPositions {
+					*w.dispatched = append(*w.dispatched, target{inner.router, prefix.plus(inner.strips)})
+				}
+			}
+		}
+	case foreign:
+		if handler.path == httpPath && handler.name == "DefaultServeMux" {
+			w.dispatch(w.defaultMux)
+		}
+		for _, held := range handler.held() {
+			w.passOn(held, at)
+		}
+	case bound:
+		if r, ok := handler.receiver.(*router); ok && serves(handler.name) {
+			w.dispatch(r)
+		}
+	case *object:
+		w.passOn(w.member(handler, "ServeHTTP"), at)
+	case *function:
+		if past := w.historyOf(handler); past.active < maxRecursion && selects(handler.body, "ServeHTTP") {
+			w.walk(handler, &call{site: at})
+		}
+	}
+}
+
+// serve notes that a server answers with a handler.
+func (w *web) serve(handler value, at site) {
+	targets := w.targetsOf(handler, at)
+	for _, target := range targets {
+		if target.strips == (text{}) {
+			target.router.served = true
+		} else {
+			target.router.parents = append(target.router.parents, link{parent: w.defaultMux, forwards: true, strips: target.strips})
+		}
+	}
+	if fn := w.handlerFunction(handler); targets == nil && fn != nil && selects(fn.body, "URL") {
+		w.routes = append(w.routes, route{
+			router: w.defaultMux, method: exactly(contract.AnyMethod), path: unknownText, site: at,
+			doubt: "this handler routes requests by itself",
+		})
+	}
+}
+
+func (w *web) handlerFunction(handler value) *function {
+	if is[*object](handler) {
+		handler = w.member(handler, "ServeHTTP")
+	}
+	fn, _ := handler.(*function)
+	return fn
+}
+
+// mayRoute reports whether the handler of a subtree may tell its paths apart.
+// At the top, where a page or files are served for any path, that takes a switch.
+func (w *web) mayRoute(handler value, nested bool) bool {
+	if fn := w.handlerFunction(handler); fn != nil {
+		found := false
+		ast.Inspect(fn.body, func(node ast.Node) bool {
+			switch node := node.(type) {
+			case *ast.SwitchStmt:
+				found = found || selects(node, "Path")
+			case *ast.SelectorExpr:
+				found = found || nested && node.Sel.Name == "Path" && lastName(node.X) == "URL"
+			}
+			return !found
+		})
+		return found
+	}
+	switch handler := handler.(type) {
+	case *stripper:
+		return w.mayRoute(handler.handler, nested)
+	case foreign:
+		if !handler.made || containsAny(handler.name, "File", "Static", "Redirect", "NotFound", "Profiler") || containsAny(handler.path, "swagger", "pprof") {
+			return false
+		}
+		return handler.holds == nil || w.mayRoute(lastOf(handler.held()), nested)
+	case *choice:
+		return slices.ContainsFunc(handler.among, func(one value) bool { return w.mayRoute(one, nested) })
+	}
+	return true
+}
+
+// selects reports whether code uses a field or method of a name.
+func selects(code ast.Node, name string) bool {
+	for node := range ast.Preorder(code) {
+		if selector, ok := node.(*ast.SelectorExpr); ok && selector.Sel.Name == name {
+			return true
+		}
+	}
+	return false
+}
