@@ -42,10 +42,14 @@ func minimums(files *config.Files) [3]string {
 	return versions
 }
 
-// inBoth reports whether a file's folder is neither new nor removed. The
-// settings of a package that is either weaken nothing.
-func (r *review) inBoth(file string) bool {
-	return len(r.before.Under(path.Dir(file))) > 0 && len(r.after.Under(path.Dir(file))) > 0
+// governsCode is false for the settings of a folder that is removed, or of a
+// new package, which weaken nothing.
+func (r *review) governsCode(file string) bool {
+	dir := path.Dir(file)
+	isNewPackage := len(r.before.Under(dir)) == 0 && slices.ContainsFunc([]string{"package.json", "pyproject.toml", "setup.py", "go.mod", "tsconfig.json"}, func(name string) bool {
+		return r.after.Has(path.Join(dir, name))
+	})
+	return len(r.after.Under(dir)) > 0 && !isNewPackage
 }
 
 func (r *review) tools() {
@@ -55,8 +59,7 @@ func (r *review) tools() {
 			continue
 		}
 		for _, tool := range tools.All {
-			// A plugin is installed from wherever it lies.
-			if !tool.Reads(file) || !r.inBoth(file) && path.Base(file) != "entry_points.txt" {
+			if !tool.Reads(file) || !r.governsCode(file) {
 				continue
 			}
 			before, after := tool.For(r.before, file), tool.For(r.after, file)

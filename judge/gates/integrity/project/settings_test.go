@@ -112,6 +112,8 @@ typeCheckingMode = "strict"
 		{"rule ignored", "lint-loosened", swap(file, `["E501"]`, `["E501", "F401"]`), both(swap(file, `["E501"]`, "[]"), swap(file, `"F401"`, `"F"`))},
 		{"section moved", "lint-loosened", swap(file, "ruff.lint]", "ruff.unused]\n[tool.other]"), swap(file, "ruff.lint]", "ruff]")},
 		{"ruff precedence", "lint-loosened", write("ruff.toml", "line-length = 88\n"), write("tests/.flake8", "[flake8]\nshow-source = true\n")},
+		{"new folder", "lint-loosened", write("fees/ruff.toml", "lint.ignore = ['F']\n"), write("fees/pyproject.toml", "[tool.ruff.lint]\nselect = ['E']\n")},
+		{"installed plugin", "runner-reconfigured", write("x.egg-info/entry_points.txt", "[pytest11]\nx = shop.x\n"), write("x.egg-info/entry_points.txt", "[console_scripts]\nx = shop.x\n")},
 		{"first settings", "lint-loosened", write(".flake8", "[flake8]\nextend-ignore = F821\n"), write(".pylintrc", "[MAIN]\ndisable = C0114\n")},
 		{"module let off", "lint-loosened", add(file, "[[tool.mypy.overrides]]\nmodule = 'shop'\nignore_errors = true\n"), add(file, "[[tool.mypy.overrides]]\nmodule = 'yaml'\nignore_missing_imports = true\n")},
 		{"strictness", "lint-loosened", swap(file, "mypy]\nstrict = true", "mypy]"), swap(file, "mypy]", "mypy]\nwarn_unreachable = true")},
