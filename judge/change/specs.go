@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"lattice/judge/binding"
+	"lattice/judge/contract/promise"
 	"lattice/judge/spec"
 )
 
@@ -79,6 +80,18 @@ func (c *Change) readSpecs(ctx context.Context, in Input, said statements) error
 	}
 	c.narrow(said)
 	return c.findMisplaced(specs, headPaths)
+}
+
+// Promises reads the contracts of every spec, before and after the change.
+func (c *Change) Promises() (*promise.Book, error) {
+	formerly := map[string]string{}
+	for _, file := range c.Files {
+		formerly[file.Path] = file.OldPath
+	}
+	return promise.Open(promise.Input{
+		Base: promise.Side{Source: c.MergeBase, Specs: c.BaseSpecs}, Head: promise.Side{Source: c.Head, Specs: c.HeadSpecs},
+		Rules: c.Base, Formerly: formerly,
+	})
 }
 
 func idOf(file string) string { return path.Base(path.Dir(file)) }

@@ -44,6 +44,9 @@ type Table struct {
 	Place
 }
 
+// SQL is the Source of a table that SQL statements define.
+const SQL = "sql"
+
 // Column is a column of a Table.
 type Column struct {
 	Name string `json:"name"`
@@ -91,6 +94,13 @@ type Row struct {
 	Values  []string `json:"values"`
 	Place
 }
+
+// The values of a Row that are not plain text.
+const (
+	Null = "NULL"
+	// Computed is left to the database, as now() is. It equals any value.
+	Computed = "(computed)"
+)
 
 // Kind is a kind of fact.
 type Kind string

@@ -30,7 +30,7 @@ func cutFrontMatter(source string) (fields map[string]Passage, body string, err 
 		indent := len(name) - len(strings.TrimLeft(name, " \t"))
 		if known, seen := indents[key]; found && (!seen || indent < known) {
 			fields[key], indents[key] = Passage{Text: unquote(unfold(lines[i], value)), Line: i + 1}, indent
-			if key == "scope" {
+			if key == "scope" || key == "supersedes" {
 				fields[key] = Passage{Text: listAt(value, lines[i+1:]), Line: i + 1}
 			}
 		}

@@ -85,9 +85,28 @@ type inlineRenderer struct {
 func (r inlineRenderer) children(parent ast.Node) string {
 	var out strings.Builder
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
-		out.WriteString(r.render(node))
+		if parameter := r.angled(node); parameter != "" && strings.HasSuffix(out.String(), "/") {
+			out.WriteString(parameter)
+		} else {
+			out.WriteString(r.render(node))
+		}
 	}
 	return out.String()
+}
+
+// angled returns what Markdown takes for a tag or a link in /items/<id> and /items/<int:id>.
+func (r inlineRenderer) angled(node ast.Node) string {
+	var written string
+	switch n := node.(type) {
+	case *ast.RawHTML:
+		written = string(n.Segments.Value(r.source))
+	case *ast.AutoLink:
+		written = "<" + string(n.URL(r.source)) + ">"
+	}
+	if strings.ContainsAny(written, "/ !") || strings.EqualFold(written, "<br>") {
+		return ""
+	}
+	return written
 }
 
 func (r inlineRenderer) render(node ast.Node) string {

@@ -59,6 +59,26 @@ type Document struct {
 	// backticks around its code spans and no other markup.
 	Prose []Passage
 	Code  []CodeBlock
+	// Lines holds the same text as Prose, with its structure.
+	Lines []Line
+}
+
+// Line is a heading, a list item, a table row or a line of a paragraph.
+type Line struct {
+	// Passage is spelled as in Prose. A row has Cells in place of Text.
+	Passage
+	Cells []string
+	// Header is the first row of a row's table, unless this is that row.
+	Header []string
+	// Source is the line with its markup.
+	Source string
+	// Level is above 0 for a heading. Title marks the one that names the file.
+	Level int
+	Title bool
+	// Item is true for the first line of a list item, and Depth counts the items around a line.
+	Item   bool
+	Depth  int
+	Quoted bool
 }
 
 // Passage is a piece of text and the line where it starts.

@@ -5,6 +5,7 @@ package specs
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"lattice/judge/evidence"
@@ -25,6 +26,7 @@ const (
 var Rules = []gate.Rule{
 	{Code: withdrawn, Doc: "A spec of the base is deleted, unreadable or deprecated, or its status is lowered."},
 	{Code: criteriaChanged, Doc: "An agreed criterion is removed, reworded or marked soft, regression, manual or deprecated."},
+	contractRule,
 	{Code: scopeWidened, Doc: "A spec's scope takes in more files than was agreed."},
 	{Code: outsideScope, Doc: "The change touches files outside its specs' scope."},
 	{Code: outsidePlan, Doc: "The change touches production code that no task of its plan lists (advice)."},
@@ -47,7 +49,8 @@ func Check(_ context.Context, pass *gate.Pass) ([]evidence.Finding, error) {
 		}
 	}
 	planned, err := planAdvice(pass)
-	return slices.Concat(findings, filesOutsideScope(pass), planned), err
+	promised, promiseErr := contracts(pass)
+	return slices.Concat(findings, promised, filesOutsideScope(pass), planned), errors.Join(err, promiseErr)
 }
 
 func revisions(pass *gate.Pass) []revision {

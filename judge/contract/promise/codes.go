@@ -1,0 +1,178 @@
+package promise
+
+import (
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"lattice/judge/contract"
+	"lattice/judge/spec"
+)
+
+var (
+	errorHeader = pattern(`^((app|application|api|business|new) )?(errors?|err|biz|business) ?(codes?|id|no|number|key)( s)?$|^errno$|^(业务)?(错误|錯誤|异常)(码|碼|代码|代碼|编码)|^(业务|返回|响应)(状态)?码$`)
+	// These name a column of codes only where errors are the subject.
+	codeHeader   = pattern(`^(errors?|codes?|(numeric|app|application|reason|result) code|value|number|代码|编码|码值|错误)$`)
+	nameHeader   = pattern(`^(error )?(name|identifier|constant|const|symbol|enum|key|reason)$|^(错误)?(标识|常量|枚举|名称)(名|符|值)?$`)
+	statusHeader = pattern(`^(http|status)( (status|code|状态码?))*$|^状态码$`)
+	errorsLabel  = pattern(`^(errors?|error codes?|错误码|錯誤碼)$`)
+
+	number = pattern(`^(-?\d{1,18}|0[xX][0-9a-fA-F]{1,15})$`)
+	// shouted is a symbol that nobody would take for a word: CART_EMPTY, E1001, AUTH-001.
+	shouted = pattern(`^[A-Z][A-Z0-9]*([_.][A-Z0-9]+)+$|^[A-Z]+(-[A-Z]+)*-?\d{3,}$`)
+	symbol  = pattern(`^[A-Za-z]\w*([_.]\w+)+$|^[A-Z]{4,}$|^(Err|Code)[A-Z]\w+$`)
+	quoted  = pattern("^`\"?[A-Za-z][\\w.-]*\"?`$")
+	word    = pattern("`[^`\\s]+`|-?[\\w.-]*\\w")
+	success = pattern(`^((code|err|error) ?)?(ok|success|successful|succeeded|no error|none|n a|(请求|操作)?成功|正常|无)$`)
+	// afterCodes ends the codes that open a list item.
+	afterCodes = pattern(`:| - |—|→|,|\p{Han}`)
+)
+
+func (s *Set) readErrorCodes(lines []line) {
+	seen := map[contract.ErrorCode]bool{}
+	for _, l := range lines {
+		if l.isAside() {
+			continue
+		}
+		for _, code := range l.errorCodes() {
+			if seen[code] {
+				continue
+			}
+			seen[code], code.Place = true, s.place(l.Line.Line)
+			if l.isRetired() {
+				s.Gone = append(s.Gone, contract.Term{Part: contract.OfErrorCode, Code: code, Gone: true, Place: code.Place})
+			} else {
+				s.ErrorCodes = append(s.ErrorCodes, code)
+			}
+		}
+	}
+	// A code that one line gives in full is often repeated by its name or number alone.
+	for code := range seen {
+		if code.Name != "" && code.Value != "" {
+			delete(seen, contract.ErrorCode{Name: code.Name})
+			delete(seen, contract.ErrorCode{Value: code.Value})
+		}
+	}
+	s.ErrorCodes = slices.DeleteFunc(s.ErrorCodes, func(code contract.ErrorCode) bool {
+		return !seen[contract.ErrorCode{Name: code.Name, Value: code.Value}]
+	})
+}
+
+func (l line) errorCodes() []contract.ErrorCode {
+	if label, value := l.labelled(); errorsLabel().MatchString(label) && (l.Cells == nil || l.Header != nil) {
+		return codesAmong(value)
+	}
+	if l.Header != nil {
+		return l.rowCodes()
+	}
+	if !l.setting.errors || !l.Item && l.Level == 0 {
+		return nil
+	}
+	opening := afterCodes().Split(l.Text, 2)[0]
+	words := word().FindAllString(opening, 4)
+	// The item must open with its code, after an HTTP status at most.
+	for len(words) > 0 && (words[0] == "HTTP" || isStatus(plain(words[0]))) {
+		words = words[1:]
+	}
+	if len(words) == 0 || len(codesAmong(words[0])) == 0 || len(words) > 3 && !shouted().MatchString(plain(words[0])) ||
+		success().MatchString(spec.Words(l.Text[len(opening):])) {
+		return nil
+	}
+	return paired(codesAmong(strings.Join(words[:min(len(words), 2)], " ")))
+}
+
+func (l line) rowCodes() []contract.ErrorCode {
+	status, column := l.column(statusHeader()), l.column(errorHeader())
+	// A column of HTTP statuses says that errors are the subject, unless it holds words such as "active".
+	if column < 0 && (l.setting.errors || status >= 0 && l.column(codeHeader()) >= 0 && strings.ContainsAny(l.Cells[status], "45")) {
+		if column = l.column(codeHeader()); column < 0 && status >= 0 {
+			column = l.column(nameHeader())
+		}
+	}
+	if column < 0 && l.rowRoutes() != nil {
+		column = l.column(errorsLabel())
+	}
+	if column < 0 {
+		return nil
+	}
+	if l.rowRoutes() != nil {
+		return codesAmong(l.Cells[column])
+	}
+	statusText := ""
+	if status >= 0 {
+		statusText = plain(l.Cells[status])
+	}
+	if slices.ContainsFunc(l.Cells, func(cell string) bool { return success().MatchString(spec.Words(cell)) && !isNothing(cell) }) {
+		return nil
+	}
+	codes := codeIn(l.Cells[column], statusText)
+	// A sentence about what goes wrong may mention a setting or a count.
+	if among := codesAmong(l.Cells[column]); codes == nil && len(word().FindAllString(l.Cells[column], -1)) <= len(among)+1 {
+		codes = among
+	}
+	// A second column may give the other half of the code.
+	for i, header := range l.Header[:min(len(l.Header), len(l.Cells))] {
+		words := spec.Words(header)
+		if i != column && len(codes) < 2 && (nameHeader().MatchString(words) || codeHeader().MatchString(words) || errorHeader().MatchString(words)) {
+			if other := codeIn(l.Cells[i], statusText); len(codes) == 0 || len(other) == 1 && (other[0].Name == "") != (codes[0].Name == "") {
+				codes = append(codes, other...)
+			}
+		}
+	}
+	return paired(codes)
+}
+
+// isNothing recognises a cell such as "none" under Side effects, which does not make its row a success.
+func isNothing(cell string) bool {
+	return slices.Contains([]string{"none", "n a", "无"}, spec.Words(cell))
+}
+
+// codeIn reads a cell that holds one code and nothing else. A number such as
+// 404 is a code only beside a different HTTP status.
+func codeIn(cell, status string) []contract.ErrorCode {
+	cell = strings.Trim(cell, "~")
+	text := strings.Trim(plain(cell), `"'`)
+	switch {
+	case success().MatchString(spec.Words(text)):
+		return nil
+	case number().MatchString(text):
+		value, _ := strconv.ParseInt(text, 10, 64)
+		if strings.ContainsAny(text, "xX") {
+			value, _ = strconv.ParseInt(text, 0, 64)
+		}
+		if value == 0 || isStatus(text) && (status == "" || strings.Contains(status, text)) {
+			return nil
+		}
+		return []contract.ErrorCode{{Value: strconv.FormatInt(value, 10)}}
+	case shouted().MatchString(text), symbol().MatchString(text), quoted().MatchString(cell):
+		return []contract.ErrorCode{{Name: text}}
+	default:
+		return nil
+	}
+}
+
+// codesAmong picks from running text only what cannot be a word, a count or an HTTP status.
+func codesAmong(text string) []contract.ErrorCode {
+	var codes []contract.ErrorCode
+	for _, w := range word().FindAllString(text, -1) {
+		bare := plain(w)
+		if number().MatchString(bare) && len(bare) >= 4 || shouted().MatchString(bare) || bare != w && symbol().MatchString(bare) && !strings.Contains(bare, ".") {
+			codes = append(codes, codeIn(w, "")...)
+		}
+	}
+	return codes
+}
+
+// paired joins a name and a number that stand together.
+func paired(codes []contract.ErrorCode) []contract.ErrorCode {
+	if len(codes) == 2 && (codes[0].Name == "") != (codes[1].Name == "") {
+		return []contract.ErrorCode{{Name: codes[0].Name + codes[1].Name, Value: codes[0].Value + codes[1].Value}}
+	}
+	return codes
+}
+
+func isStatus(text string) bool {
+	status, err := strconv.Atoi(text)
+	return err == nil && http.StatusText(status) != ""
+}

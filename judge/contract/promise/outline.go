@@ -1,0 +1,186 @@
+package promise
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"lattice/judge/spec"
+)
+
+// line is a line or code block of a spec, with full-width forms folded.
+type line struct {
+	spec.Line
+	block   *spec.CodeBlock
+	setting setting
+	// section is the innermost heading above the line, or the line's own.
+	section *section
+}
+
+// section is a heading, and the lines up to the next one of its level.
+type section struct {
+	parent  *section
+	level   int
+	setting setting
+}
+
+func (s *section) holds(other *section) bool {
+	for other != nil && other != s {
+		other = other.parent
+	}
+	return other == s
+}
+
+// setting is what the headings and the sentence above a line say of it.
+type setting struct {
+	// aside is what the spec only mentions: other services, examples, ideas that it rejects.
+	aside bool
+	// retired is what the spec withdraws.
+	retired bool
+	// api and errors mean that routes, or error codes, are the subject.
+	api, errors bool
+}
+
+// pattern compiles on first use, so that it costs no command its start-up time.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+var (
+	numbering = pattern(`^((part|step|section) \w+ |\d+ |[一二三四五六七八九十]+ )+`)
+	// A word such as "pages" or "tests" may be the product's subject, so it counts only as the whole title.
+	asideTitle = pattern(`\b(out of scope|not in scope|non goals?|third party|upstream|downstream|outbound|alternatives?|rejected (options|designs|ideas)|` +
+		`future (work|ideas|enhancements|considerations|endpoints|routes|apis?)|(external|other) (services?|systems?|dependenc\w+|calls|integrations?)|` +
+		`(we|it|service) (calls?|consumes?|depends? on)|(apis?|endpoints?|routes?|services?) (called|consumed)|acceptance (criteria|scenarios)|` +
+		`(page|frontend|front end|ui|client side) (routes|routing|urls)|(test|verification|rollback) (plan|cases|strategy|data|script|sql|migration)|down migration|` +
+		`environment variables|env vars|exit codes)\b|` +
+		`^(examples?|samples?|for example|e g|usage|tests?|testing|verification|pages|screens|navigation|user (journey|flow)s?|dependencies|context( basis)?|background|` +
+		`external apis?|future|later|rollback|down|before|current (state|schema|behaviou?r)|(example|sample) (requests?|calls?|usage|quer\w+|rows?|data)|(request|usage) examples?)$|` +
+		`不在范围|范围外|非目标|不包含|第三方|上游|下游|外部(依赖|服务|系统|接口)|依赖(的)?(接口|服务)|备选|后续(规划|计划)|验收|驗收|验证计划|测试(计划|用例|数据)|页面(路由|路径)|前端路由|环境变量|回滚(方案|脚本| sql)|` +
+		`^(请求|调用|使用)?示例$|^(回滚|现状|背景|页面|上下文依据)$`)
+	retiredTitle = pattern(`^(removed|retired|deprecated|superseded|dropped)( (routes?|endpoints?|apis?|(error )?codes?))?$|^(已?废弃|已?下线|已移除|已删除|移除的|删除的)的?(接口|路由|错误码)?$`)
+	apiTitle     = pattern(`\b(apis?|endpoints?|routes?|routing|interfaces?|rest|http)\b|接口|端点|路由|介面`)
+	errorsTitle  = pattern(`\b(errors?|failures?)\b|错误|錯誤|异常|业务码|返回码`)
+)
+
+// under returns the setting below a heading or a sentence that introduces something.
+func (s setting) under(title string) setting {
+	if routeAnywhere().MatchString(plain(title)) {
+		s.api = true
+		return s
+	}
+	words := numbering().ReplaceAllString(spec.Words(title), "")
+	return setting{
+		aside: s.aside || asideTitle().MatchString(words), retired: s.retired || retiredTitle().MatchString(words),
+		api: s.api || apiTitle().MatchString(words), errors: s.errors || errorsTitle().MatchString(words),
+	}
+}
+
+func plain(text string) string { return strings.TrimSpace(strings.ReplaceAll(text, "`", "")) }
+
+// outline puts a spec's lines and code blocks in order, each in its setting.
+func outline(s *spec.Spec) []line {
+	var lines []line
+	for _, l := range s.Lines {
+		l.Text, l.Cells, l.Header = spec.Fold(l.Text), folded(l.Cells), folded(l.Header)
+		lines = append(lines, line{Line: l})
+	}
+	for i, block := range s.Code {
+		lines = append(lines, line{Line: spec.Line{Passage: spec.Passage{Line: block.Line}}, block: &s.Code[i]})
+	}
+	slices.SortStableFunc(lines, func(a, b line) int { return cmp.Compare(a.Line.Line, b.Line.Line) })
+
+	current := &section{}
+	// introduced[n] is the setting that the last line at depth n gives to what follows it.
+	var introduced []setting
+	for i := range lines {
+		l := &lines[i]
+		if l.Level > 0 && !l.Title {
+			for current.level >= l.Level {
+				current = current.parent
+			}
+			current, introduced = &section{parent: current, level: l.Level, setting: current.setting.under(l.Text)}, nil
+		}
+		if l.Text != "" || l.Cells != nil {
+			// A row belongs to the sentence before it, as an item does.
+			introduced = introduced[:min(len(introduced), l.Depth+min(len(l.Cells), 1))]
+		}
+		l.section, l.setting = current, current.setting
+		if len(introduced) > 0 {
+			l.setting = introduced[len(introduced)-1]
+		}
+		if l.Level == 0 && l.Text != "" {
+			for len(introduced) <= l.Depth {
+				introduced = append(introduced, l.setting)
+			}
+			if isBold := strings.HasPrefix(l.Source, "**") && strings.HasSuffix(l.Source, "**"); isBold || strings.HasSuffix(l.Text, ":") {
+				introduced[l.Depth] = l.setting.under(l.Text)
+			}
+		}
+	}
+	return lines
+}
+
+func folded(cells []string) []string {
+	var list []string
+	for _, cell := range cells {
+		list = append(list, spec.Fold(cell))
+	}
+	return list
+}
+
+// labelled reads "Label: value", or a row of two cells. The label is reduced to its words.
+func (l line) labelled() (label, value string) {
+	if len(l.Cells) == 2 {
+		return spec.Words(l.Cells[0]), l.Cells[1]
+	}
+	if label, value, found := strings.Cut(l.Text, ":"); found && !strings.Contains(label, "/") {
+		return spec.Words(label), strings.TrimSpace(value)
+	}
+	return "", ""
+}
+
+// column returns the index of the first cell whose header matches, or -1.
+func (l line) column(header *regexp.Regexp) int {
+	return slices.IndexFunc(l.Header[:min(len(l.Header), len(l.Cells))], func(name string) bool { return header.MatchString(spec.Words(name)) })
+}
+
+// isCriterion reports whether the line is a criterion, whose requests are examples.
+func (l line) isCriterion() bool {
+	start := l.Text
+	if len(l.Cells) > 0 {
+		start = l.Cells[0]
+	}
+	return criterionID().MatchString(start)
+}
+
+var (
+	criterionID = pattern(`(?i)^\W*(x\W+)?AC[-_ ]?\d`)
+	retiredMark = pattern(`(?i)^(removed|retired|deprecated|superseded|dropped|已?废弃|已?下线|已移除|已删除)( by .*| in .*)?$`)
+	postponed   = pattern(`(?i)^(future|later|deferred|out of scope|not in scope|暂不实现|后续)$`)
+	remark      = pattern(`[(\[]([^()\[\]]+)[)\]]| (?:-|—) ([^-—]+)$`)
+)
+
+// says reports whether a cell, a bracket or the end of the line is just such a mark.
+func (l line) says(mark *regexp.Regexp) bool {
+	for _, text := range append([]string{l.Text}, l.Cells...) {
+		if mark.MatchString(spec.Words(text)) {
+			return true
+		}
+		for _, match := range remark().FindAllStringSubmatch(text, -1) {
+			if mark.MatchString(spec.Words(match[1] + match[2])) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (l line) isRetired() bool {
+	struck := slices.ContainsFunc(append([]string{l.Text}, l.Cells[:min(len(l.Cells), 3)]...), func(text string) bool { return strings.HasPrefix(text, "~~") })
+	return struck || l.setting.retired || l.says(retiredMark())
+}
+
+func (l line) isAside() bool { return l.setting.aside || l.isCriterion() || l.says(postponed()) }

@@ -1,0 +1,135 @@
+package sqlfacts
+
+import (
+	"slices"
+	"strings"
+
+	"lattice/judge/contract"
+)
+
+// maxTokens bounds a statement, because Postgres's parser recurses on the C stack.
+const maxTokens = 20_000
+
+type statement struct {
+	// tokens holds no comments.
+	tokens []token
+	// abridged means that a comment stands for columns that are left out.
+	abridged bool
+}
+
+// opening is the tokens that say what sort of statement this is.
+func (s statement) opening() []token {
+	tokens := s.tokens[:min(len(s.tokens), 12)]
+	if i := slices.IndexFunc(tokens, func(t token) bool { return t.is("(", "AS", "ON", "SELECT") }); i >= 0 {
+		return tokens[:i]
+	}
+	return tokens
+}
+
+// object is the index of the word that says what a statement creates, alters or drops, or -1.
+func (s statement) object() int {
+	return slices.IndexFunc(s.opening(), func(t token) bool {
+		return t.is("TABLE", "INDEX", "INTO", "TRIGGER", "PROCEDURE", "FUNCTION", "RULE", "EVENT", "VIEW", "TYPE", "PUBLICATION", "EXTENSION")
+	})
+}
+
+func (s statement) isRoutine() bool {
+	i := s.object()
+	return i > 0 && s.tokens[0].is("CREATE") && s.tokens[i].is("TRIGGER", "PROCEDURE", "FUNCTION", "RULE", "EVENT")
+}
+
+// kind is empty for a statement that changes neither tables nor rows.
+func (s statement) kind() contract.Kind {
+	first, i := s.tokens[0], s.object()
+	has := func(words ...string) bool {
+		return slices.ContainsFunc(s.tokens[:max(i, 0)], func(t token) bool { return t.is(words...) })
+	}
+	switch {
+	case first.is("INSERT", "REPLACE", "COPY"):
+		return contract.Seeds
+	case i < 1 || !first.is("CREATE", "ALTER", "DROP", "RENAME") || has("TEMP", "TEMPORARY", "VIRTUAL"):
+		return ""
+	case s.tokens[i].is("TABLE"), s.tokens[i].is("INDEX") && (has("UNIQUE") || first.is("DROP")):
+		return contract.Tables
+	default:
+		return ""
+	}
+}
+
+// table guesses which table a statement that does not parse is about.
+func (s statement) table() string {
+	i := s.object()
+	if i >= 0 && s.tokens[i].is("INDEX") {
+		if i = slices.IndexFunc(s.tokens, func(t token) bool { return t.is("ON") }); i < 0 {
+			return ""
+		}
+	}
+	name, wanted := "", true
+	for _, t := range s.tokens[max(i, 0)+1:] {
+		switch {
+		case t.is("IF", "NOT", "EXISTS", "ONLY", "[", "]", "$", "{", "}", "<", ">"):
+		case t.is("."):
+			wanted = true
+		case !wanted || t.is("("):
+			return name
+		default:
+			name, wanted = t.name(), false
+		}
+	}
+	return name
+}
+
+// isQuery reports whether an INSERT takes its values from a program or from other rows.
+func (s statement) isQuery() bool {
+	return !slices.ContainsFunc(s.tokens, func(t token) bool { return t.is("VALUES", "VALUE", "SET", "STDIN") }) || s.hasPlaceholder()
+}
+
+func (s statement) hasPlaceholder() bool {
+	for i, t := range s.tokens[1:] {
+		startsValue := s.tokens[i].is("(", ",")
+		if startsValue && t.is("?", "$", ":", "%", "#", "{", "<", ".", "…") && (i+2 >= len(s.tokens) || !t.is(".") || s.tokens[i+2].is(".")) {
+			return true
+		}
+	}
+	return false
+}
+
+// text leaves out the comments, and the few words that keep SQLite's tables
+// and rows from reading as Postgres's. Lines stay where they are.
+func (s statement) text() string {
+	var out strings.Builder
+	end, line := s.tokens[0].offset, s.tokens[0].line
+	last := len(s.tokens) - 1
+	for i, t := range s.tokens {
+		if t.offset > end {
+			out.WriteString(" " + strings.Repeat("\n", max(0, t.line-line)))
+		}
+		end, line = t.offset+len(t.text), t.line+strings.Count(t.text, "\n")
+		tableOption := i >= last-1 && t.is("STRICT", "WITHOUT", "ROWID") && s.tokens[last].is("STRICT", "ROWID")
+		conflictRule := (i == 1 || i == 2) && s.tokens[0].is("INSERT") && s.tokens[1].is("OR")
+		if !tableOption && !conflictRule && !t.is("AUTOINCREMENT") {
+			out.WriteString(t.text)
+		}
+	}
+	return out.String()
+}
+
+// lines finds the line of each column that a statement defines, and of each row that it inserts.
+func (s statement) lines() (columns map[string]int, rows []int) {
+	columns = map[string]int{}
+	depth := 0
+	for i, t := range s.tokens[1:] {
+		previous, name := s.tokens[i], strings.ToLower(t.name())
+		switch {
+		case t.is("("):
+			if depth++; depth == 1 && (previous.is("VALUES", "VALUE") || previous.is(",") && len(rows) > 0) {
+				rows = append(rows, t.line)
+			}
+		case t.is(")"):
+			depth--
+		case columns[name] == 0 && depth <= 1 && previous.is("(", ",", "ADD", "COLUMN", "MODIFY", "ALTER", "EXISTS", "TO", "DROP"):
+			columns[name] = t.line
+		}
+	}
+	return columns, rows
+}
