@@ -131,7 +131,7 @@ func (c *Change) Hunks(ctx context.Context, file File) ([]workspace.Hunk, error)
 func (c *Change) Content(files []File) string {
 	sum := sha256.New()
 	for _, file := range files {
-		fmt.Fprintf(sum, "%q %s\n", file.Path, c.Head.ID(file.Path))
+		fmt.Fprintf(sum, "%q %s\n", file.Path, c.Head.Identity(file.Path))
 	}
 	return hex.EncodeToString(sum.Sum(nil))
 }

@@ -34,6 +34,8 @@ type Tree struct {
 	repo  *Repo
 	paths []string
 	files map[string]file
+	// pointers has the id of each link and submodule.
+	pointers map[string]string
 }
 
 type file struct {
@@ -57,7 +59,7 @@ func (r *Repo) Tree(ctx context.Context, commit string) (*Tree, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, gitError(args, &stderr, err)
 	}
-	tree := &Tree{Commit: commit, repo: r, files: map[string]file{}}
+	tree := &Tree{Commit: commit, repo: r, files: map[string]file{}, pointers: map[string]string{}}
 	if err := tree.fill(bufio.NewReader(listing)); err != nil {
 		cancel()
 		_ = cmd.Wait()
@@ -88,9 +90,9 @@ func (t *Tree) fill(listing *bufio.Reader) error {
 		switch mode {
 		case "040000":
 		case "120000":
-			t.Links = append(t.Links, path)
+			t.Links, t.pointers[path] = append(t.Links, path), id
 		case "160000":
-			t.Submodules = append(t.Submodules, path)
+			t.Submodules, t.pointers[path] = append(t.Submodules, path), id
 		default:
 			t.paths = append(t.paths, path)
 			t.files[path] = file{id: id, size: size, executable: mode == "100755"}
@@ -103,6 +105,14 @@ func (t *Tree) Paths() []string { return t.paths }
 
 // ID is a file's blob id, or empty when there is no such file.
 func (t *Tree) ID(path string) string { return t.files[path].id }
+
+// Identity stands for whatever is at a path: a file, a link or a submodule.
+func (t *Tree) Identity(path string) string {
+	if id, ok := t.pointers[path]; ok {
+		return "to " + id
+	}
+	return t.ID(path)
+}
 
 // Executable reports whether a file has its execute bit set.
 func (t *Tree) Executable(path string) bool { return t.files[path].executable }

@@ -109,11 +109,5 @@ func (r *review) unreadable() {
 	}
 }
 
-// identity stands for all that a file holds. The target of a link or submodule
-// is not at hand, so an approval of one lasts only for this commit.
-func (r *review) identity(file string) string {
-	if slices.Contains(r.after.Links, file) || slices.Contains(r.after.Submodules, file) {
-		return r.after.Commit
-	}
-	return cmp.Or(r.after.ID(file), "removed")
-}
+// identity stands for all that a path holds.
+func (r *review) identity(file string) string { return cmp.Or(r.after.Identity(file), "removed") }
