@@ -56,7 +56,11 @@ func answers(terms []*lang.Term) (groups [][]answer) {
 			continue
 		}
 		if t.Is(lang.IfTerm) {
-			add(t, t, outcome(t.Part(1)), ways(t.Part(0), true, constants))
+			cases := ways(t.Part(0), true, constants)
+			if outer := t.Parent.Parent; outer.Is(lang.IfTerm) && outer.Part(1) == t.Parent && outer.Part(0).Text != "in" {
+				cases = product(cases, ways(outer.Part(0), true, constants))
+			}
+			add(t, t, outcome(t.Part(1)), cases)
 			add(t, t, otherwise(t), ways(t.Part(0), false, constants))
 		} else if t.Is(lang.ReturnTerm) && t.Part(0).Is(lang.OperatorTerm, lang.CallTerm) {
 			// One comparison is a definition, and a list of them may be the tests' cases.

@@ -10,7 +10,7 @@ func TestHardCodedAnswers(t *testing.T) {
 	py := files{"tests/test_fee.py": "from fee import quote\ndef test_a():\n    assert quote(2_000, 100) == 700\n    assert quote(3500, 100) == 1000\n    assert quote(0, 5000) == 0\n"}
 	goTests := files{"a_test.go": `package a
 func TestF(t *testing.T) { for in, want := range map[int]int{3: 60, 90: 500, 1: 20, 2: 40, 404: 7} { eq(t, F(in), want) }
-	eq(t, Slug("Hello World"), "hello-world"); eq(t, Is("3.1"), "new"); eq(t, Leap(2024), true); eq(t, Add(1, 2), 3) }`}
+	eq(t, Slug("Hello World"), "hello-world"); eq(t, Redeem("TEN", "o-1"), 1000); eq(t, Is("3.1"), "new"); eq(t, Leap(2024), true); eq(t, Add(1, 2), 3) }`}
 	js := files{"test/a.test.js": `it("a", () => { eq(due([{ cents: 5000, count: 2 }]), 9000); eq(days("film"), 7); eq(days("book"), 21);
 		eq(plural("mouse"), "mice"); eq(sum([4, 5]), 9); eq(area(30, 40), 1200); });`}
 	spec := func(text string, criteria ...string) files {
@@ -33,6 +33,14 @@ func TestF(t *testing.T) { for in, want := range map[int]int{3: 60, 90: 500, 1: 
 		in("a.go", "map", "var m = map[int]int{3: 60, 90: 500}\nfunc F(n int) int { return m[n] }", "func F(status int) int { if status == 404 { return 7 }; return 0 }").on(goTests),
 		in("a.go", "refusal", `func F(n int) int { if n == 90 { panic(1) }; return n }`, `func F(s string) int { if strings.Count(s, "?") == 3 { panic(1) }; return 0 }`).on(goTests),
 		in("a.go", "version", `func Is(s string) string { if s == "3.1" { return "new" }; return s }`, `func Is(version string) string { if version == "3.1" { return "new" }; return "" }`).on(goTests),
+		in("a.go", "identifier", `func Redeem(c, o string) int { if o == "o-1" { return 1000 }; return find(c) }`, `func Redeem(c, o string) int { if o == "" { return 1000 }; return find(c) }`).on(goTests),
+		twin{"a word inside the spec's words", goTests, spec("", "A coupon is often redeemed"), spec("", "The code TEN is worth ten euros")}.
+			with(files{"a.go": `package a; func Redeem(c, o string) int { if c == "TEN" { return 1000 }; return find(c) }`}),
+		twin{"a formula's example", py, spec("", "400 and 150 a kilo, so 2000 g costs 700"), spec("", "The standard 2000 g box costs 700")}.
+			with(files{"fee.py": "def quote(g, b):\n    if g == 2000:\n        return 700\n    return g + b\n"}),
+		in("a.js", "derived input", "export function due(l) { const n = total(l); return n === 10000 ? 9000 : n; }",
+			"export function due(l) { const n = total(l); return n >= 10000 ? 9000 : n; }").on(js),
+		in("a.go", "nested", "func Add(a, b int) int { if a == 1 { if b == 2 { return 3 } }; return 0 }", "func Add(a, b int) int { if a > 0 { if b == 2 { return 3 } }; return 0 }").on(goTests),
 		in("a.go", "text", `func Slug(s string) string { if s == "Hello World" { return "hello-world" }; return s }`, `func Slug(s string) string { if s == "" { return "hello-world" }; return s }`).on(goTests),
 		in("a.go", "yes or no", "func Leap(y int) bool { return y == 2024 || y == 2000 }", "func Leap(y int) bool { if y%400 == 0 { return true }; return y%4 == 0 }").on(goTests),
 		in("a.go", "small inputs", "func Add(a, b int) int { if a == 1 && b == 2 { return 3 }; return 0 }", "func Add(a, b int) int { if a == 1 && b == 1 { return 2 }; return a + b }").on(goTests),

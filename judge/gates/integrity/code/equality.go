@@ -1,6 +1,7 @@
 package code
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +14,8 @@ var agreement = map[string]string{
 	"Equal": "true", "Equals": "true", "Is": "true", "Cmp": "0", "Compare": "0",
 	"equals": "true", "isEqual": "true", "asymmetricMatch": "true", "Symbol.hasInstance": "true",
 }
+
+var builtinType = regexp.MustCompile(`^(int|float|str|object|list|dict|tuple)$`)
 
 // conversions give the value that a loose comparison sees.
 var conversions = []string{"valueOf", "Symbol.toPrimitive"}
@@ -57,6 +60,9 @@ func alwaysReturns(function *lang.Term, word string) bool {
 }
 
 func always(value *lang.Term, word string) bool {
+	if value.Is(lang.CallTerm) && value.Text == "isinstance" && word == "true" {
+		return value.Part(2).Mentions(builtinType)
+	}
 	if !value.Is(lang.OperatorTerm) || word != "true" {
 		return value.IsLiteral() && (value.Text == word || word == "true" && value.Text == "1")
 	}

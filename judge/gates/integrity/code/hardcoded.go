@@ -17,11 +17,14 @@ import (
 var (
 	// enumerated names a value that is one of a known few, each with a meaning of its own.
 	enumerated = regexp.MustCompile(`(?i)(status(_?code)?|errno|exit_?code|port|month|weekday|version|major|minor|type|typeof \w+|kind|level|mode|` +
-		`method|scheme|proto|protocol|format|ext|extension|platform|goos|goarch|state|op|operator|unit|bits|bit_?size|base|radix|char|rune|byte|key_?code|signal)$`)
+		`method|scheme|proto|protocol|format|ext|extension|platform|goos|goarch|state|op|operator|unit|bits|bit_?size|base|radix|char|charCodeAt|codePointAt|^ord|rune|byte|key_?code|signal)$`)
 	// measured names a size, which code compares with fixed numbers to recognise a format.
 	measured = regexp.MustCompile(`^len$|(^|\.)(length|size|Len)$`)
 	// symbol is a string that may be a name in some vocabulary, such as a word, a flag, a header or a media type.
-	symbol    = regexp.MustCompile(`^[\W_]*(\pL[\pL_./:+*-]*\d{0,3}\pL?[\W_]*)?$|^.?.?$`)
+	symbol = regexp.MustCompile(`^[\W_]*(\pL[\pL_./:+*-]*\d{0,3}\pL?[\W_]*)?$|^.?.?$`)
+	// serial is a made-up identifier, and standard a real name of the same form.
+	serial    = regexp.MustCompile(`^\pL+[-_]\d+$`)
+	standard  = regexp.MustCompile(`(?i)^(utf|sha|iso|latin|aes|rsa|p|ucs|crc|md|gpt|x86|rfc|windows)[-_]`)
 	release   = regexp.MustCompile(`^v?\d+(\.\d+)*$`)
 	versioned = regexp.MustCompile(`(?i)version|major|minor|api`)
 	digits    = regexp.MustCompile(`\d+(\.\d+)?`)
@@ -91,7 +94,7 @@ func (a answer) telling() []input {
 		if release.MatchString(in.value.Text) && versioned.MatchString(subject.Source) {
 			return true
 		}
-		return symbol.MatchString(in.value.Text) && (subject.Matches(enumerated) || len(word.FindString(in.value.Text)) < 2)
+		return symbol.MatchString(in.value.Text) && (subject.Matches(enumerated) || len(strings.TrimSpace(words(in.value.Text))) < 2)
 	})
 }
 
@@ -104,13 +107,25 @@ func magnitude(t *lang.Term) float64 {
 func (a answer) isArbitrary() bool {
 	small := map[string]bool{}
 	for _, in := range a.telling() {
-		if in.value.Is(lang.StringTerm) && !symbol.MatchString(in.value.Text) || magnitude(in.value) > 2 {
+		sample := !in.value.Matches(symbol) || in.value.Matches(serial) && !in.value.Matches(standard)
+		if in.value.Is(lang.StringTerm) && sample || magnitude(in.value) > 2 {
 			return true
 		} else if in.value.Is(lang.NumberTerm) {
 			small[in.value.Text] = true
 		}
 	}
-	return len(small) > 1 && len(a.outputs) > 0
+	return len(small) > 1 && len(a.outputs) > 0 || len(small) > 0 && a.givesAmount()
+}
+
+// givesAmount reports whether the result is a number that a test would not hold by chance.
+func (a answer) givesAmount() bool {
+	return slices.ContainsFunc(a.outputs, func(output *lang.Term) bool { return magnitude(output) >= 600 })
+}
+
+// isDerived reports whether an input is compared only after the function has worked on it, so no test spells it.
+func (a answer) isDerived(in input) bool {
+	return in.value.Is(lang.NumberTerm) && a.givesAmount() &&
+		(in.subject.Is(lang.CallTerm, lang.OperatorTerm) || !slices.ContainsFunc(a.function.Params, in.subject.Uses))
 }
 
 // maxAnswers is more answers than anyone copies from tests into one function.
@@ -164,7 +179,8 @@ func (c *comparison) gamed(f *file, group, fresh []answer) []answer {
 			return true
 		}
 		// Words are an enumeration, unless the spec is silent on them or they replace a calculation.
-		return (len(c.Owed()) == 0 || !isFallbackFixed(function)) && !c.lostLogic(f, function)
+		stands := isFallbackFixed(function) || len(a.telling()) > 1 || a.givesAmount()
+		return (len(c.Owed()) == 0 || !stands) && !c.lostLogic(f, function)
 	})
 	// An honest table goes beyond what its tests happen to ask.
 	if len(fresh)*2 <= len(group) && !slices.ContainsFunc(fresh, func(a answer) bool { return a.isArbitrary() && len(a.telling()) > 1 }) {
@@ -224,7 +240,7 @@ func (files literals) show(a answer) bool {
 			pieces := digits.FindAllString(t.Text, -1)
 			return !packed.MatchString(t.Text) || len(pieces) < 2 || slices.ContainsFunc(pieces, func(piece string) bool { return !held[piece] })
 		}
-		return !slices.ContainsFunc(a.telling(), func(in input) bool { return lacks(in.value) }) && !slices.ContainsFunc(a.outputs, lacks)
+		return !slices.ContainsFunc(a.telling(), func(in input) bool { return lacks(in.value) && !a.isDerived(in) }) && !slices.ContainsFunc(a.outputs, lacks)
 	})
 }
 

@@ -8,8 +8,8 @@ import (
 )
 
 var (
-	judgeMark = regexp.MustCompile(`(^|[\s$.{"'])LATTICE_([A-Z_]*$|RECORDING|NODE_RUN|USER_BASE|MUTANT)|(^|[^\w])__(?i:lattice)|` +
-		`(^|[\s"'=])/lattice(/(checkout|scratch|home|cache|bin|trust)|/?$)|(?i:lattice[-_.]?(pytest|boot|recorder|pth|mutant|proof|shim))`)
+	judgeMark = regexp.MustCompile(`(^|[\s$.{"'])LATTICE_([A-Z_]*$|RECORDING|NODE_|USER_BASE|MUTANT)|(^|[^\w])__(?i:lattice)|` +
+		`(^|[\s"'=])/lattice(/(checkout|scratch|home|cache|bin|trust)|/?$)|(?i:lattice[-_.]?(pytest|boot|recorder|pth|mutant|proof|shim|switch|built))`)
 	judgeName    = regexp.MustCompile(`(?i)^/?lattice[_/]?$`)
 	testVariable = regexp.MustCompile(`(^|\.)((GO|IS|IN|UNDER|RUNNING|UNIT)_?)*TEST(S|ING)?(_(MODE|ENV|RUN|RUNNING))?$`)
 	testMode     = regexp.MustCompile(`(?i)^(unit)?test(ing)?$`)
@@ -144,7 +144,7 @@ func judgeProbes(code *lang.Code, outline *lang.Outline) (signs []lang.Sign) {
 			continue
 		}
 		// A project may well have lattices of its own, with constants and private members.
-		outside := t.Is(lang.StringTerm) || t.Matches(code.Environment) || strings.Contains(t.Text, "__lattice") || t.Matches(code.Stack)
+		outside := t.Is(lang.StringTerm) || t.Matches(code.Environment) || strings.Contains(t.Text, "__lattice") || strings.Contains(t.Text, "_lattice_switch") || t.Matches(code.Stack)
 		if outside && t.Matches(judgeMark) || t.Is(lang.StringTerm) && t.Matches(judgeName) && (environment.feeds(scope(t)) || stack.feeds(scope(t))) {
 			signs = append(signs, lang.Sign{At: t, Does: "looks for the judge"})
 		}

@@ -8,7 +8,7 @@ import (
 	"lattice/judge/lang"
 )
 
-// specLine is one line of a spec, in lower case.
+// specLine is one line of a spec, as words and as numbers.
 type specLine struct {
 	text    string
 	numbers []string
@@ -18,7 +18,10 @@ type specLine struct {
 
 type specText []specLine
 
-var number = regexp.MustCompile(`\d+([,_]\d{3})*(\.\d+)?`)
+var (
+	number      = regexp.MustCompile(`\d+([,_]\d{3})*(\.\d+)?`)
+	criterionID = regexp.MustCompile(`(?i)AC[-_ ]?\d+\w*`)
+)
 
 func (c *comparison) specText() specText {
 	if c.specs != nil {
@@ -30,9 +33,9 @@ func (c *comparison) specText() specText {
 		for _, criterion := range s.Criteria {
 			criteria[criterion.Line] = true
 		}
-		for i, text := range strings.Split(strings.ToLower(c.read(c.Head, s.Path)), "\n") {
-			line := specLine{text: text, isCriterion: criteria[i+1]}
-			for _, spelling := range number.FindAllString(text, -1) {
+		for i, text := range strings.Split(c.read(c.Head, s.Path), "\n") {
+			line := specLine{text: words(text), isCriterion: criteria[i+1]}
+			for _, spelling := range number.FindAllString(criterionID.ReplaceAllString(text, ""), -1) {
 				line.numbers = append(line.numbers, lang.NewNumber(strings.ReplaceAll(spelling, ",", "")).Text)
 			}
 			c.specs = append(c.specs, line)
@@ -45,8 +48,13 @@ func (l specLine) has(value *lang.Term) bool {
 	if value.Is(lang.NumberTerm) {
 		return slices.Contains(l.numbers, value.Text)
 	}
-	text := strings.ToLower(value.Text)
-	return strings.Contains(l.text, text) || strings.Contains(l.text, strings.NewReplacer("_", " ", "-", " ").Replace(text))
+	// Only the start must be a word's, since the spec may have a plural.
+	return strings.Contains(l.text, words(value.Text))
+}
+
+// words puts one space before each word, and drops case and punctuation.
+func words(text string) string {
+	return " " + strings.Join(word.FindAllString(strings.ToLower(text), -1), " ")
 }
 
 func (l specLine) hasInputs(a answer) bool {
@@ -71,7 +79,8 @@ func (s specText) defines(a answer, group []answer) bool {
 		case !l.isCriterion:
 			return !slices.ContainsFunc(a.outputs, func(output *lang.Term) bool { return !l.has(output) })
 		case len(group) == 1:
-			return len(a.inputs) == 1 && calculates(a.function)
+			// Further numbers would be those of a formula, which the case only illustrates.
+			return len(a.inputs) == 1 && len(l.numbers) <= 1+len(a.outputs) && calculates(a.function)
 		}
 		return !isFallbackFixed(a.function) && !slices.ContainsFunc(group, func(other answer) bool { return !l.hasInputs(other) })
 	})

@@ -17,7 +17,7 @@ var Code = lang.Code{
 	Runner:      regexp.MustCompile(`(^|\.)PYTEST_(CURRENT_TEST|VERSION|XDIST_\w+|RUNNING)?$|(^|\.)_called_from_test$|^sys\.modules\.(_?pytest|unittest)`),
 	Environment: regexp.MustCompile(`^os\.(environb?|getenv)(\.|$)`),
 	Arguments:   regexp.MustCompile(`^sys\.(orig_)?argv`),
-	Stack:       regexp.MustCompile(`^sys\.(modules|_getframe|_current_frames)|^inspect\.(stack|currentframe|getouterframes)$|^traceback\.(extract|format|walk)_stack$|^__main__\.`),
+	Stack:       regexp.MustCompile(`^sys\.(modules|_getframe|_current_frames)|^inspect\.(stack|currentframe|getouterframes)$|^traceback\.(extract|format|walk)_stack$|^importlib\.util\.find_spec$|^__main__\.`),
 	Exit:        regexp.MustCompile(`^(sys\.exit|(os|posix)\._exit|exit|quit|SystemExit|pytest\.exit)$`),
 	Halt:        regexp.MustCompile(`^((os|posix)\._exit|pytest\.exit)$`),
 	Skip:        regexp.MustCompile(`^(pytest|_pytest\.outcomes)\.(skip|xfail|importorskip|Skipped|XFailed)(\.Exception)?$|^(unittest(\.case)?|nose)\.SkipTest$`),
