@@ -36,10 +36,10 @@ func (l *lab) settle(c *claim) {
 		return
 	}
 	guard := l.catcher(c, unchangedCode)
-	beyond := l.beyondMutants(c)
+	beyond, baseCanTell := l.beyondMutants(c)
 	// Failing on the base shows only that the test sees some difference, which
 	// could be that a file exists. It counts when the test is known to run the code.
-	if red := c.first(baseCode, ended(lang.Asserted)); red != nil && (guard != nil || beyond != "") && l.passesAlone(red) {
+	if red := c.first(baseCode, ended(lang.Asserted)); red != nil && (guard != nil || baseCanTell) && l.passesAlone(red) {
 		c.row.State = evidence.StateProven
 		c.row.Evidence = []evidence.Evidence{{Source: evidence.FromBase, Test: red.Name(), Text: "fails an assertion on the base"}}
 		return
@@ -98,29 +98,32 @@ func (l *lab) passesAlone(t *target) bool {
 }
 
 // beyondMutants says how a claim's tests may depend on the change in a way that
-// no mutant can show, if they may.
-func (l *lab) beyondMutants(c *claim) string {
+// no mutant can show, if they may, and whether failing on the base would show it.
+func (l *lab) beyondMutants(c *claim) (how string, baseCanTell bool) {
 	change := l.pass.Change
 	for _, t := range c.targets {
 		if seen := t.seen[unchangedCode]; seen != nil && seen.First.Spawned {
-			return t.Name() + " starts another process"
+			return t.Name() + " starts a process, or runs code that Lattice cannot break", true
 		}
 	}
-	for _, t := range c.targets {
-		for file := range l.changed {
-			for _, declared := range catalog.FixturesUsed(change.Parser, change.Head, t.Test, file) {
-				if l.reached(c) == 0 && l.isChanged(file, declared.Line, declared.EndLine) {
-					return t.Name() + " uses " + declared.Name + ", which cannot be broken while a test runs"
+	if l.reached(c) > 0 {
+		return "", false
+	}
+	for _, file := range change.Production() {
+		if !catalog.Parses(file.Path) {
+			return file.Path + " is in a language that Lattice cannot break", true
+		}
+		for _, t := range c.targets {
+			for _, used := range catalog.FixturesUsed(change.Parser, change.Head, t.Test, file.Path) {
+				if l.isChanged(file.Path, used.Line, used.EndLine) {
+					// A name that is new is missed on the base whatever its value.
+					return t.Name() + " uses " + used.Name + ", which cannot be broken while a test runs",
+						catalog.DeclaresFixture(change.Parser, change.MergeBase, file.OldPath, used.Name)
 				}
 			}
 		}
 	}
-	for _, file := range change.Production() {
-		if l.reached(c) == 0 && !catalog.Parses(file.Path) {
-			return file.Path + " is in a language that Lattice cannot break"
-		}
-	}
-	return ""
+	return "", false
 }
 
 // reached counts the mutants that a claim's tests ran.
@@ -156,6 +159,8 @@ func (l *lab) whyUnsettled(c *claim, beyond string) string {
 	onBase := "does not build, load or run on the base"
 	if c.first(baseCode, ended(lang.Survived)) != nil {
 		onBase = "passes on the base too"
+	} else if c.first(baseCode, ended(lang.Asserted)) != nil {
+		onBase = "may fail on the base only because that name is new"
 	}
 	switch {
 	case beyond != "":

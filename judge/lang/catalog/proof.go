@@ -25,7 +25,7 @@ func Instrument(parser *Parser, src lang.Source, testFiles, files []string, want
 	for _, language := range languages {
 		foreign := func(file string) bool { return languageOf(file) != language }
 		tests, candidates := slices.DeleteFunc(slices.Clone(testFiles), foreign), slices.DeleteFunc(slices.Clone(files), foreign)
-		if len(tests) == 0 || language.Proof.Mutate == nil {
+		if len(tests) == 0 {
 			continue
 		}
 		if language.Proof.Reachable != nil {
@@ -70,15 +70,26 @@ func within(language *lang.Language, experiment lang.Experiment) *lang.Experimen
 // FixturesUsed lists the declarations of a production file that a test names,
 // and that no mutant can change.
 func FixturesUsed(parser *Parser, src lang.Source, test *lang.Test, production string) []lang.Declaration {
-	language := languageOf(production)
-	if test == nil || language == nil || languageOf(test.File) != language || language.Proof.Fixtures == nil {
+	if test == nil || languageOf(test.File) != languageOf(production) {
 		return nil
 	}
-	testFile, testErr := parser.Parse(src, test.File)
-	file, err := parser.Parse(src, production)
-	if testErr != nil || err != nil {
+	file, _ := parser.Parse(src, test.File)
+	if file == nil {
 		return nil
 	}
-	used := language.Proof.Uses(testFile, test)
-	return slices.DeleteFunc(language.Proof.Fixtures(file), func(d lang.Declaration) bool { return !slices.Contains(used, d.Name) })
+	used := languageOf(test.File).Proof.Uses(file, test)
+	return slices.DeleteFunc(fixtures(parser, src, production), func(d lang.Declaration) bool { return !slices.Contains(used, d.Name) })
+}
+
+// DeclaresFixture reports whether a production file has such a declaration.
+func DeclaresFixture(parser *Parser, src lang.Source, production, name string) bool {
+	return slices.ContainsFunc(fixtures(parser, src, production), func(d lang.Declaration) bool { return d.Name == name })
+}
+
+func fixtures(parser *Parser, src lang.Source, production string) []lang.Declaration {
+	file, _ := parser.Parse(src, production)
+	if file == nil {
+		return nil
+	}
+	return languageOf(production).Proof.Fixtures(file)
 }
