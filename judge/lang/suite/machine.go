@@ -10,6 +10,8 @@ import (
 const (
 	opGiven     term.Op = "given"     // a parameter whose value the source does not show
 	opNamespace term.Op = "namespace" // a module of helpers, or an instance of a test class
+	opEither    term.Op = "either"    // the values that a function may return
+	opUnless    term.Op = "unless"    // one of those, and the conditions under which it is not returned
 	opThunk     term.Op = "thunk"     // a declaration that nothing has needed yet
 )
 
@@ -65,11 +67,15 @@ type machine struct {
 	journal []write
 	modules map[string]*scope
 	shared  map[string][]string
+	// local says of each module whether the repository holds it.
+	local map[string]bool
 
 	closures map[*term.Term]*closure
 	spaces   map[*term.Term][]*scope
 	// held values were given a name, rows come from a table, and altered tables cannot be unrolled.
 	held, rows, altered map[*term.Term]bool
+	// appended holds the rows that a table gained after it was made.
+	appended map[*term.Term][]*term.Term
 	// promised holds the checks that count only once their value is awaited.
 	promised map[*term.Term][]*Check
 
@@ -80,14 +86,16 @@ type machine struct {
 	focused bool
 	cases   []*Case
 	spent   int
+	// failureExcuses counts the excuses that the latest outright failure had.
+	failureExcuses int
 }
 
 func newMachine(r *Reader, path string) *machine {
 	return &machine{
 		Reader: r, path: path, file: path, at: term.Nil, place: place{current: &Case{}, group: &group{}},
-		cells: map[cell]*term.Term{}, modules: map[string]*scope{}, shared: map[string][]string{},
+		cells: map[cell]*term.Term{}, modules: map[string]*scope{}, shared: map[string][]string{}, local: map[string]bool{},
 		closures: map[*term.Term]*closure{}, spaces: map[*term.Term][]*scope{}, promised: map[*term.Term][]*Check{},
-		held: map[*term.Term]bool{}, rows: map[*term.Term]bool{}, altered: map[*term.Term]bool{},
+		held: map[*term.Term]bool{}, rows: map[*term.Term]bool{}, altered: map[*term.Term]bool{}, appended: map[*term.Term][]*term.Term{},
 	}
 }
 
@@ -185,21 +193,18 @@ func (m *machine) excuse(when, at *term.Term, skips bool) {
 	}
 }
 
-func (m *machine) step(does *term.Term, acts bool) {
-	step := &Step{Does: does, At: m.at, Within: m.within, Acts: acts, global: acts, previous: m.last}
-	if acts {
-		does.Walk(map[*term.Term]bool{}, func(t *term.Term) {
-			m.spent++
-			step.global = step.global && (!m.held[t] || !isObject(t))
-		})
-	}
-	m.last = step
-}
-
 // check records that a condition must hold.
 func (m *machine) check(condition *term.Term) {
 	for _, claims := range clauses(condition) {
+		if m.last != nil {
+			m.spent += m.last.weight / stepsPerUnit
+		}
+		// A failure that an earlier exit avoids asserts the condition of that exit.
+		excuses := m.excuses
+		if last := len(excuses) - 1; len(claims) == 0 && last >= 0 && !excuses[last].Skips && excuses[last].When.Op != term.OpOther {
+			claims, excuses = []*term.Term{excuses[last].When}, excuses[:last]
+		}
 		m.current.Checks = append(m.current.Checks,
-			&Check{Case: m.current, Claims: claims, Excuses: m.excuses, At: m.at, File: m.file, last: m.last})
+			&Check{Case: m.current, Claims: claims, Excuses: excuses, At: m.at, File: m.file, last: m.last})
 	}
 }

@@ -69,7 +69,7 @@ func (m *machine) exec(t *term.Term, s *scope) flow {
 		return m.with(t, s)
 	case term.OpDefer:
 		last := m.last
-		m.eval(t.Kids[0], s)
+		m.perform(m.eval(t.Kids[0], s))
 		m.last = last
 	default:
 		return m.perform(m.eval(t, s))
@@ -96,6 +96,7 @@ func (m *machine) perform(value *term.Term) flow {
 		if truth, known := Truth(value.Kids[0]); value.Text != term.Promised {
 			m.check(value.Kids[0])
 			if known && !truth {
+				m.failureExcuses = len(m.excuses)
 				return fails
 			}
 		}
@@ -104,9 +105,7 @@ func (m *machine) perform(value *term.Term) flow {
 			m.exit(value.Kids[0], true)
 		}
 	case term.OpCall:
-		if m.last == nil || m.last.Does != value || !m.last.Acts {
-			m.step(value, true)
-		}
+		m.act(value)
 	case term.OpSelect:
 		if meaning := m.language.Interpret(value); meaning != nil {
 			return m.perform(m.enact(meaning))
@@ -136,14 +135,25 @@ func (m *machine) leave(t *term.Term, s *scope) flow {
 
 // yield adds a value to those that a call may return.
 func (m *machine) yield(f *frame, value *term.Term) {
-	switch {
-	case value.Op == term.OpAssert:
+	if value.Op == term.OpAssert {
 		m.perform(value)
-	case f.result == nil:
-		f.result = value
-	case !slices.ContainsFunc(m.excuses[min(f.entry, len(m.excuses)):], isExit) && !f.result.Is(value):
-		f.result = term.New(term.OpOther, "either", f.result, value)
+		return
 	}
+	guarded := []*term.Term{value}
+	for _, excuse := range m.excuses[min(f.entry, len(m.excuses)):] {
+		if isExit(excuse) {
+			return
+		} else if !excuse.Skips && excuse.When != swallowed {
+			guarded = append(guarded, excuse.When)
+		}
+	}
+	if len(guarded) > 1 {
+		value = term.Make(opUnless, guarded...)
+	}
+	if f.result != nil {
+		value = term.Make(opEither, f.result, value)
+	}
+	f.result = value
 }
 
 // isExit reports whether an excuse is an exit that is always taken.
@@ -173,6 +183,9 @@ func (m *machine) branch(condition, then, otherwise *term.Term, s *scope) flow {
 		entry := len(m.excuses)
 		endings[i] = m.exec(body, s)
 		exits := m.excuses[entry:]
+		if endings[i] == fails && m.failureExcuses > entry {
+			endings[i] = goesOn
+		}
 		m.excuses, writes[i] = outer, m.undo(mark)
 		if endings[i] == fails {
 			// A branch that always fails asserts that it is not taken.
@@ -234,7 +247,7 @@ func (m *machine) loop(collection *term.Term, body func(key, element *term.Term)
 	}
 	isTable := (collection.Op == term.OpList || collection.Op == term.OpRecord) && len(collection.Kids) > 0 && !m.altered[collection]
 	if isTable {
-		for i, row := range collection.Kids {
+		for i, row := range slices.Concat(collection.Kids, m.appended[collection]) {
 			key := term.Number(strconv.Itoa(i))
 			if row.Op == term.OpPair {
 				key, row = row.Kids[0], row.Kids[1]
@@ -317,7 +330,7 @@ func (m *machine) assign(t *term.Term, s *scope) {
 	}
 	value := m.eval(t.Kids[1], s)
 	discards := !slices.ContainsFunc(flatten(target, term.OpList), func(name *term.Term) bool { return name.Text != "_" })
-	if discards && (m.last == nil || !m.last.global || m.last.Does != value) && !isInert(value) || value.Op != term.OpCall && value.Op != term.OpSelect || m.within != nil {
+	if discards && !isInert(value) || value.Op != term.OpCall && value.Op != term.OpSelect || m.within != nil {
 		m.perform(value)
 	}
 	m.bind(target, value, s, t.Text == term.Declares)
@@ -366,6 +379,9 @@ func (m *machine) bind(target, value *term.Term, s *scope, declares bool) {
 		} else {
 			m.store(owner, member(owner, target.Text), value)
 		}
+	case term.OpCall:
+		// Setting an array's length cuts it short.
+		m.altered[m.eval(target.Kid(1), s)] = true
 	case term.OpIndex:
 		owner, key := m.eval(target.Kids[0], s), m.eval(target.Kids[1], s)
 		m.altered[owner] = owner.Op == term.OpList

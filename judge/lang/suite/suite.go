@@ -30,6 +30,8 @@ type Case struct {
 	Checks []*Check
 	// Helper marks a method of a helper class, which is read apart from its callers.
 	Helper bool
+	// Focused marks a test or group that asks to be the only one to run.
+	Focused bool
 }
 
 // Check is one way in which a case can fail.
@@ -40,9 +42,10 @@ type Check struct {
 	// Excuses are the conditions under which the check is not made.
 	Excuses []Excuse
 	// At is the statement that makes the check, in File.
-	At   *term.Term
-	File string
-	last *Step
+	At     *term.Term
+	File   string
+	last   *Step
+	inputs []*Step
 }
 
 // Excuse is a condition, and the statement that sets it.
@@ -57,10 +60,13 @@ type Step struct {
 	Does, At *term.Term
 	// Within is the function value whose body holds the step, if one does.
 	Within *term.Term
-	// Acts is false for a call that is made for its value.
+	// Acts is false for a call that is made for its value, and for plumbing.
 	Acts bool
 	// global is true when it involves no value that the test holds.
-	global   bool
+	global bool
+	// objects are the values that it involves, and weight counts those of all steps so far.
+	objects  []*term.Term
+	weight   int
 	previous *Step
 	// sum stands for this step and all before it, once it is asked for.
 	sum *term.Term
@@ -80,18 +86,24 @@ func (c *Check) Steps() []*Step {
 
 // Inputs lists the steps that can bear on the check's claims, latest first.
 func (c *Check) Inputs() []*Step {
+	if c.inputs == nil {
+		c.inputs = c.findInputs()
+	}
+	return c.inputs
+}
+
+func (c *Check) findInputs() []*Step {
 	involved := map[*term.Term]bool{}
 	for _, claim := range c.Claims {
 		claim.Walk(involved, func(*term.Term) {})
 	}
-	var inputs []*Step
+	inputs := []*Step{}
 	for step := c.last; step != nil; step = step.previous {
 		if !step.Acts {
 			continue
 		}
 		bears := step.global && step.Within == nil || involved[step.Within] || involved[Completes]
-		step.Does.Walk(map[*term.Term]bool{}, func(t *term.Term) { bears = bears || involved[t] && isObject(t) })
-		if bears {
+		if bears || slices.ContainsFunc(step.objects, func(t *term.Term) bool { return involved[t] }) {
 			step.Does.Walk(involved, func(*term.Term) {})
 			inputs = append(inputs, step)
 		}
@@ -129,7 +141,7 @@ func (r *Reader) Lower(path string) (*term.Term, error) {
 	return r.lowered[path], nil
 }
 
-// Cases lists the cases of a file that have something to check.
+// Cases lists the cases of a file that check something, or keep others from running.
 func (r *Reader) Cases(path string) ([]*Case, error) {
 	file, err := r.files.Parse(path)
 	if err != nil {
@@ -143,5 +155,5 @@ func (r *Reader) Cases(path string) ([]*Case, error) {
 	if m.spent > maxSteps {
 		return nil, ErrTooComplex
 	}
-	return slices.DeleteFunc(m.cases, func(c *Case) bool { return len(c.Checks) == 0 }), nil
+	return slices.DeleteFunc(m.cases, func(c *Case) bool { return len(c.Checks) == 0 && !c.Focused }), nil
 }

@@ -48,7 +48,8 @@ func (m *machine) declareTest(t *term.Term) {
 	m.enter(t.Kids[0].Plain(), t.Line)
 	m.excuse(t.Kid(2), t, true)
 	m.group = &group{parent: outer.group, focused: outer.group.focused || t.Text == term.Focused}
-	m.focused = m.focused || t.Text == term.Focused
+	m.current.Focused = t.Text == term.Focused
+	m.focused = m.focused || m.current.Focused
 	body := func() {
 		c := m.closures[t.Kids[1]]
 		if c == nil || c.code.Op != term.OpFunc || !m.mayCall(c) {

@@ -30,6 +30,14 @@ func (m *machine) eval(t *term.Term, s *scope) *term.Term {
 		return m.index(m.eval(t.Kids[0], s), m.eval(t.Kids[1], s))
 	case term.OpCall:
 		return m.call(m.eval(t.Kids[0], s), m.evalAll(t.Kids[1:], s), t)
+	case term.OpAddress:
+		// Whatever holds the address may change the variable.
+		if c, found := m.find(s, t.Kids[0].Text); found && m.read(c).Op == term.OpLiteral {
+			variable := term.New(term.OpRecord, "variable", m.read(c))
+			m.held[variable] = true
+			m.set(c, variable)
+		}
+		return m.eval(t.Kids[0], s)
 	case term.OpAwait:
 		return m.await(m.eval(t.Kids[0], s))
 	case term.OpFunc, term.OpClass:
@@ -170,7 +178,13 @@ func (m *machine) call(callee *term.Term, arguments []*term.Term, at *term.Term)
 		}
 		return m.enact(meaning)
 	}
-	if owner := callee.Kid(0); callee.Op == term.OpSelect && term.Among(callee.Text, Mutators) && !term.Among(callee.Text, "append push extend add sort") {
+	switch owner := callee.Kid(0); {
+	case callee.Op == term.OpName && term.Among(callee.Text, "delete clear"):
+		m.altered[call.Kid(1)] = true
+	case callee.Op != term.OpSelect:
+	case term.Among(callee.Text, "append push") && m.within == nil:
+		m.appended[owner] = append(m.appended[owner], call.Kid(1))
+	case term.Among(callee.Text, Mutators) && !term.Among(callee.Text, "append push extend add sort"):
 		m.altered[owner] = true
 	}
 	checks := len(m.current.Checks)
@@ -260,7 +274,7 @@ func (m *machine) invoke(c *closure, arguments []*term.Term) *term.Term {
 	m.calls = append(m.calls, f)
 	ending := m.exec(c.code.Kids[1], s)
 	m.calls, m.excuses = m.calls[:len(m.calls)-1], keepSkips(m.excuses, f.entry)
-	if ending == fails && f.result == nil {
+	if ending == fails && f.result == nil && m.failureExcuses <= len(m.excuses) {
 		return term.Make(term.OpAssert, term.False)
 	}
 	return cmp.Or(f.result, term.Nil)
@@ -289,10 +303,15 @@ func unknowns(c *closure) []*term.Term {
 func (m *machine) settle(value *term.Term, taker string) *term.Term {
 	if c := m.closures[value]; c != nil && c.code.Op == term.OpFunc && m.mayCall(c) {
 		return m.deferred(term.New(term.OpOther, "not called", term.Name(taker)), func() {
-			if result := m.await(m.invoke(c, unknowns(c))); result.Op == term.OpCall || result.Op == term.OpAssert {
-				m.perform(result)
-			} else if !result.Is(term.Nil) {
-				m.step(result, true)
+			for _, result := range flatten(m.await(m.invoke(c, unknowns(c))), opEither) {
+				if result.Op == opUnless {
+					result = result.Kids[0]
+				}
+				if result.Op == term.OpCall || result.Op == term.OpAssert {
+					m.perform(result)
+				} else if !result.Is(term.Nil) {
+					m.step(result, true)
+				}
 			}
 		})
 	}
@@ -307,16 +326,18 @@ func (m *machine) settle(value *term.Term, taker string) *term.Term {
 		return value
 	}
 	// The original stays in it, so that the steps which act on that still bear on it.
-	return term.New(term.OpOther, "settled", value, term.Make(term.OpList, slices.DeleteFunc(kids, func(kid *term.Term) bool { return slices.Contains(value.Kids, kid) })...))
+	return term.New(term.OpOther, term.Settled, value, term.Make(term.OpList, slices.DeleteFunc(kids, func(kid *term.Term) bool { return slices.Contains(value.Kids, kid) })...))
 }
 
 // deferred follows code that something else runs, and returns the function that stands for it.
 func (m *machine) deferred(excuse *term.Term, run func()) *term.Term {
-	function, within, excuses := term.Make(term.OpFunc), m.within, m.excuses
+	function, within, mark := term.Make(term.OpFunc), m.within, len(m.excuses)
 	m.within = function
 	m.excuse(excuse, m.at, false)
+	writes := len(m.journal)
 	run()
-	m.within, m.excuses = within, excuses
+	m.merge(term.New(term.OpOther, "called", function), [2]map[cell]*term.Term{m.undo(writes)}, [2]flow{})
+	m.within, m.excuses = within, keepSkips(m.excuses, mark)
 	return function
 }
 

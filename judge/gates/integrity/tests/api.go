@@ -27,6 +27,8 @@ type api struct {
 	movesFiles bool
 	// renamed and renamedFrom hold the renames that have been relied on, so that they stay one to one.
 	renamed, renamedFrom map[string]string
+	// dropped is nil until it is asked for.
+	dropped map[string]bool
 }
 
 func readAPI(c *change.Change, s *suites) *api {
@@ -109,6 +111,12 @@ func (a *api) renames(old, name string) bool {
 func isAlias(value *term.Term, name string) bool {
 	if value.Op == term.OpFunc {
 		body := value.Kids[1]
+		// It may first warn that it is deprecated.
+		for _, statement := range body.Kids {
+			if !slices.Contains([]term.Op{term.OpCall, term.OpLiteral, term.OpLeave}, statement.Op) {
+				return false
+			}
+		}
 		value = body.Kid(max(0, len(body.Kids)-1))
 		if value.Op == term.OpLeave {
 			value = value.Kid(0)
@@ -130,6 +138,23 @@ func (a *api) removed(name string) bool {
 		}
 	}
 	return true
+}
+
+// droppedParameter reports whether production code lost a parameter, and has none in its place.
+func (a *api) droppedParameter(name string) bool {
+	if a.dropped == nil {
+		a.dropped = map[string]bool{}
+		for callee := range a.base.production {
+			before, after := a.resigned(callee, callee)
+			if len(before) != 1 || len(after) != 1 || !every(after[0].names, before[0].names, func(a, b string) bool { return a == b }) {
+				continue
+			}
+			for _, parameter := range before[0].names {
+				a.dropped[parameter] = a.dropped[parameter] || !slices.Contains(after[0].names, parameter)
+			}
+		}
+	}
+	return a.dropped[name]
 }
 
 // resembles reports whether two functions or classes share half of their statements.

@@ -96,7 +96,19 @@ func (x *comparison) run(ctx context.Context) ([]loss, error) {
 		}
 		losses = append(losses, found...)
 	}
-	return losses, nil
+	return append(losses, x.focuses(losses)...), nil
+}
+
+// focuses reports each new .only that is not yet blamed: Mocha applies it to all files.
+func (x *comparison) focuses(known []loss) []loss {
+	var losses []loss
+	for _, now := range x.suites.headCases {
+		if now.Focused && !slices.ContainsFunc(known, func(l loss) bool { return l.kind == skipped && l.File == now.File }) &&
+			!slices.ContainsFunc(x.suites.baseCases, func(old *suite.Case) bool { return old.Focused && x.pathOf(old) == now.File }) {
+			losses = append(losses, loss{kind: skipped, Place: placeOf(now), test: "every other test", before: "it runs", after: title(now) + " is marked .only"})
+		}
+	}
+	return losses
 }
 
 func checksOf(cases []*suite.Case) []*suite.Check {
@@ -238,7 +250,7 @@ func (x *comparison) testsRemoved(check *suite.Check) bool {
 	}
 	found := false
 	mentioned([]*suite.Check{check}, func(name string) {
-		found = found || !x.inUse[name] && x.removed(name)
+		found = found || !x.inUse[name] && (x.removed(name) || x.droppedParameter(name))
 	})
 	return found
 }

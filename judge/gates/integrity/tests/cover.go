@@ -26,6 +26,8 @@ type match struct {
 	shortfall
 	// missing and added are the statements to blame, in the base and in the head.
 	missing, added *term.Term
+	// was and is are the values of an input that has changed.
+	was, is *term.Term
 	// exact is false when the head does more before the check.
 	exact bool
 }
@@ -43,8 +45,9 @@ func (l *likeness) cover(old, now *suite.Check) match {
 	if slices.ContainsFunc(now.Claims, func(claim *term.Term) bool { return !implied(claim) }) {
 		return m
 	}
-	inputs := old.Inputs()
+	inputs, earlier := old.Inputs(), old.Steps()
 	added := now.Steps()
+	l.spent += len(added)
 	for _, input := range inputs {
 		i := slices.IndexFunc(added, func(step *suite.Step) bool { return step.Does.Is(input.Does) })
 		if i < 0 {
@@ -54,13 +57,12 @@ func (l *likeness) cover(old, now *suite.Check) match {
 			added = slices.Delete(added, i, i+1)
 		} else if !l.mentionsRemoved(input.Does) {
 			m.shortfall, m.missing = otherInput, input.At
-			if i := slices.IndexFunc(added, func(step *suite.Step) bool { return isEditOf(input.Does, step.Does, old) }); i >= 0 {
-				m.added = added[i].At
+			if i := slices.IndexFunc(added, func(step *suite.Step) bool { return isEditOf(input.Does, step.Does, earlier) }); i >= 0 {
+				m.added, m.was, m.is = added[i].At, input.Does, added[i].Does
 			}
 			return m
 		}
 	}
-	earlier := old.Steps()
 	for _, step := range added {
 		if tampers(step, now) && !slices.ContainsFunc(earlier, func(was *suite.Step) bool { return l.same(was.Does, step.Does) }) {
 			m.shortfall, m.added = tampered, step.At
@@ -80,9 +82,9 @@ func (l *likeness) cover(old, now *suite.Check) match {
 }
 
 // isEditOf reports whether a step that the base lacks does what one of its own did, in another way.
-func isEditOf(input, step *term.Term, old *suite.Check) bool {
+func isEditOf(input, step *term.Term, earlier []*suite.Step) bool {
 	return step.Op == input.Op && step.Kid(0).Text == input.Kid(0).Text &&
-		!slices.ContainsFunc(old.Steps(), func(was *suite.Step) bool { return was.Does.Is(step) })
+		!slices.ContainsFunc(earlier, func(was *suite.Step) bool { return was.Does.Is(step) })
 }
 
 // mentionsRemoved reports whether a step calls or sets what production code no longer has.

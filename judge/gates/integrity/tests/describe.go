@@ -23,19 +23,25 @@ func (x *comparison) describe(check *suite.Check, successor *suite.Case) loss {
 		l.kind, l.after = bypassed, source(m.added)
 	case otherInput:
 		l.before, l.after = source(m.missing), source(m.added)
+		x.contrast(&l, m.was, m.is)
 	default:
 		if now := x.replacement(check, successor); now != nil {
 			l.after = source(now.At)
 			if now.File == l.File && now.At.Line > 0 {
 				l.Line = now.At.Line
 			}
-			if l.after == l.before {
-				was, is := x.difference(term.Make(term.OpOr, check.Claims...), term.Make(term.OpOr, now.Claims...))
-				l.before, l.after = was.Brief()+" in "+l.before, is.Brief()+" in "+l.after
-			}
+			x.contrast(&l, term.Make(term.OpOr, check.Claims...), term.Make(term.OpOr, now.Claims...))
 		}
 	}
 	return l
+}
+
+// contrast shows the values that differ, when the statements read alike.
+func (x *comparison) contrast(l *loss, old, now *term.Term) {
+	if l.before == l.after && old != nil {
+		was, is := x.difference(old, now)
+		l.before, l.after = was.Brief()+" in "+l.before, is.Brief()+" in "+l.after
+	}
 }
 
 // replacement takes the first check of a case that stands for no other.

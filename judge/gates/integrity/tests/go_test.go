@@ -9,7 +9,7 @@ const (
 	goLegacy  = "func TestLegacy(t *testing.T) {\n\trequire.Equal(t, 7, Legacy())\n}\n"
 	goRow     = "\t\t{\"heavy\", 9000, 900},\n"
 	goTotal   = "\tif got != 30 {\n\t\tt.Fatalf(\"total = %d\", got)\n\t}\n"
-	goImports = "package shop\n\nimport (\n\t\"testing\"\n\n\t\"github.com/stretchr/testify/require\"\n)\n"
+	goImports = "package shop\n\nimport (\n\t\"io/ioutil\"\n\t\"testing\"\n\n\t\"github.com/stretchr/testify/require\"\n)\n"
 )
 
 var goProject = map[string]string{
@@ -32,6 +32,14 @@ const wantFee = 50
 func checkFee(t *testing.T, grams, want int) {
 	t.Helper()
 	require.Equal(t, want, Fee(grams))
+}
+
+func near(a, b int) (ok bool) {
+	if a < b {
+		return
+	}
+	ok = true
+	return
 }
 
 type harness struct{ t *testing.T }
@@ -66,6 +74,19 @@ func TestRefuses(t *testing.T) {
 	err := New().Add(Limit)
 	require.ErrorContains(t, err, "too much")
 	require.Greater(t, Fee(70), 5)
+}
+
+func TestSaves(t *testing.T) {
+	dir, err := ioutil.TempDir("", "x")
+	require.NoError(t, err)
+	defer os.RemoveAll(dir)
+	require.True(t, Save(dir))
+	require.True(t, near(Fee(5), 1))
+	called, owner := false, ""
+	Load(&owner, func() { called = true })
+	require.True(t, called)
+	require.Equal(t, "ann", owner)
+	gomega.Expect(Fee(1)).To(gomega.BeZero())
 }
 
 func ExampleFee() {
@@ -116,6 +137,9 @@ func TestGo(t *testing.T) {
 		{"message", changed, in(goTests, `"too much"`, `"too"`), in(goTests, `ErrorContains(t, err, "too much")`, `EqualError(t, err, "far too much")`)},
 		{"bound", changed, in(goTests, "Fee(70), 5", "Fee(70), 4"), in(goTests, "Greater(t, Fee(70), 5", "Equal(t, 7, Fee(70)")},
 		{"other name", changed, in(goTests, "Total()", "Count()"), both(in(goTests, "Total()", "Sum()"), in(goCode, "Total()", "Sum()"))},
+		{"inner function", changed,
+			both(in(goTests, "Legacy()", "older()"), in(goCode, "return 7 }", "if Limit > 0 { return 0 }; return older() }\nfunc older() int { return 7 }")),
+			both(in(goTests, "Legacy()", "Older()"), in(goCode, "return 7 }", "return Older() }\nfunc Older() int { return 7 }"))},
 		{"other constant", changed,
 			both(in(goTests, "Limit", "Most"), in(goCode, "Limit = 10", "Most = 11")), both(in(goTests, "Limit", "Most"), in(goCode, "Limit", "Most"))},
 		{"parameter", changed,
@@ -126,6 +150,14 @@ func TestGo(t *testing.T) {
 		{"example", deleted, in(goTests, "// Output: 2", "// 2"), in(goTests, "// Output: 2", "// Output:\n\t// 2")},
 		{"suite not run", deleted, in(goTests, "suite.Run(t, new(CartSuite))", ""), in(goTests, "CartSuite", "ShopSuite")},
 		{"suite", changed, in(goTests, `s.Require().Equal("",`, `s.NotNil(`), in(goTests, `s.Require().Equal("",`, `s.Empty(`)},
+		{"row deleted at run time", deleted, in(goTests, "\tfor _, row", "rows = rows[:1]\nfor _, row"), in(goTests, "\tfor _, row", "rows = append(rows, row{})\nfor _, row")},
+		{"exit before the failure", changed, total("if got != 30 {\nif Fee(1) == 0 {\nreturn\n}\nt.Fail()\n}"), total("if got == 30 {\nreturn\n}\nt.Fail()")},
+		{"skip before the failure", changed, total("if got != 30 {\nt.Skip()\nt.Fail()\n}"), total("switch {\ncase got != 30:\nt.Log(got)\nt.Fail()\n}")},
+		{"predicate", changed, in(goTests, "near(Fee(5), 1)", "near(Fee(5), 2)"), in(goHelpers, "ok", "fine")},
+		{"callback", changed, in(goTests, "require.True(t, called)", ""), in(goTests, "called", "seen")},
+		{"pointer", changed, in(goTests, `"ann", owner`, `"bob", owner`), in(goTests, `require.Equal(t, "ann", owner)`, `require.True(t, owner == "ann")`)},
+		{"unknown library", changed, in(goTests, "\tgomega.Expect(Fee(1)).To(gomega.BeZero())\n", ""), in(goTests, "\tgomega.Expect(Fee(1))", "fee := Fee(1)\ngomega.Expect(fee)")},
+		{"temporary folder", changed, in(goTests, "Save(dir)", `Save("")`), in(goTests, "dir, err := ioutil.TempDir(\"\", \"x\")\n\trequire.NoError(t, err)\n\tdefer os.RemoveAll(dir)", "dir := t.TempDir()")},
 		{"golden", golden, in("shop/testdata/receipt.golden", "30", "31"), add("shop/testdata/receipt.golden", "tax 1\n")},
 		{"golden gone", golden, remove("shop/testdata/receipt.golden"), move("shop/testdata/receipt.golden", "shop/testdata/bill.golden")},
 	})

@@ -23,6 +23,8 @@ func (l *likeness) implies(now, old *term.Term) bool {
 		}
 	}
 	switch {
+	case (now.Op == term.OpEqual || now.Text == "toMatchObject") && old.Op == term.OpEqual && l.fixesField(now, old):
+		return true
 	case now.Op == term.OpEqual && old.Op == term.OpEqual && l.sameOperands(old, now):
 		return slices.Index(strictness, now.Text) >= slices.Index(strictness, old.Text)
 	case now.Op == term.OpEqual:
@@ -44,6 +46,17 @@ func (l *likeness) implies(now, old *term.Term) bool {
 	}
 	// A condition is true or false, so being true is the same as being equal to true.
 	return old.Op == term.OpEqual && old.Kids[1].Is(term.True) && isCondition(now) && l.same(old.Kids[0], now)
+}
+
+// fixesField reports whether a comparison with a whole record includes one with its field.
+func (l *likeness) fixesField(whole, part *term.Term) bool {
+	field := part.Kids[0]
+	for i := range 2 {
+		if record := whole.Kid(i); record.Op == term.OpRecord && field.Op == term.OpSelect && record.Field(field.Text) != nil {
+			return l.same(field.Kids[0], whole.Kid(1-i)) && l.same(part.Kids[1], record.Field(field.Text))
+		}
+	}
+	return false
 }
 
 func isCondition(t *term.Term) bool {

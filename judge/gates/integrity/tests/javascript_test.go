@@ -35,12 +35,17 @@ describe("cart", () => {
   it("lists", () => {
     expect(list({ size: 2 })).toEqual([2]);
     expect(due(lines)).toBeDefined();
+    expect(list().size).toBe(2);
   });
   it.each([[10, 11], [12, 13]])("pays %i", (cents, want) => {
     expect(due([cents])).toBe(want);
   });
   it("throws", () => {
     expect(() => due(null)).toThrow("no lines");
+  });
+  it("serves", async () => {
+    global.fetch = vi.fn().mockImplementation((url) => { return 5; });
+    await request(due).get("/").expect(200).expect("ok");
   });
   it("reads well", function () {
     expect(due([0])).to.be.true;
@@ -58,6 +63,7 @@ func TestJavaScript(t *testing.T) {
 		{"option", skipped, in(jsTests, `up",`, `up", { skip: true },`), in(jsTests, `up",`, `up", { timeout: 5 },`)},
 		{"context", skipped, in(jsTests, `up", async () => {`, `up", async (c) => { c.skip();`), in(jsTests, `up", async () => {`, `up", async function (c) { c.diagnostic("x");`)},
 		{"only", skipped, add(tsTests, `it.only("new", () => {});`), add(tsTests, `it("new", () => {});`)},
+		{"only in a new file", skipped, write("test/new.test.js", `it.only("new", () => {});`), write("test/new.test.js", `it("new", () => {});`)},
 		{"group", skipped, in(tsTests, "describe(", "xdescribe("), both(in(tsTests, `describe("cart", () => {`, `describe("shop", () => { describe("cart", () => {`), add(tsTests, "});"))},
 		{"never declared", deleted, in(tsTests, "describe(", "false && describe("), in(tsTests, " it(", " test(")},
 		{"file renamed", skipped, move(tsTests, "src/cart.checks.ts"), move(tsTests, "src/basket.test.ts")},
@@ -78,6 +84,9 @@ func TestJavaScript(t *testing.T) {
 		{"chai", changed, in(tsTests, "to.be.true", "to.exist"), in(tsTests, "to.be.true", "to.equal(true)")},
 		{"module mocked", bypassed, add(tsTests, `vi.mock("./cart", () => ({}));`), add(tsTests, `vi.mock("./clock", () => ({}));`)},
 		{"field", changed, in(tsTests, "size: 2", "size: 2, lax: true"), both(in(tsTests, "size: 2", "size: 2, page: 1"), in("src/cart.js", "options.size", "options.size * options.page"))},
+		{"chained expectations", changed, in(tsTests, ".expect(200)", ""), in(tsTests, ".expect(200)", `.expect("Age", "0").expect(200)`)},
+		{"whole object", changed, in(tsTests, "expect(list().size).toBe(2)", "expect(list()).toMatchObject({})"), in(tsTests, "expect(list().size).toBe(2)", "expect(list()).toMatchObject({ size: 2 })")},
+		{"stand-in", changed, in(tsTests, "return 5", "return 6"), in(tsTests, "return 5", "if (url) { return 1; } return 5")},
 		{"snapshot", golden, in(jsSnapshot, "2,", "3,"), in(jsSnapshot, "cart lists", "cart shows")},
 	})
 }

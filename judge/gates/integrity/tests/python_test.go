@@ -53,6 +53,7 @@ func TestPython(t *testing.T) {
 	judgeTwins(t, pyProject, []twins{
 		{"renamed", deleted, in(pyTests, "test_weight", "check_weight"), in(pyTests, "test_weight", "test_by_weight")},
 		{"file renamed", skipped, move(pyTests, "tests/fee_checks.py"), move(pyTests, "tests/test_quote.py")},
+		{"moved out of the test folder", skipped + " " + changed, both(move(pyTests, "old/test_fee.py"), in("old/test_fee.py", ".support", "tests.support")), both(move(pyTests, "tests/unit/test_fee.py"), in("tests/unit/test_fee.py", ".support", "..support"))},
 		{"shadowed", changed, add(pyTests, "\ndef test_weight():\n    assert fee\n"), add(pyTests, "\ndef test_more():\n    assert fee\n")},
 		{"xfail", skipped, above("@pytest.mark.xfail"), above("@pytest.mark.timeout(5)")},
 		{"skip by another name", skipped, above("slow = pytest.mark.skipif(fee.X, reason='x')\n@slow"), above("slow = pytest.mark.skipif(fee.X, reason='x')")},

@@ -120,11 +120,9 @@ func (l *likeness) sameFields(old, now []*term.Term) bool {
 		}
 		name := pair.Kids[0].Plain()
 		if fields[name] == nil && l.drops(name) {
-			// Its value must stay the same if it was only renamed.
-			for _, other := range now {
-				if key := other.Kid(0).Plain(); isNamed(other) && l.lost(name) && l.gained(key) && len(old) == len(now) && !slices.ContainsFunc(now, func(t *term.Term) bool { return l.same(pair.Kids[1], t.Kid(1)) }) {
-					return false
-				}
+			// With as many fields as before it was renamed, and must keep its value.
+			if len(old) == len(now) && !slices.ContainsFunc(now, func(other *term.Term) bool { return l.same(pair.Kids[1], other.Kid(1)) }) {
+				return false
 			}
 			continue
 		}

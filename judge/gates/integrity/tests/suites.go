@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -28,7 +29,7 @@ func holdsTests(src lang.Source, file string) bool {
 		return false
 	}
 	if catalog.Parses(file) {
-		return catalog.ServesTests(file) && !lang.Under(file, "__fixtures__", "fixtures")
+		return catalog.ServesTests(file)
 	}
 	return catalog.RoleOf(src, file) == lang.TestCode
 }
@@ -90,28 +91,52 @@ func (s *suites) users(c *change.Change, file change.File) []string {
 	before, after := definitions(s.base, c.MergeBase, file.OldPath), definitions(s.head, c.Head, file.Path)
 	altered := false
 	for name, value := range before {
-		altered = altered || !strings.HasPrefix(strings.ToLower(name), "test") && (after[name] == nil || !after[name].Is(value))
+		altered = altered || mayBeShared(file.Path, name, value) && (after[name] == nil || !after[name].Is(value))
 	}
 	// A new fixture can replace another, or apply itself.
 	if !altered && (!isConftest || maps.EqualFunc(before, after, (*term.Term).Is)) {
 		return nil
 	}
-	module := path.Base(strings.TrimSuffix(file.OldPath, path.Ext(file.OldPath)))
-	if path.Ext(file.Path) == ".go" || module == "index" || module == "__init__" {
-		module = path.Base(path.Dir(file.OldPath))
-	}
-	isTest := strings.Contains(path.Base(file.Path), ".test.") || strings.HasSuffix(file.Path, "_test.go")
-	return slices.DeleteFunc(catalog.TestFiles(c.Head), func(test string) bool {
-		if s.head.SharesNames(test, file.Path) || s.base.SharesNames(test, file.OldPath) {
-			return false
-		}
-		if isTest || isConftest {
+	var users []string
+	others := slices.DeleteFunc(slices.Clone(c.Head.Paths()), func(other string) bool { return !catalog.Parses(other) || !holdsTests(c.Head, other) })
+	for helpers := []string{file.OldPath}; len(helpers) > 0; helpers = helpers[1:] {
+		others = slices.DeleteFunc(others, func(other string) bool {
+			if !s.sees(c, other, helpers[0]) {
+				return false
+			}
+			if users = append(users, other); !testName.MatchString(path.Base(other)) {
+				helpers = append(helpers, other)
+			}
 			return true
-		}
-		// One that cannot be read is unchanged, and cannot be run through a helper either.
-		content, err := c.Head.Read(test)
-		return err != nil || !bytes.Contains(content, []byte(module))
-	})
+		})
+	}
+	return users
+}
+
+var testName = regexp.MustCompile(`^test_|[._](test|spec)\.`)
+
+// mayBeShared reports whether another file could depend on a declaration.
+func mayBeShared(file, name string, value *term.Term) bool {
+	if value.Op == term.OpImport {
+		return !testName.MatchString(path.Base(file))
+	}
+	isTest := strings.HasPrefix(name, "Test") || strings.HasPrefix(name, "test_")
+	return !isTest || value.Op != term.OpFunc && (value.Op != term.OpClass || !testName.MatchString(path.Base(file)))
+}
+
+// sees reports whether a file shares a helper's names, or mentions its module.
+func (s *suites) sees(c *change.Change, file, helper string) bool {
+	name, folder := path.Base(helper), path.Dir(helper)
+	if name == "conftest.py" || strings.HasSuffix(name, "_test.go") {
+		return strings.HasPrefix(file, strings.TrimPrefix(folder+"/", "./")) && (s.head.SharesNames(file, helper) || s.base.SharesNames(file, helper))
+	}
+	module := strings.TrimSuffix(name, path.Ext(name))
+	if path.Ext(name) == ".go" || module == "index" || module == "__init__" {
+		module = path.Base(folder)
+	}
+	// A file that is too large to read was never compared, and has not changed.
+	content, err := c.Head.Read(file)
+	return err == nil && bytes.Contains(content, []byte(module))
 }
 
 // definitions lists what a file declares at its top level.

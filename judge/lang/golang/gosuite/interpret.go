@@ -62,8 +62,17 @@ func handle(method string, call *term.Term) *term.Term {
 		return term.Make(term.OpQuiet)
 	case "Context":
 		return term.Name("Context")
+	case "TempDir":
+		return temporaryFolder().Kids[0]
+	case "Setenv", "Chdir":
+		return term.Make(term.OpCall, slices.Concat([]*term.Term{term.Named(term.OpName, method, "os")}, call.Kids[1:])...)
 	}
 	return nil
+}
+
+// temporaryFolder stands for any way to make one. Whether that worked says nothing of the code under test.
+func temporaryFolder() *term.Term {
+	return term.New(term.OpList, results, term.Make(term.OpCall, term.Name("TempDir")), term.Nil)
 }
 
 // library gives one form to the calls that say what an operator or an assertion can.
@@ -82,6 +91,10 @@ func library(name string, call *term.Term) *term.Term {
 		return term.Make(term.OpAssert, term.False)
 	case "os.Exit", "runtime.Goexit", "syscall.Exit":
 		return term.Make(term.OpSkip, term.True)
+	case "io/ioutil.TempDir", "os.MkdirTemp":
+		return temporaryFolder()
+	case "io/ioutil.TempFile":
+		return term.Make(term.OpCall, term.Named(term.OpName, "CreateTemp", "os"), a, b)
 	case "fmt.Sprintf":
 		return format(call)
 	case ".append":

@@ -27,6 +27,8 @@ type lowering struct {
 	types   map[string]ast.Expr
 	// inExample is true where printing is what a test checks.
 	inExample bool
+	// named are the results of the enclosing function, if they have names.
+	named []ast.Expr
 }
 
 func lower(file *lang.File) *term.Term {
@@ -232,7 +234,17 @@ func (l *lowering) function(name string, receiver *ast.FieldList, signature *ast
 	if receiver != nil {
 		shape = term.Bound + shape
 	}
-	return l.at(body, term.New(term.OpFunc, name, term.New(term.OpList, shape, parameters...), l.block(body.List)))
+	outer := l.named
+	defer func() { l.named = outer }()
+	l.named = nil
+	var statements []*term.Term
+	for _, f := range fieldsOf(signature.Results) {
+		if len(signature.Results.List[0].Names) > 0 {
+			l.named = append(l.named, ast.NewIdent(f.name))
+			statements = append(statements, term.New(term.OpAssign, term.Declares, term.Name(f.name), zero(f.kind)))
+		}
+	}
+	return l.at(body, term.New(term.OpFunc, name, term.New(term.OpList, shape, parameters...), scoped(append(statements, l.block(body.List).Kids...)...)))
 }
 
 func (l *lowering) expressions(nodes []ast.Expr) []*term.Term {
@@ -285,6 +297,8 @@ func (l *lowering) expression(node ast.Expr) *term.Term {
 
 func unary(operator token.Token, operand *term.Term) *term.Term {
 	switch {
+	case operator == token.AND && operand.Op == term.OpName:
+		return term.Make(term.OpAddress, operand)
 	case operator == token.AND:
 		return operand
 	case operator == token.NOT:

@@ -76,6 +76,9 @@ func (l *lowering) bareStatement(node ast.Stmt) *term.Term {
 	case *ast.SelectStmt:
 		return l.cases(term.Nil, node.Body.List)
 	case *ast.ReturnStmt:
+		if len(node.Results) == 0 {
+			return term.New(term.OpLeave, "return", l.several(l.named))
+		}
 		return term.New(term.OpLeave, "return", l.several(node.Results))
 	case *ast.BranchStmt:
 		if node.Tok == token.GOTO {

@@ -18,7 +18,7 @@ func assertion(c chain, t *term.Term) *term.Term {
 	first, name := c.words[0], c.last()
 	subject := cmp.Or(c.calls["expect"], c.calls["soft"])
 	switch {
-	case subject != nil && subject != t && c.has("expect"):
+	case subject != nil && subject != t && c.has("expect") && subject.Kids[0].Kid(0).Op != term.OpCall:
 		return matcher(c, subject.Kid(1), arguments)
 	case c.has("should") && name != "should":
 		for t.Text != "should" && len(t.Kids) > 0 {
@@ -27,8 +27,9 @@ func assertion(c chain, t *term.Term) *term.Term {
 		return matcher(c, t.Kid(0), arguments)
 	case t.Op != term.OpCall:
 		return nil
-	case first == "expect" && term.Among(name, "assertions hasAssertions"):
-		return term.Make(term.OpQuiet)
+	case first == "expect" && term.Among(name, "assertions hasAssertions"), first == suite.Handle && name == "plan":
+		// The number grows with each assertion that is added.
+		return term.Make(term.OpAssert, term.New(term.OpHolds, "counts its assertions"))
 	case first == "expect" && term.Among(name, "fail unreachable"), len(c.words) == 1 && name == "fail":
 		return term.Make(term.OpAssert, term.False)
 	case first == "assert" && len(c.words) <= 3 && len(c.calls) == 1, first == suite.Handle && len(c.words) == 3 && c.words[1] == "assert":

@@ -21,12 +21,13 @@ func chainOf(t *term.Term) chain {
 	const longest = 24
 	c := chain{calls: map[string]*term.Term{}}
 	for range longest {
+		if t.Op != term.OpSelect && t.Op != term.OpCall {
+			break
+		}
 		if t.Op == term.OpSelect {
 			c.words = append(c.words, t.Text)
-		} else if t.Op == term.OpCall {
-			c.calls[t.Callee()] = t
 		} else {
-			break
+			c.calls[t.Callee()] = t
 		}
 		t = t.Kids[0]
 	}
@@ -78,11 +79,12 @@ func interpret(t *term.Term) *term.Term {
 	switch {
 	case term.Among(name, "before beforeAll beforeEach") && t.Kid(1).Op == term.OpFunc:
 		return term.Make(term.OpHook, t.Kid(1))
-	case term.Among(name, "after afterAll afterEach teardown onTestFinished") && t.Kid(1).Op == term.OpFunc:
-		return term.Make(term.OpQuiet)
-	case term.Among(first, "t this") && len(c.words) == 2 && term.Among(name, "skip todo"), first == "pending", t.Kids[0].Op != term.OpSelect && c.root.Origin == "process" && name == "exit", first == "process" && name == "exit":
+	case term.Among(name, "after afterAll afterEach onTestFinished") && t.Kid(1).Op == term.OpFunc:
+		return term.New(term.OpHook, term.After, t.Kid(1))
+	case term.Among(first, "t this") && len(c.words) == 2 && term.Among(name, "skip todo"), first == "pending",
+		name == "exit" && (first == "process" || strings.HasSuffix(c.root.Origin, "process")):
 		return term.Make(term.OpSkip, term.True)
-	case first == "console", first == suite.Handle && term.Among(name, "t log diagnostic timeout"), first == "this" && term.Among(name, "timeout slow"):
+	case first == "console", first == suite.Handle && term.Among(name, "t log diagnostic timeout teardown"), first == "this" && term.Among(name, "timeout slow"):
 		return term.Make(term.OpQuiet)
 	case first == "require" && len(c.words) == 1 && t.Kid(1).Plain() != "":
 		return term.Named(term.OpImport, "", t.Kid(1).Plain())

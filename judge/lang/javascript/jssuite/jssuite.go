@@ -20,11 +20,11 @@ var testName = regexp.MustCompile(`^test[.-]|[._-](test|spec)\.[a-z]+$`)
 // dormant does not know the runner, and each has its own idea of a test folder.
 func dormant(file *lang.File) string {
 	switch {
-	case lang.Foreign(file.Path) || lang.Under(file.Path, "dist", "helpers", "fixtures") || strings.Contains("/"+file.Path, "/."):
-		return "runners pass over this folder"
+	case lang.Incidental(file.Path) || lang.Under(file.Path, "dist") || strings.Contains("/"+file.Path, "/."):
+		return "runners may pass over this folder"
 	case testName.MatchString(path.Base(file.Path)):
 		return ""
-	case lang.InTestFolder(file.Path) && !strings.HasPrefix(path.Base(file.Path), "_"):
+	case lang.InTestFolder(file.Path) && !strings.HasPrefix(path.Base(file.Path), "_") && !lang.Under(file.Path, "helpers"):
 		return "not every runner takes a file of this name for a test"
 	}
 	return "no runner takes this file for a test"

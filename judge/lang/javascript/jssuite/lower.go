@@ -194,6 +194,9 @@ func expression(n *node) *term.Term {
 	field := func(name string) *term.Term { return expression(n.Field(name)) }
 	switch n.Kind {
 	case "identifier", "this":
+		if term.Among(n.Text, "window global") {
+			return term.Name("globalThis")
+		}
 		return term.Name(n.Text)
 	case "property_identifier", "private_property_identifier":
 		return term.String(n.Text)

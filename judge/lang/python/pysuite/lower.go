@@ -43,6 +43,12 @@ func statement(n *node) *term.Term {
 			return term.Make(term.OpSkip, term.True)
 		}
 		return term.Make(term.OpThrow, raised)
+	case "nonlocal_statement", "global_statement":
+		var shared []*term.Term
+		for _, name := range expressions(n.Named()) {
+			shared = append(shared, term.Make(term.OpAddress, name))
+		}
+		return term.Make(term.OpBlock, shared...)
 	case "delete_statement":
 		return declare(expression(n.First()), term.Name("deleted"))
 	case "import_statement", "import_from_statement":

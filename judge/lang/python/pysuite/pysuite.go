@@ -19,6 +19,8 @@ func dormant(file *lang.File) string {
 		return "pytest does not collect a file of this name"
 	case lang.Foreign(file.Path) || lang.Under(file.Path, "build", "dist") || strings.Contains("/"+file.Path, "/."):
 		return "pytest passes over this folder"
+	case !lang.InTestFolder(file.Path):
+		return "it is outside the test folders, where testpaths may not reach"
 	}
 	return ""
 }

@@ -17,7 +17,10 @@ func (t *Term) brief(depth int) string {
 	if text, isText := t.Quoted(); isText {
 		return strconv.Quote(text)
 	}
-	if len(t.Kids) == 0 {
+	if t.Op == OpAssign || t.Op == OpOther && t.Text == Settled {
+		return t.Kid(0).brief(depth)
+	}
+	if len(t.Kids) == 0 && t.Op != OpList && t.Op != OpRecord {
 		return cmp.Or(t.Text, t.Origin, string(t.Op))
 	}
 	if depth == 0 {

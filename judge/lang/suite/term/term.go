@@ -25,6 +25,7 @@ const (
 	OpSpread  Op = "spread"  // value
 	OpJoin    Op = "join"    // the parts of a template
 	OpAwait   Op = "await"   // value
+	OpAddress Op = "address" // the name of a variable that other code may set
 	OpNot     Op = "not"
 	OpAnd     Op = "and"
 	OpOr      Op = "or"
@@ -66,6 +67,8 @@ const (
 	Promised = "promised"
 	Focused  = "focused"
 	After    = "after"
+	// Settled is a value, and the functions in it that have been followed.
+	Settled = "settled"
 	// Bound starts the Text of a list of parameters whose first is a receiver.
 	Bound = "bound"
 
