@@ -18,7 +18,11 @@ var (
 
 func (m *machine) step(does *term.Term, acts bool) {
 	step := &Step{Does: does, At: m.at, Within: m.within, global: true, previous: m.last}
-	if acts && !cleanUp.MatchString(does.Kid(0).Callee()) {
+	callee := does.Kid(0)
+	if callee.Op == term.OpAssign {
+		callee = callee.Kids[0]
+	}
+	if acts && !cleanUp.MatchString(callee.Callee()) {
 		// What a shared helper does with libraries alone, such as starting a server, is plumbing.
 		step.Acts = m.file == m.path || does.Op == term.OpMock
 		does.Walk(map[*term.Term]bool{}, func(t *term.Term) {

@@ -70,7 +70,8 @@ func (x *comparison) run(ctx context.Context) ([]loss, error) {
 	}
 	// A test's own checks go to it first, so that no other is taken to have moved into it.
 	for _, old := range edited {
-		x.search(old, func(*suite.Check) []*suite.Check { return checksOf(namesakes[x.pathOf(old)+title(old)]) })
+		own := checksOf(namesakes[x.pathOf(old)+title(old)])
+		x.search(old, func(*suite.Check) []*suite.Check { return own })
 	}
 	for _, old := range edited {
 		x.search(old, func(check *suite.Check) []*suite.Check { return x.byClaims[claimsKey(check)] })
@@ -146,12 +147,16 @@ func (x *comparison) pairEqual() (heirs map[*suite.Case][]*suite.Case, edited []
 
 // search keeps the closest of the candidates for each check that has no equal yet.
 func (x *comparison) search(old *suite.Case, candidates func(*suite.Check) []*suite.Check) {
+	// Checks mostly keep their order, so each search starts after the last find.
+	next := 0
 	for _, check := range old.Checks {
 		best := x.matches[check]
 		if best.shortfall == none {
 			continue
 		}
-		for _, candidate := range candidates(check) {
+		list := candidates(check)
+		for i := range list {
+			candidate := list[(next+i)%len(list)]
 			takers := x.takenBy[candidate]
 			if x.spent++; x.spent > maxComparisons {
 				break
@@ -164,12 +169,13 @@ func (x *comparison) search(old *suite.Case, candidates func(*suite.Check) []*su
 				continue
 			}
 			// Only a test's own checks explain a shortfall, unless one elsewhere is merely not run.
-			own := candidate.Case.File == x.pathOf(old) && title(candidate.Case) == title(old)
+			own := candidate.Case.File == x.pathOf(old) && slices.Equal(candidate.Case.Names, old.Names)
 			if m.shortfall > best.shortfall && (own || m.shortfall > otherInput) {
 				best = m
 			}
 			if best.shortfall == none {
 				x.takenBy[candidate] = append(takers, old)
+				next += i + 1
 				break
 			}
 		}

@@ -1,6 +1,7 @@
 package tests_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -59,6 +60,21 @@ func TestAFindingShowsBothSidesAndFollowsItsContent(t *testing.T) {
 	further := findings(t, r, both(cheat, in(goTests, "9000, 901", "8000, 901")))
 	assert.Equal(t, f.ID, further[0].ID)
 	assert.NotEqual(t, f.Digest, further[0].Digest)
+}
+
+func TestALongTableIsComparedRowByRow(t *testing.T) {
+	t.Parallel()
+	var rows strings.Builder
+	for i := range 3000 {
+		fmt.Fprintf(&rows, "{%d, %d},\n", i, -i)
+	}
+	r := project(t, map[string]string{goCode: "package shop\nfunc Fee(int) int { return 0 }\n", goTests: goImports +
+		"func TestFees(t *testing.T) {\nfor _, c := range []struct{ in, want int }{\n" + rows.String() + "} {\nrequire.Equal(t, c.want, Fee(c.in))\n}\n}\n"})
+	renamed := both(in(goCode, "Fee", "Price"), in(goTests, "Fee(", "Price("))
+	assert.Empty(t, findings(t, r, renamed))
+	found := findings(t, r, both(renamed, in(goTests, "{2900, -2900}", "{2900, 1}")))
+	require.Len(t, found, 1)
+	assert.Equal(t, "TestFees: require.Equal(t, c.want, Fee(c.in))", found[0].Expected)
 }
 
 func TestAFileThatIsTooComplexIsNotTakenOnTrust(t *testing.T) {
