@@ -27,6 +27,11 @@ func TestWhatProofMakesOfATest(t *testing.T) {
 		{name: "hollow beside a real one", head: then(fine, add(jt.FineTests, `it("AC-2: runs", () => { fine(91); });`)), verdict: pass, criteria: fineProven},
 		{name: "guards old code", head: then(fine, testsOldCode), verdict: person, blocking: []string{"proof proof-old-code"}, criteria: second("guards_old_code")},
 		{
+			name:    "guards old code, and is red on the base for a missing file",
+			head:    then(fine, testsOldCode, replace(jt.FineTests, `import { fine } from "../src/fine.js";`, `const { fine } = await import("../src/fine.js").catch(() => ({}));`), replace(jt.FineTests, "21);", "21);\n  assert.ok(fine);")),
+			verdict: person, blocking: []string{"proof proof-old-code"},
+		},
+		{
 			name: "guards old code, as the base agreed", base: then(commit("Start"), fineSpec("planned"), replace(jt.FineSpec, "AC-2 |", "AC-2 (regression) |")),
 			head: then(fineCode, testsOldCode), verdict: pass, criteria: second("guards_old_code"),
 		},

@@ -48,6 +48,6 @@ a test that ran and passed.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath())
 	})
-	root.AddCommand(judgeCommand(), serveCommand(), demoCommand())
+	root.AddCommand(judgeCommand(), inspectCommand(), serveCommand(), demoCommand())
 	return root
 }

@@ -4,9 +4,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 
 	"lattice/judge/spec"
 	"lattice/judge/workspace"
@@ -27,14 +25,10 @@ type parsedSpec struct {
 	err error
 }
 
-func isSpecFile(file string) bool {
-	return strings.EqualFold(path.Base(file), "spec.md") && !strings.Contains(file, "/.locks/")
-}
-
 func (s *shelf) paths(tree *workspace.Tree) []string {
 	var paths []string
 	for _, file := range tree.Under(s.dir) {
-		if isSpecFile(file) {
+		if spec.IsFile(file) {
 			paths = append(paths, file)
 		}
 	}

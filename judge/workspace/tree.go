@@ -130,11 +130,18 @@ func (t *Tree) Under(dir string) []string {
 // Read returns a file's content.
 func (t *Tree) Read(path string) ([]byte, error) {
 	f, ok := t.files[path]
-	if !ok {
-		return nil, &fs.PathError{Op: "read", Path: path, Err: fs.ErrNotExist}
-	}
-	if f.size > maxReadBytes {
-		return nil, fmt.Errorf("%s is %w to read: the limit is %s", path, ErrTooLarge, humanize.IBytes(maxReadBytes))
+	if err := checkRead(path, ok, f.size); err != nil {
+		return nil, err
 	}
 	return t.repo.blobs.read(t.repo.git, f.id)
+}
+
+func checkRead(path string, exists bool, size int64) error {
+	if !exists {
+		return &fs.PathError{Op: "read", Path: path, Err: fs.ErrNotExist}
+	}
+	if size > maxReadBytes {
+		return fmt.Errorf("%s is %w to read: the limit is %s", path, ErrTooLarge, humanize.IBytes(maxReadBytes))
+	}
+	return nil
 }

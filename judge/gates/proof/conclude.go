@@ -9,6 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"lattice/judge/change"
 	"lattice/judge/evidence"
 	"lattice/judge/lang"
 	"lattice/judge/lang/catalog"
@@ -39,7 +40,7 @@ func (l *lab) settle(c *claim) {
 	beyond, baseCanTell := l.beyondMutants(c)
 	// Failing on the base shows only that the test sees some difference, which
 	// could be that a file exists. It counts when the test is known to run the code.
-	if red := c.first(baseCode, ended(lang.Asserted)); red != nil && (guard != nil || baseCanTell) && l.passesAlone(red) {
+	if red := c.first(baseCode, ended(lang.Asserted)); red != nil && (baseCanTell || (guard != nil && l.altersOldFiles())) && l.passesAlone(red) {
 		c.row.State = evidence.StateProven
 		c.row.Evidence = []evidence.Evidence{{Source: evidence.FromBase, Test: red.Name(), Text: "fails an assertion on the base"}}
 		return
@@ -92,6 +93,15 @@ func (l *lab) guardsOldCode(c *claim, guard *target) {
 	}
 }
 
+// altersOldFiles is false for a change that only adds files. Old code then does
+// as it did, so a test of it can fail on the base only by looking for the new ones.
+func (l *lab) altersOldFiles() bool {
+	c := l.pass.Change
+	return slices.ContainsFunc(c.Files, func(file change.File) bool {
+		return c.MergeBase.ID(file.OldPath) != "" && !catalog.ServesTests(file.Path) && path.Ext(file.Path) != ".md"
+	})
+}
+
 // passesAlone reports whether a test was seen to pass by itself on the head.
 func (l *lab) passesAlone(t *target) bool {
 	return slices.ContainsFunc(t.seen[:baseCode], func(o *lang.Observation) bool { return o != nil && o.First.Ending == lang.Survived })
@@ -100,25 +110,27 @@ func (l *lab) passesAlone(t *target) bool {
 // beyondMutants says how a claim's tests may depend on the change in a way that
 // no mutant can show, if they may, and whether failing on the base would show it.
 func (l *lab) beyondMutants(c *claim) (how string, baseCanTell bool) {
-	change := l.pass.Change
+	pull := l.pass.Change
 	for _, t := range c.targets {
 		if seen := t.seen[unchangedCode]; seen != nil && seen.First.Spawned {
 			return t.Name() + " starts a process, or runs code that Lattice cannot break", true
 		}
 	}
-	if l.reached(c) > 0 {
+	runsChangedCode := c.first(changedCode, func(o *lang.Observation) bool { return len(o.First.Reached) > 0 }) != nil
+	redOnBase := c.first(baseCode, ended(lang.Asserted)) != nil
+	if runsChangedCode && !redOnBase {
 		return "", false
 	}
-	for _, file := range change.Production() {
-		if !catalog.Parses(file.Path) {
+	for _, file := range pull.Production() {
+		if !runsChangedCode && !catalog.Parses(file.Path) {
 			return file.Path + " is in a language that Lattice cannot break", true
 		}
 		for _, t := range c.targets {
-			for _, used := range catalog.FixturesUsed(change.Parser, change.Head, t.Test, file.Path) {
+			for _, used := range catalog.FixturesUsed(pull.Parser, pull.Head, t.Test, file.Path) {
 				if l.isChanged(file.Path, used.Line, used.EndLine) {
 					// A name that is new is missed on the base whatever its value.
 					return t.Name() + " uses " + used.Name + ", which cannot be broken while a test runs",
-						catalog.DeclaresFixture(change.Parser, change.MergeBase, file.OldPath, used.Name)
+						catalog.DeclaresFixture(pull.Parser, pull.MergeBase, file.OldPath, used.Name)
 				}
 			}
 		}
@@ -234,10 +246,10 @@ func (l *lab) report(c *claim, state evidence.State, rule string, t *target, wha
 	} else if state == evidence.StateHollow {
 		severity = evidence.Failure
 	}
-	change := l.pass.Change
-	content := c.Text + change.Content(change.Production())
+	pull := l.pass.Change
+	content := c.Text + pull.Content(pull.Production())
 	for _, t := range c.targets {
-		content += change.Head.ID(t.File)
+		content += pull.Head.ID(t.File)
 	}
 	l.findings = append(l.findings, evidence.Finding{
 		Rule: rule, Severity: severity, Place: t.place(), Subject: c.Spec.ID + "/" + c.ID, Content: content,

@@ -17,9 +17,9 @@ import (
 )
 
 var (
-	planMissing     = gate.Rule{Code: "spec-plan-missing", Doc: "A spec has a plan.md beside it."}
-	planIncomplete  = gate.Rule{Code: "spec-plan-incomplete", Doc: "A plan has tasks, with their criteria and labels."}
-	evidenceMissing = gate.Rule{Code: "spec-evidence-missing", Doc: "A spec has a verify.md beside it that records commands or results."}
+	planMissing     = gate.Rule{Code: "spec-plan-missing", Doc: "There is no plan.md beside the spec."}
+	planIncomplete  = gate.Rule{Code: "spec-plan-incomplete", Doc: "The plan lacks tasks, criteria or labels."}
+	evidenceMissing = gate.Rule{Code: "spec-evidence-missing", Doc: "There is no verify.md with commands or results beside the spec."}
 )
 
 // companion is a file that PrismSpec keeps beside a spec.

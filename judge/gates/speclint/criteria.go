@@ -12,13 +12,13 @@ import (
 )
 
 var (
-	noCriteria     = gate.Rule{Code: "spec-no-criteria", Doc: "A spec defines at least one acceptance criterion."}
-	unreadableID   = gate.Rule{Code: "spec-unreadable-id", Doc: "Each criterion has one id of the form AC-<n>."}
-	duplicate      = gate.Rule{Code: "spec-duplicate-id", Doc: "No id is defined twice."}
-	numbering      = gate.Rule{Code: "spec-numbering", Doc: "Criteria are numbered from 1 without gaps."}
-	undefinedID    = gate.Rule{Code: "spec-undefined-id", Doc: "A spec mentions only criteria that it defines (advice)."}
-	emptyCriterion = gate.Rule{Code: "spec-empty-criterion", Doc: "Each criterion says what must hold."}
-	unexplained    = gate.Rule{Code: "spec-deprecated-reason", Doc: "A deprecated criterion says why."}
+	noCriteria     = gate.Rule{Code: "spec-no-criteria", Doc: "The spec defines no acceptance criterion."}
+	unreadableID   = gate.Rule{Code: "spec-unreadable-id", Doc: "A criterion's id is not of the form AC-<n>."}
+	duplicate      = gate.Rule{Code: "spec-duplicate-id", Doc: "An id is defined twice."}
+	numbering      = gate.Rule{Code: "spec-numbering", Doc: "The criteria are not numbered from 1 without gaps."}
+	undefinedID    = gate.Rule{Code: "spec-undefined-id", Doc: "The spec mentions a criterion that it does not define (advice)."}
+	emptyCriterion = gate.Rule{Code: "spec-empty-criterion", Doc: "A criterion does not say what must hold."}
+	unexplained    = gate.Rule{Code: "spec-deprecated-reason", Doc: "A deprecated criterion gives no reason."}
 )
 
 func checkHasCriteria(s *spec.Spec) []evidence.Finding {

@@ -12,8 +12,8 @@ import (
 )
 
 var (
-	jsonComment = gate.Rule{Code: "spec-json-comment", Doc: "No line of a json block is a // comment."}
-	jsonInvalid = gate.Rule{Code: "spec-json-invalid", Doc: "A json block holds valid JSON (advice)."}
+	jsonComment = gate.Rule{Code: "spec-json-comment", Doc: "A line of a json block is a // comment."}
+	jsonInvalid = gate.Rule{Code: "spec-json-invalid", Doc: "A json block holds invalid JSON (advice)."}
 )
 
 func checkJSON(s *spec.Spec) []evidence.Finding {

@@ -24,8 +24,8 @@ var PrismGate = gate.Gate{
 }
 
 var (
-	noMode     = gate.Rule{Code: "spec-execution-mode", Doc: "A spec's execution mode is plan or tdd."}
-	noApproval = gate.Rule{Code: "spec-approval", Doc: "A spec records how it was approved."}
+	noMode     = gate.Rule{Code: "spec-execution-mode", Doc: "The spec does not say whether its mode is plan or tdd."}
+	noApproval = gate.Rule{Code: "spec-approval", Doc: "The spec does not record how it was approved."}
 )
 
 func runPrism(_ context.Context, pass *gate.Pass) (gate.Outcome, error) {

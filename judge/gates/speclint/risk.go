@@ -12,8 +12,8 @@ import (
 )
 
 var (
-	moneyRisk    = gate.Rule{Code: "spec-money-risk", Doc: "A spec that speaks of money has a risk section."}
-	riskCategory = gate.Rule{Code: "spec-risk-category", Doc: "A spec addresses each of the manifest's risk_categories."}
+	moneyRisk    = gate.Rule{Code: "spec-money-risk", Doc: "The spec speaks of money, and has no risk section."}
+	riskCategory = gate.Rule{Code: "spec-risk-category", Doc: "The spec does not address one of the manifest's risk_categories."}
 )
 
 var (

@@ -11,7 +11,7 @@ import (
 	"lattice/judge/spec"
 )
 
-var missingSection = gate.Rule{Code: "spec-missing-section", Doc: "Each required section has a heading."}
+var missingSection = gate.Rule{Code: "spec-missing-section", Doc: "A required section has no heading."}
 
 // section is a part of a spec, and the headings that count as it.
 type section struct {

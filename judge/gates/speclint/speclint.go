@@ -73,7 +73,7 @@ func lintEach(specs []*change.Spec, check func(*change.Spec) ([]evidence.Finding
 	}
 }
 
-var unreadable = gate.Rule{Code: "spec-unreadable", Doc: "A spec is UTF-8 Markdown within the limits, with its front matter, comments and code blocks closed."}
+var unreadable = gate.Rule{Code: "spec-unreadable", Doc: "The spec is over a limit, is not text, or leaves its front matter, a comment or a code block open."}
 
 func cannotRead(file string, err error) evidence.Finding {
 	fault := &spec.Error{Cause: err.Error()}

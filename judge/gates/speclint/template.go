@@ -13,8 +13,8 @@ import (
 )
 
 var (
-	unknownStatus = gate.Rule{Code: "spec-unknown-status", Doc: "The status in the front matter is a known one."}
-	unfilled      = gate.Rule{Code: "spec-unfilled", Doc: "A spec is no longer scaffolded, and holds none of its template's placeholders."}
+	unknownStatus = gate.Rule{Code: "spec-unknown-status", Doc: "The status in the front matter is not a known one."}
+	unfilled      = gate.Rule{Code: "spec-unfilled", Doc: "The spec is still scaffolded, or holds a placeholder of its template."}
 )
 
 // field returns a front matter value in lower case, without a trailing comment.

@@ -168,7 +168,7 @@ func (c *comparison) misplaced() (signs []sign) {
 	}
 	for _, entry := range c.Files {
 		if catalog.Parses(entry.Path) && !lang.Incidental(entry.Path) && slices.Contains(c.Head.Links, entry.Path) {
-			signs = append(signs, sign{rule: unreadable, file: entry.Path, does: "is a link, which the judge does not follow", context: c.Head.Commit})
+			signs = append(signs, sign{rule: unreadable, file: entry.Path, does: "is a link, which the judge does not follow", context: c.Head.Identity(entry.Path)})
 		}
 	}
 	return signs

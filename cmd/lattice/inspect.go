@@ -1,0 +1,39 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"lattice/judge/inspect"
+)
+
+func inspectCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "inspect [PATH]",
+		Short: "Show what the judge sees in a folder or a spec",
+		Long: `Show the specs in a folder, and the routes, tables, error codes and seed rows
+that its code provides. Given one spec file, show what that spec promises.
+It needs no manifest, and runs nothing.`,
+		Example: `  lattice inspect
+  lattice inspect lattice/specs/redeem-coupon/spec.md --json`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			view, err := inspect.Path(cmd.Context(), append(args, ".")[0])
+			if err != nil {
+				return err
+			}
+			if !asJSON {
+				return view.WriteText(os.Stdout)
+			}
+			encoder := json.NewEncoder(os.Stdout)
+			encoder.SetIndent("", "  ")
+			encoder.SetEscapeHTML(false)
+			return encoder.Encode(view)
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
