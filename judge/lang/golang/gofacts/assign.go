@@ -20,7 +20,10 @@ func (m *machine) assignment(statement *ast.AssignStmt, s *scope) {
 		}
 	}
 	if lastName(statement.Lhs[0]) == "_" && len(statement.Lhs) == 1 && lastName(statement.Rhs[0]) != "" {
-		m.pending = m.pending[:waiting] // A function that is thrown away is not called.
+		for _, discarded := range m.pending[waiting:] {
+			m.historyOf(discarded).queued = false
+		}
+		m.pending = m.pending[:waiting]
 	}
 	for i, target := range statement.Lhs {
 		m.receive(statement.Tok, target, at(values, i), s)
@@ -63,23 +66,13 @@ func (m *machine) assign(target ast.Expr, v value, s *scope) {
 		// What is unknown does not wipe out what is known of a variable's type.
 		if substance(v) != 1 || is[setting](v) {
 			m.set(c, v)
-		} else if is[native](c.value) {
-			m.set(c, m.forget(c.value))
-		} else {
+		} else if !is[native](c.value) || !isVague(c.value) {
 			m.set(c, m.assume(typeOfValue(c.value)))
 		}
 	}
 	if len(cells) == 0 {
 		m.library.call(caller{}, &call{site: site{s.file, target}, args: []value{v}})
 	}
-}
-
-// forget keeps of a library's value only its type.
-func (m *machine) forget(v value) value {
-	if v.(native).isAssumed() {
-		return v
-	}
-	return nil
 }
 
 // cellsOf finds the variables or fields that an expression may name.
@@ -110,7 +103,7 @@ func (m *machine) cellsOf(expr ast.Expr, s *scope) []*cell {
 
 // withItem is a list with one item set.
 func (m *machine) withItem(l *list, key, item value) *list {
-	m.budget -= len(l.items) / copiesPerStep
+	m.steps += len(l.items) / copiesPerStep
 	m.effects++
 	changed := &list{of: l.of, keys: slices.Clone(l.keys), items: slices.Clone(l.items), open: l.open}
 	i := l.position(key)

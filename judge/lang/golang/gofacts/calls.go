@@ -25,24 +25,36 @@ type frame struct {
 	results []field
 	// failed are the returns that report an error, whose other results mean nothing.
 	returned, failed []value
+	// relays is the call that gave the function a string and a function. A route
+	// that it registers with them belongs to that line.
+	relays site
 }
 
 // history is what earlier calls of a function showed.
 type history struct {
 	runs, active int
-	// idle counts the latest calls in a row that changed nothing and returned only a vague result.
-	idle   int
-	result value
+	// steps is what the calls have cost since one last found something.
+	steps int
+	// builds means that it has returned a string or list, or was given a function.
+	builds bool
 	queued bool
 	// handler marks a function that serves requests, and so sets nothing up.
 	handler bool
 }
 
-// A function that was idle this often is no longer walked, and one may be this deep in itself.
+// A function that finds nothing is no longer walked once its calls have cost
+// idleSteps, or builderSteps if it may build paths or tables of routes. A cheap
+// one always is, which costs each caller a bounded number of steps.
 const (
-	maxIdle      = 2
+	idleSteps    = 1000
+	builderSteps = 50_000
+	cheapSteps   = 150
 	maxRecursion = 8
 )
+
+func (h *history) isSpent() bool {
+	return h.runs > 1 && h.steps > h.runs*cheapSteps && (h.steps > builderSteps || h.steps > idleSteps && !h.builds)
+}
 
 func (m *machine) historyOf(fn *function) *history {
 	if m.histories[fn.body] == nil {
@@ -57,7 +69,18 @@ func (m *machine) callExpr(expr *ast.CallExpr, s *scope) value {
 	if selector, ok := expr.Fun.(*ast.SelectorExpr); ok {
 		c.node = selector.Sel
 	}
+	if s.frame != nil && s.frame.relays.file != nil && !slices.ContainsFunc(expr.Args, hasPathLiteral) {
+		c.site = s.frame.relays
+	}
 	return m.apply(callee, c)
+}
+
+func hasPathLiteral(expr ast.Expr) bool {
+	if sum, ok := expr.(*ast.BinaryExpr); ok {
+		expr = sum.Y
+	}
+	literal, ok := expr.(*ast.BasicLit)
+	return ok && strings.Contains(literal.Value, "/")
 }
 
 func (m *machine) apply(callee value, c *call) value {
@@ -73,7 +96,7 @@ func (m *machine) apply(callee value, c *call) value {
 }
 
 func (m *machine) applyOne(callee value, c *call) value {
-	m.budget--
+	m.steps++
 	switch callee := callee.(type) {
 	case *function:
 		return m.run(callee, c)
@@ -88,6 +111,9 @@ func (m *machine) applyOne(callee value, c *call) value {
 		if result, understood := m.standard(callee, c); understood {
 			return result
 		}
+		if methods := m.heldMethods(callee); methods != nil && slices.ContainsFunc(c.args, isRealNative) {
+			return m.apply(&choice{among: methods}, c)
+		}
 	case bound:
 		if receiver, ok := callee.receiver.(native); ok {
 			return receiver.invoke(callee.name, c)
@@ -100,6 +126,17 @@ func (m *machine) applyOne(callee value, c *call) value {
 		m.unresolved[callee.name] = true
 	}
 	return m.callUnseen(callee, c)
+}
+
+// heldMethods allows for a library's having returned one of the structs that it was given.
+func (m *machine) heldMethods(callee foreign) []value {
+	var methods []value
+	for _, held := range callee.held() {
+		if method := m.member(held, callee.name); is[*object](held) && is[*function](method) {
+			methods = append(methods, method)
+		}
+	}
+	return methods
 }
 
 func isRealNative(v value) bool { return is[native](v) && !isVague(v) }
@@ -179,21 +216,6 @@ func nonEmpty(v value) value {
 	return v
 }
 
-// unseal allows for a decoder's filling a struct.
-func (o *object) unseal(depth int) {
-	if o.open || depth == 0 {
-		return
-	}
-	o.open = true
-	for name, c := range o.fields {
-		if inner, ok := c.value.(*object); ok {
-			inner.unseal(depth - 1)
-		} else if c.value == (text{}) {
-			delete(o.fields, name)
-		}
-	}
-}
-
 func (f foreign) held() []value {
 	if f.holds == nil {
 		return nil
@@ -239,48 +261,44 @@ func (m *machine) convert(v value, t *typ) value {
 	return v
 }
 
-// run walks a function's body, unless nothing can come of it.
+// run walks a function's body, unless nothing is likely to come of it.
 func (m *machine) run(fn *function, c *call) value {
 	past := m.historyOf(fn)
-	wanted := slices.ContainsFunc(c.args, func(arg value) bool { return m.library.wants(arg) || is[*function](arg) })
-	if past.active > 0 && (!wanted || past.active >= maxRecursion) {
-		if wanted {
-			return m.library.call(nil, c)
+	wanted := slices.ContainsFunc(c.args, m.library.wants)
+	past.builds = past.builds || slices.ContainsFunc(c.args, is[*function])
+	switch {
+	case wanted && past.active >= maxRecursion:
+		m.library.call(nil, c)
+	case wanted || past.active == 0 && !past.isSpent():
+		return m.walk(fn, c)
+	}
+	for _, arg := range c.args {
+		if filled, ok := arg.(*object); ok {
+			filled.unseal(maxTypeDepth)
 		}
-		return nil
 	}
-	if past.idle >= maxIdle && !wanted {
-		return past.result
-	}
-	return m.walk(fn, c)
+	return m.resultOf(&frame{results: m.listed(fn.signature.Results)}, fn.scope)
 }
 
 func (m *machine) walk(fn *function, c *call) value {
 	past, s := m.historyOf(fn), fn.scope.child()
 	s.frame = &frame{results: m.listed(fn.signature.Results)}
+	if slices.ContainsFunc(c.args, is[text]) && slices.ContainsFunc(c.args, is[*function]) {
+		s.frame.relays = c.site
+	}
+	findings, steps := m.findings, m.steps
 	m.bindArguments(fn, c, s)
-	effects := m.effects
 	past.runs++
 	past.active++
 	m.block(fn.body.List, s)
 	past.active--
-	result := m.resultOf(s)
-	if m.effects == effects && saysLittle(result) && !slices.ContainsFunc(c.args, is[*list]) {
-		past.idle, past.result = past.idle+1, result
-	} else {
-		past.idle = 0
+	result := m.resultOf(s.frame, s.typeScope(fn))
+	if past.steps += m.steps - steps; m.findings != findings {
+		past.steps = 0
 	}
+	items, isList := first(result).(*list)
+	past.builds = past.builds || isList && !items.open || strings.Contains(asText(first(result)).head, "/")
 	return result
-}
-
-func saysLittle(result value) bool {
-	if results, ok := result.(*tuple); ok {
-		result = results.parts[0]
-	}
-	if items, ok := result.(*list); ok {
-		return items.open
-	}
-	return isVague(result) || result == unknownText
 }
 
 func (m *machine) bindArguments(fn *function, c *call, s *scope) {
@@ -298,19 +316,19 @@ func (m *machine) bindArguments(fn *function, c *call, s *scope) {
 			v = &list{of: m.typeOf(parameter.expr, s), items: c.args[min(i, len(c.args)):]}
 		}
 		if !parameter.embedded {
-			m.define(s, parameter.name, m.typed(v, parameter.expr, s.parentFor(parameter, fn)))
+			m.define(s, parameter.name, m.typed(v, parameter.expr, s.typeScope(fn)))
 		}
 	}
 	for _, result := range s.frame.results {
 		if !result.embedded {
-			m.define(s, result.name, m.zero(result.expr, s.parentFor(result, fn)))
+			m.define(s, result.name, m.zero(result.expr, s.typeScope(fn)))
 		}
 	}
 }
 
-// parentFor is the scope of a parameter's type, in which no parameter hides a package.
-func (s *scope) parentFor(parameter field, fn *function) *scope {
-	if _, qualified := bare(parameter.expr).(*ast.SelectorExpr); qualified || fn.signature.TypeParams == nil {
+// typeScope is the scope of a running function's signature, in which no parameter hides a package.
+func (s *scope) typeScope(fn *function) *scope {
+	if fn.signature.TypeParams == nil {
 		return fn.scope
 	}
 	return s
@@ -335,18 +353,18 @@ func (m *machine) giveBack(statement *ast.ReturnStmt, s *scope) {
 	}
 }
 
-func (m *machine) resultOf(s *scope) value {
+func (m *machine) resultOf(f *frame, s *scope) value {
 	results := &tuple{}
-	for i, result := range s.frame.results {
-		returned := s.frame.returned
-		if returned == nil || i == len(s.frame.results)-1 {
-			returned = slices.Concat(returned, s.frame.failed)
+	for i, result := range f.results {
+		returned := f.returned
+		if returned == nil || i == len(f.results)-1 {
+			returned = slices.Concat(returned, f.failed)
 		}
 		values := make([]value, len(returned))
 		for j, one := range returned {
 			values[j] = part(one, i)
 		}
-		results.parts = append(results.parts, m.typed(joinAll(values), result.expr, s.parent))
+		results.parts = append(results.parts, m.typed(joinAll(values), result.expr, s))
 	}
 	if len(results.parts) > 1 {
 		return results

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/token"
+	"net/http"
 	"path"
 	"regexp"
 	"slices"
@@ -71,13 +72,23 @@ func speaksOfErrors(name string) bool {
 
 // namesCodes reports whether the name of a constant, type or table is that of error codes.
 func namesCodes(name string) bool {
-	if hasWord(name, "max", "min", "len", "length", "size", "ttl", "limit", "count", "prefix", "key", "format", "level", "msg", "message", "exit", "log", "base", "offset") &&
-		!slices.Contains([]string{"err", "error"}, append(wordsOf(name), "")[0]) {
+	if strings.HasSuffix(name, "Level") {
 		return false
 	}
-	words := append(wordsOf(name), "")
-	return speaksOfErrors(name) || words[0] == "code" || words[0] == "codes" ||
+	if hasWord(name, "max", "min", "len", "length", "size", "ttl", "limit", "count", "prefix", "key", "format", "level", "msg", "message", "exit", "log", "base", "offset") &&
+		!isFirstWord(name, "err", "error") {
+		return false
+	}
+	return speaksOfErrors(name) || startsAsCode(name) ||
 		hasWord(name, "code") && hasWord(name, "biz", "business", "resp", "response", "res", "result", "ret", "api", "app")
+}
+
+func startsAsCode(name string) bool {
+	return isFirstWord(name, "err", "error", "errno", "errcode", "code", "codes")
+}
+
+func isFirstWord(name string, sought ...string) bool {
+	return slices.Contains(sought, strings.ToLower(word.FindString(name)))
 }
 
 func holdsCodes(f *file) bool {
@@ -113,19 +124,22 @@ func (b *codebook) add(name string, v value, certain bool, place contract.Place)
 func (b *codebook) constant(declared *member) {
 	v, name := b.global(declared).value, declared.name.Name
 	typeName := declared.spec.Type
-	if conversion, ok := at0(declared.spec.Values).(*ast.CallExpr); ok && typeName == nil {
+	if conversion, ok := firstOf(declared.spec.Values).(*ast.CallExpr); ok && typeName == nil {
 		typeName = conversion.Fun
 	}
 	t := b.typeOf(typeName, &scope{file: declared.file})
-	certain := namesCodes(name) || b.raised[declared] || t.member != nil && (namesCodes(t.name) || b.methodsNamed(t, "Error") != nil) ||
-		holdsCodes(declared.file) && declared.name.IsExported() && (is[scalar](v) && !isStatus(v) || symbol.MatchString(asText(v).head))
+	// A word such as "error" is as often a state or a log's field as a code.
+	telling := !is[text](v) || symbol.MatchString(asText(v).head) || startsAsCode(name) && len(wordsOf(name)) > 1
+	certain := b.raised[declared] || t.member != nil && (namesCodes(t.name) || b.methodsNamed(t, "Error") != nil) ||
+		namesCodes(name) && telling && (startsAsCode(name) || hasWord(name, "code") || isExact(v) && !isStatus(v)) ||
+		holdsCodes(declared.file) && declared.name.IsExported() && isExact(v) && telling && !isStatus(v)
 	if certain && !isExact(v) && name != "_" {
 		b.out.gap(contract.Gap{Reason: "the value of " + name + " could not be worked out", Place: declared.place()})
 	}
 	b.add(name, v, certain, declared.place())
 }
 
-func at0(exprs []ast.Expr) ast.Expr {
+func firstOf(exprs []ast.Expr) ast.Expr {
 	if len(exprs) == 0 {
 		return nil
 	}
@@ -137,7 +151,8 @@ func (b *codebook) variable(declared *member) {
 	name, made := declared.name.Name, declared.spec.Values[declared.index]
 	suspect := namesCodes(name) || holdsCodes(declared.file)
 	if codes := b.codesIn(made, declared.file, suspect); codes != nil {
-		b.add(name, codes[0].value, true, declared.place())
+		status, _ := asInt(codes[0].value)
+		b.add(name, codes[0].value, http.StatusText(status) == "", declared.place())
 		for _, other := range codes[1:] {
 			b.add(name, other.value, false, declared.place())
 		}
@@ -247,15 +262,41 @@ func (b *codebook) codeArguments(made *ast.CallExpr, f *file, suspect bool) []as
 		if inner, chained := selector.X.(*ast.CallExpr); chained && suspect {
 			return slices.Concat(b.codeArguments(inner, f, suspect), made.Args)
 		}
-		if hasWord(lastName(selector.X), "log", "logger", "slog", "zap", "logrus", "klog", "glog") {
+		if isLogger(selector.X) {
+			return nil
+		}
+		// The standard library's errors have only a message, which may be a code.
+		if from, ok := importNamed(selector.X, &scope{file: f}); ok && from.pack == nil && isStandard(from.path) && (from.path != "errors" || name != "New") {
 			return nil
 		}
 		name = lastName(selector.X) + " " + name
 	}
 	if suspect || speaksOfErrors(name) && !hasWord(name, "is", "as", "log") {
+		// What follows a format is its details.
+		if end := slices.IndexFunc(made.Args, func(arg ast.Expr) bool { return strings.Contains(asText(b.plain(arg, f)).head, "%") }); end >= 0 {
+			return made.Args[:end]
+		}
 		return made.Args
 	}
 	return nil
+}
+
+// isLogger reports whether a chain of calls and fields goes through a logger.
+func isLogger(expr ast.Expr) bool {
+	for range maxTypeDepth {
+		if hasWord(lastName(expr), "log", "logger", "slog", "zap", "logrus", "klog", "glog", "l") {
+			return true
+		}
+		switch link := expr.(type) {
+		case *ast.CallExpr:
+			expr = link.Fun
+		case *ast.SelectorExpr:
+			expr = link.X
+		default:
+			return false
+		}
+	}
+	return false
 }
 
 func isCodeField(key ast.Expr) bool {

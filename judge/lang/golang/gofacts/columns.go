@@ -85,7 +85,7 @@ func (o *orm) layoutOf(t *typ) layout {
 func (o *orm) addFields(whole *layout, t *typ, prefix string, within []*member) {
 	fields, home := o.fieldsOf(t)
 	for _, f := range fields {
-		if o.budget--; o.budget < 0 || len(whole.columns) > maxColumns {
+		if o.steps++; o.steps > o.budget || len(whole.columns) > maxColumns {
 			whole.partial = true
 			return
 		}

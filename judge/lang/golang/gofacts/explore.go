@@ -19,9 +19,9 @@ func (m *machine) explore(matters func(*file) bool) {
 		return
 	}
 	started := map[*pack]bool{}
-	leading := m.leadingTo(files)
+	m.leading = m.leadingTo(files)
 	for _, f := range m.files {
-		if f.pack.name == "main" && leading[f.pack] && !started[f.pack] {
+		if f.pack.name == "main" && m.leading[f.pack] && !started[f.pack] {
 			m.start(f.pack, started)
 			for _, main := range m.membersOf(f.pack)["main"] {
 				m.visit(main)
@@ -100,14 +100,33 @@ func (m *machine) settle(files []*file) {
 	}
 }
 
+// drain walks the pending functions. Those that take a library's value come
+// last, since one of the others may turn out to call them with a real one.
 func (m *machine) drain() {
-	for len(m.pending) > 0 {
-		next := m.pending[0]
-		m.pending = m.pending[1:]
-		if past := m.historyOf(next); past.runs == 0 && !past.handler {
+	var late []*function
+	for len(m.pending)+len(late) > 0 {
+		var next *function
+		if len(m.pending) == 0 {
+			next, late = late[0], late[1:]
+		} else if next, m.pending = m.pending[0], m.pending[1:]; m.isDue(next) && m.takesNative(next) {
+			late = append(late, next)
+			continue
+		}
+		if m.isDue(next) {
 			m.callBlind(next)
 		}
 	}
+}
+
+func (m *machine) isDue(fn *function) bool {
+	past := m.historyOf(fn)
+	return past.runs == 0 && !past.handler && m.leading[fn.scope.file.pack]
+}
+
+func (m *machine) takesNative(fn *function) bool {
+	return slices.ContainsFunc(m.listed(fn.signature.Params), func(parameter field) bool {
+		return is[native](m.assume(m.typeOf(parameter.expr, fn.scope)))
+	})
 }
 
 // visit walks a declaration that was not walked yet.

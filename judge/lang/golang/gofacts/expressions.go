@@ -21,9 +21,13 @@ func (m *machine) evalAll(exprs []ast.Expr, s *scope) []value {
 
 // eval works out an expression that is used as a value.
 func (m *machine) eval(expr ast.Expr, s *scope) value {
+	reads := m.stateReads
 	v := m.operand(expr, s)
+	if counted, ok := expr.(*ast.CallExpr); m.stateReads != reads && (!ok || lastName(counted.Fun) != "len") {
+		v = each(v, asPreset)
+	}
 	if fn, ok := v.(*function); ok {
-		if past := m.historyOf(fn); !past.queued || past.runs == 0 && len(m.pending) == 0 {
+		if past := m.historyOf(fn); !past.queued {
 			past.queued, m.pending = true, append(m.pending, fn)
 		}
 	}
@@ -256,7 +260,7 @@ func (m *machine) index(indexed value, indices []ast.Expr, s *scope) value {
 		return indexed
 	case *list:
 		key := m.eval(indices[0], s)
-		m.budget -= len(indexed.keys) / copiesPerStep
+		m.steps += len(indexed.keys) / copiesPerStep
 		if i := indexed.position(key); i >= 0 {
 			return indexed.items[i]
 		}
@@ -321,7 +325,7 @@ func (m *machine) composite(literal *ast.CompositeLit, t *typ, s *scope) value {
 	_, home := m.fieldsOf(t)
 	for _, one := range declared {
 		if v, given := fields[one.name]; given {
-			made.fields[one.name] = &cell{value: m.typed(v, one.expr, home), born: made.born}
+			made.fields[one.name] = &cell{value: m.typed(v, one.expr, home), born: made.born, stated: true}
 		}
 	}
 	return made

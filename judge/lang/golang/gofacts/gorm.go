@@ -39,10 +39,10 @@ type orm struct {
 	*machine
 	out    *report
 	naming schema.NamingStrategy
-	// prefixUnknown means that default names start with something that is only known at run time.
-	prefixUnknown bool
-	uses          []use
-	seen          map[useKey]bool
+	// prefixes are what the naming strategies put before a default name.
+	prefixes []text
+	uses     []use
+	seen     map[useKey]bool
 	// tablesNamed are the tables that queries name.
 	tablesNamed map[string]site
 	// unknownModels are the migrations whose argument was unknown, and migrations those where one was known.
@@ -83,14 +83,16 @@ func (o *orm) assume(t *typ) value {
 
 func (o *orm) build(t *typ, fields map[string]value, _ site) value {
 	if t.path == gormPath+"/schema" && t.name == "NamingStrategy" {
-		o.naming.SingularTable, _ = asBool(fields["SingularTable"])
-		o.naming.NoLowerCase, _ = asBool(fields["NoLowerCase"])
+		o.naming.SingularTable = isOn(fields["SingularTable"])
+		o.naming.NoLowerCase = isOn(fields["NoLowerCase"])
 		if prefix, given := fields["TablePrefix"]; given {
-			o.naming.TablePrefix, o.prefixUnknown = asText(prefix).head, asText(prefix).open
+			o.prefixes = append(o.prefixes, texts(prefix)...)
 		}
 	}
 	return nil
 }
+
+func isOn(v value) bool { return v == boolean(true) || v == setting{on: true} }
 
 func (o *orm) wants(v value) bool {
 	model := o.modelOf(v)
@@ -135,7 +137,6 @@ func (o *orm) note(v value, table string, sign evidence) bool {
 	for _, one := range alternatives(v) {
 		if model := o.modelOf(one); model != nil {
 			found = true
-			o.effects++
 			o.add(use{model, table, sign})
 		}
 	}
@@ -145,6 +146,7 @@ func (o *orm) note(v value, table string, sign evidence) bool {
 func (o *orm) add(one use) {
 	if key := (useKey{one.of.member, one.table, one.evidence}); !o.seen[key] {
 		o.seen[key], o.uses = true, append(o.uses, one)
+		o.findings++
 	}
 }
 
@@ -157,7 +159,7 @@ func (s session) invoke(name string, c *call) value {
 	switch name {
 	case "Table":
 		s.aimed, s.table = true, asText(c.arg(0))
-		if words := strings.Fields(strings.Trim(s.table.head, "`\"")); !s.table.open && len(words) == 1 && o.tablesNamed[words[0]].file == nil {
+		if words := strings.Fields(strings.Trim(s.table.head, "`\"")); !s.table.open && len(words) == 1 && !containsAny(strings.ToLower(words[0]), "information_schema", "sqlite_", "pg_") && o.tablesNamed[words[0]].file == nil {
 			o.tablesNamed[words[0]] = c.site
 		}
 	case "Raw", "Association":
@@ -172,7 +174,7 @@ func (s session) invoke(name string, c *call) value {
 	case "SetupJoinTable":
 		o.note(c.arg(2), "", migrated)
 	case "SingularTable":
-		o.naming.SingularTable, _ = asBool(c.arg(0))
+		o.naming.SingularTable = isOn(c.arg(0))
 	case "Transaction", "Connection":
 		o.apply(c.arg(0), &call{site: c.site, args: []value{session{orm: o}}})
 	case "Scan":
@@ -208,7 +210,7 @@ func (s session) migrate(c *call) {
 		if o.note(model, s.table.head, migrated) {
 			o.migrations[c.site] = true
 		} else if library, ok := model.(foreign); ok && library.path != "" {
-			o.out.gap(contract.Gap{Reason: "the model " + library.name + " is declared in " + library.path, Prefix: o.defaultName(library.name), Place: c.place()})
+			o.out.gap(contract.Gap{Reason: "the model " + library.name + " is declared in " + library.path, Suffix: o.naming.TableName(library.name), Place: c.place()})
 		} else if !slices.Contains(o.unknownModels, c.site) {
 			o.unknownModels = append(o.unknownModels, c.site)
 		}

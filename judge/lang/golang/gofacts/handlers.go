@@ -13,6 +13,9 @@ type stripper struct {
 	prefix, handler value
 }
 
+// fixed is a library's handler that has none of the project's routes, such as a file server.
+type fixed struct{ known }
+
 // target is a router that a handler passes its requests to, with strips taken off their paths.
 type target struct {
 	router *router
@@ -31,6 +34,10 @@ func (w *web) targetsOf(handler value, at site) []target {
 
 // dispatch notes that a router is given a request.
 func (w *web) dispatch(r *router) {
+	// gorilla's subrouter matches whole paths, as its root does.
+	for depth := 0; depth < maxNesting && r.from == gorillaPath && r.parents != nil && !r.parents[0].forwards; depth++ {
+		r = r.parents[0].parent
+	}
 	if w.dispatched == nil {
 		r.served = true
 	} else if one := (target{router: r}); !slices.Contains(*w.dispatched, one) {
@@ -67,8 +74,8 @@ func (w *web) passOn(handler value, at site) {
 			w.passOn(held, at)
 		}
 	case bound:
-		if r, ok := handler.receiver.(*router); ok && serves(handler.name) {
-			w.dispatch(r)
+		if serves(handler.name) {
+			w.passOn(handler.receiver, at)
 		}
 	case *object:
 		w.passOn(w.member(handler, "ServeHTTP"), at)
@@ -125,10 +132,9 @@ func (w *web) mayRoute(handler value, nested bool) bool {
 	case *stripper:
 		return w.mayRoute(handler.handler, nested)
 	case foreign:
-		if !handler.made || containsAny(handler.name, "File", "Static", "Redirect", "NotFound", "Profiler") || containsAny(handler.path, "swagger", "pprof") {
-			return false
-		}
-		return handler.holds == nil || w.mayRoute(lastOf(handler.held()), nested)
+		return handler.made && (handler.holds == nil || w.mayRoute(lastOf(handler.held()), nested))
+	case fixed:
+		return false
 	case *choice:
 		return slices.ContainsFunc(handler.among, func(one value) bool { return w.mayRoute(one, nested) })
 	}

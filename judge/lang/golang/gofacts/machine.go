@@ -39,6 +39,8 @@ type machine struct {
 	providers map[typeKey]*function
 	provided  map[*function]value
 	defaults  map[string]value
+	// leading are the packages whose code may lead to the library.
+	leading map[*pack]bool
 	// unreached is set while the machine is in code that no main leads to.
 	unreached bool
 
@@ -46,17 +48,20 @@ type machine struct {
 	// fork is the time at which the innermost undecided branch began, and journal what it overwrote.
 	fork    int
 	journal []write
-	// effects counts what calls have done besides returning.
-	effects   int
-	depth     int
-	budget    int
-	exhausted *contract.Place
+	// findings counts what the library has learned, and effects the writes that outlive a call.
+	findings, effects int
+	// stateReads counts the reads of packages' variables. What comes of one is
+	// only a default, since not every write to it is seen.
+	stateReads    int
+	depth         int
+	steps, budget int
+	exhausted     *contract.Place
 }
 
 // The machine may take a number of steps that is linear in the code that it has read.
 const (
 	baseSteps    = 1_000_000
-	stepsPerByte = 10
+	stepsPerByte = 4
 	maxDepth     = 2000
 )
 
@@ -72,6 +77,8 @@ type cell struct {
 	value value
 	born  int
 	local bool
+	// stated marks a field that its literal gave a value.
+	stated bool
 }
 
 type write struct {
@@ -123,12 +130,12 @@ func (m *machine) tick() int {
 // enter takes a step into a node, if the limits allow. The caller must leave.
 func (m *machine) enter(node ast.Node, s *scope) bool {
 	m.depth++
-	m.budget--
-	if m.exhausted == nil && (m.budget < 0 || m.depth > maxDepth) {
+	m.steps++
+	if m.exhausted == nil && (m.steps > m.budget || m.depth > maxDepth) {
 		place := s.file.place(node)
 		m.exhausted = &place
 	}
-	return m.budget >= 0 && m.depth <= maxDepth
+	return m.steps <= m.budget && m.depth <= maxDepth
 }
 
 func (m *machine) leave() { m.depth-- }
@@ -231,6 +238,9 @@ func (m *machine) valueOf(declarations []*member) value {
 	for i, declared := range declarations {
 		if values[i] = m.global(declared).value; declared.spec != nil && !declared.constant {
 			values[i] = each(values[i], asPreset) // A flag or the linker may change it.
+			if !is[*list](values[i]) {
+				m.stateReads++
+			}
 		}
 	}
 	return joinAll(values)

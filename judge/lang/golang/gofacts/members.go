@@ -35,7 +35,7 @@ func (m *machine) member(v value, name string) value {
 		if !holder.has(name) && slices.Contains([]string{"RouterGroup", "Router", "Group", "DB"}, name) {
 			return holder
 		}
-	case setting, null:
+	case setting, null, fixed:
 		return holder
 	}
 	return bound{receiver: holder, name: name}
@@ -95,20 +95,6 @@ func (m *machine) fieldCell(o *object, name string) *cell {
 	}
 	o.fields[name] = made
 	return made
-}
-
-// unseenField is a field that a decoder or an injector may have filled.
-func (m *machine) unseenField(o *object, f field, home *scope) value {
-	t := m.typeOf(f.expr, home)
-	if under := m.underlying(t); under.path == "" && under.name == "string" {
-		if preset := cmp.Or(f.tag.Get("default"), f.tag.Get("envDefault"), f.tag.Get("env-default")); preset != "" {
-			return exactly(preset)
-		}
-		if !o.assumed || f.tag != "" {
-			return setting{}
-		}
-	}
-	return cmp.Or(m.inject(t), m.assume(t))
 }
 
 // bind gives a method its receiver.

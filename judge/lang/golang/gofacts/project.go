@@ -25,6 +25,8 @@ type project struct {
 	packages map[string]*pack
 	// modules maps a module's path to its folder.
 	modules map[string]string
+	// settings is nil until the configuration files are read.
+	settings map[string][]string
 }
 
 // pack is a package.

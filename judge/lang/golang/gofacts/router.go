@@ -72,7 +72,7 @@ func (r *router) has(name string) bool {
 }
 
 func (r *router) invoke(name string, c *call) value {
-	r.web.effects++
+	r.web.findings++
 	if method, isVerb := r.verbOf(name); isVerb {
 		return handleVerb(method, r, c)
 	}
@@ -111,13 +111,22 @@ func (r *router) handle(method text, pattern value, handlers []value, at site) {
 			continue
 		}
 		w.routes = append(w.routes, route{router: r, method: method, path: path, site: at, unreached: w.unreached})
-		if start, below := r.subtree(path); below && len(handlers) > 0 && w.mayRoute(handler, start.head != "/" && start.head != "") {
+		if start, below := r.subtree(path); below && len(handlers) > 0 && r.mayDelegate(handler, start) {
 			w.routes = append(w.routes, route{
 				router: r, method: method, path: start.plus(unknownText), site: at, unreached: w.unreached,
 				doubt: "this handler may route the paths below it by itself",
 			})
 		}
 	}
+}
+
+// mayDelegate reports whether the handler of a subtree may have routes of its own.
+func (r *router) mayDelegate(handler value, start text) bool {
+	// Where handlers are of the framework's own type, an unknown one is seldom a router.
+	if (r.from == ginPath || r.from == echoPath || r.from == fiberPath) && !is[foreign](handler) {
+		return false
+	}
+	return r.web.mayRoute(handler, len(start.head) > 1 || r.parents != nil)
 }
 
 func lastOf(values []value) value { return at(values, len(values)-1) }

@@ -54,7 +54,7 @@ func (w *web) assume(t *typ) value {
 }
 
 func (w *web) create(from string) *router {
-	w.effects++
+	w.findings++
 	return &router{web: w, from: from, unreached: w.unreached}
 }
 
@@ -109,6 +109,9 @@ func (w *web) callLibrary(callee foreign, c *call) value {
 		return null{}
 	case callee.path == httpPath && callee.name == "StripPrefix":
 		return &stripper{prefix: c.arg(0), handler: c.arg(1)}
+	case containsAny(callee.name, "FileServer", "Static", "RedirectHandler", "NotFoundHandler", "Profiler") ||
+		containsAny(callee.path, "swagger", "promhttp", "filesystem", "middleware/static") && !slices.ContainsFunc(c.args, w.wants):
+		return fixed{}
 	case callee.name == "ServeHTTP":
 		w.passOn(callee, c.site)
 	case serves(callee.name):
@@ -144,7 +147,7 @@ var additions = [][2]string{{"pprof", "/debug/pprof"}, {"prom", "/metrics"}, {"m
 
 // handOver allows for what unseen code may do with a router.
 func (w *web) handOver(r *router, callee value, at site) {
-	r.served = true
+	w.call(caller{}, &call{site: at, args: []value{r}})
 	rest := unknownText
 	if library, ok := callee.(foreign); ok && library.path != "" {
 		for _, addition := range additions {
@@ -169,7 +172,7 @@ func onlyWraps(library foreign) bool {
 	if isStandard(library.path) {
 		return true
 	}
-	return !containsAny(library.name, "Register", "Mount", "Route", "Mux") && (serves(library.name) ||
+	return !containsAny(library.name, "Register", "Mount", "Route", "Mux") && (serves(library.name) || isFirstWord(library.name, "set") ||
 		containsAny(library.name, "Serve", "Handler", "Wrap", "Middleware", "Then") ||
 		containsAny(library.path, "cors", "csrf", "gzip", "gorilla/handlers", "negroni", "alice", "lambda", "grace", "endless",
 			"autotls", "log", "docgen", "sentry", "session", "scs", "nosurf", "adaptor", "middleware", "go.uber.org/", "golang.org/x/"))

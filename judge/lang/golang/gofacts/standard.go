@@ -80,7 +80,7 @@ func (m *machine) concatenate(lists ...value) *list {
 			whole.open = true
 		}
 	}
-	m.budget -= len(whole.items) / copiesPerStep
+	m.steps += len(whole.items) / copiesPerStep
 	return whole
 }
 
@@ -136,7 +136,11 @@ func (m *machine) standard(callee foreign, c *call) (value, bool) {
 		m.defaults[strings.ToLower(asText(c.arg(0)).head)] = c.arg(1)
 		return nil, true
 	case "github.com/spf13/viper.GetString":
-		return asPreset(nonEmpty(m.defaults[strings.ToLower(asText(c.arg(0)).head)])), true
+		key := strings.ToLower(asText(c.arg(0)).head)
+		if configured := m.configured(key); asText(configured).head != "" || m.defaults[key] == nil {
+			return configured, true
+		}
+		return asPreset(m.defaults[key]), true
 	}
 	if callee.path == "flag" || callee.path == "github.com/spf13/pflag" || callee.path == "github.com/spf13/cobra" {
 		return m.flag(callee.name, c)

@@ -122,7 +122,7 @@ func (m *machine) either(arms ...func() flow) flow {
 		m.journal = m.journal[:mark]
 	}
 	m.fork = outer
-	m.budget -= len(changed)
+	m.steps += len(changed)
 	for _, c := range changed {
 		values := outcomes[c]
 		if len(values) < onward || !c.local && len(values) < len(arms) {
@@ -226,7 +226,7 @@ func clauseBody(clauses []ast.Stmt) []ast.Stmt {
 func (m *machine) loop(statement *ast.ForStmt, s *scope) flow {
 	m.exec(statement.Init, s)
 	for round := 0; round < maxRounds && statement.Post != nil; round++ {
-		effects := m.effects
+		effects := m.effects + m.findings
 		truth, decided := asBool(m.eval(statement.Cond, s))
 		if !decided {
 			break
@@ -238,7 +238,7 @@ func (m *machine) loop(statement *ast.ForStmt, s *scope) flow {
 			return afterLoop(end)
 		}
 		m.exec(statement.Post, s)
-		if round >= idleRounds && m.effects == effects {
+		if round >= idleRounds && m.effects+m.findings == effects {
 			break
 		}
 	}

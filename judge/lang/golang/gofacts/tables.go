@@ -84,8 +84,8 @@ func holdsModels(p *pack) bool { return containsAny(p.folder, "model", "entit") 
 // isTagged reports whether a struct, or one that it embeds, speaks of GORM.
 func (o *orm) isTagged(t *typ, depth int) bool {
 	fields, home := o.fieldsOf(t)
-	o.budget--
-	return depth < maxTypeDepth && o.budget > 0 && slices.ContainsFunc(fields, func(one field) bool {
+	o.steps++
+	return depth < maxTypeDepth && o.steps < o.budget && slices.ContainsFunc(fields, func(one field) bool {
 		if one.tag.Get("gorm") != "" || !one.embedded {
 			return one.tag.Get("gorm") != ""
 		}
@@ -100,7 +100,8 @@ func (o *orm) looksStored(t *typ) bool {
 	if !o.isTagged(t, 0) || o.seen[useKey{t.member, "", scanned}] || o.methodsNamed(t, "Scan") != nil || t.member.typeSpec.TypeParams != nil {
 		return false
 	}
-	if slices.ContainsFunc([]string{"Req", "Request", "Resp", "Response", "DTO", "Dto", "VO", "Vo"}, func(end string) bool { return strings.HasSuffix(t.name, end) }) {
+	carriers := []string{"req", "request", "resp", "response", "dto", "vo"}
+	if words := append([]string{""}, wordsOf(t.name)...); slices.Contains(carriers, words[len(words)-1]) && len(o.migrations) > 0 || hasWord(t.member.file.pack.name, carriers...) {
 		return false
 	}
 	fields, home := o.fieldsOf(t)
@@ -121,8 +122,6 @@ func (o *orm) isUsed(t *typ) bool {
 	return o.seen[useKey{t.member, "", queried}] || o.seen[useKey{t.member, "", migrated}] || o.methodsNamed(t, "TableName") != nil
 }
 
-func (o *orm) defaultName(model string) string { return o.naming.TableName(model) }
-
 // namesOf is what a model's table may be called.
 func (o *orm) namesOf(one use) []text {
 	if one.table != "" {
@@ -131,14 +130,16 @@ func (o *orm) namesOf(one use) []text {
 	if method, ok := o.member(o.zeroOf(one.of), "TableName").(*function); ok {
 		return texts(o.walk(method, &call{site: site{method.scope.file, method.body}}))
 	}
-	return []text{o.prefixed(o.defaultName(one.of.name))}
+	return []text{o.prefixed(o.naming.TableName(one.of.name))}
 }
 
+// prefixed prefers a prefix that is known, since a project may have a strategy for each kind of database.
 func (o *orm) prefixed(name string) text {
-	if o.prefixUnknown {
-		return text{head: o.naming.TablePrefix, tail: strings.TrimPrefix(name, o.naming.TablePrefix), open: true}
+	if len(o.prefixes) == 0 {
+		return exactly(name)
 	}
-	return exactly(name)
+	known := slices.IndexFunc(o.prefixes, func(prefix text) bool { return !prefix.open })
+	return o.prefixes[max(known, 0)].plus(exactly(name))
 }
 
 // tablesOf gives a model's table and its join tables, and adds the models that it is related to.

@@ -33,7 +33,11 @@ type scalar struct {
 type null struct{ known }
 
 // setting comes from the environment or a configuration file. Given a fallback, it is that.
-type setting struct{ known }
+type setting struct {
+	known
+	// on means that the commit's configuration says true.
+	on bool
+}
 
 // opaque is an unknown value of one of the project's types.
 type opaque struct {
@@ -49,6 +53,8 @@ type object struct {
 	born   int
 	// open means that unseen code may have filled it, and assumed that it was not seen being made.
 	open, assumed bool
+	// section is its key in a configuration file.
+	section string
 }
 
 // list is a slice, an array or, with keys, a map. An open one may have more items.
