@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -31,6 +32,8 @@ type pipeline struct {
 	shell  *shell.Shell
 	// outcomes has one entry for each step of the manifest.
 	outcomes []gate.Outcome
+	// ahead holds the reading part of a later gate, by the index of its step.
+	ahead map[int]func() (gate.Outcome, error)
 }
 
 func newPipeline(in Input, commits change.Commits, choice rules.Choice, warming bool) *pipeline {
@@ -60,6 +63,7 @@ func (p *pipeline) run(ctx context.Context, report *evidence.Report) (err error)
 	}
 
 	var beside errgroup.Group
+	p.startAhead(&beside)
 	p.each(gate.Beside, func(i int) bool {
 		beside.Go(func() error { return p.step(ctx, i, nil, gate.Earlier{}) })
 		return true
@@ -67,6 +71,31 @@ func (p *pipeline) run(ctx context.Context, report *evidence.Report) (err error)
 	err = errors.Join(p.runCommands(ctx), beside.Wait())
 	p.fill(report)
 	return err
+}
+
+// startAhead leaves any error for the step itself to report.
+func (p *pipeline) startAhead(beside *errgroup.Group) {
+	p.ahead = map[int]func() (gate.Outcome, error){}
+	for i, step := range p.rules.Manifest.Steps {
+		g := gates.For(step)
+		if g.Ahead == nil || p.warming {
+			continue
+		}
+		ahead := sync.OnceValues(func() (outcome gate.Outcome, err error) {
+			err = guarded(func() (err error) {
+				outcome, err = g.Ahead(&gate.Pass{Step: step, Manifest: p.rules.Manifest, Change: p.change})
+				return err
+			})
+			return outcome, err
+		})
+		p.ahead[i] = ahead
+		if _, skipped := p.skip(step, g, gate.Earlier{}); !skipped {
+			beside.Go(func() error {
+				_, _ = ahead()
+				return nil
+			})
+		}
+	}
 }
 
 // prepare reads the change while its checkout is being made.
@@ -158,7 +187,7 @@ func (p *pipeline) step(ctx context.Context, i int, shell gate.Shell, earlier ga
 			p.preview.Progress.Started(step.Name)
 		}
 		err = guarded(func() (err error) {
-			outcome, err = g.Run(ctx, &gate.Pass{Step: step, Manifest: p.rules.Manifest, Change: p.change, Shell: shell, Earlier: earlier})
+			outcome, err = g.Run(ctx, &gate.Pass{Step: step, Manifest: p.rules.Manifest, Change: p.change, Shell: shell, Earlier: earlier, Ahead: p.ahead[i]})
 			return err
 		})
 	}
@@ -207,7 +236,7 @@ func (p *pipeline) fill(report *evidence.Report) {
 func weigh(findings []evidence.Finding, levels map[string]manifest.Level, step manifest.Step, g gate.Gate) []evidence.Finding {
 	var kept []evidence.Finding
 	for _, finding := range findings {
-		finding.Waivable = g.Waivable
+		finding.Waivable = finding.Waivable || g.Waivable
 		switch ofRule := levels[finding.Rule]; {
 		case ofRule == manifest.Off:
 			continue

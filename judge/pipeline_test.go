@@ -234,9 +234,7 @@ func TestPartialRuns(t *testing.T) {
 			name: "gates that are not built never pass", head: fine, verdict: pass,
 			check: func(t *testing.T, report evidence.Report) {
 				assert.True(t, report.Partial)
-				for _, name := range []string{"drift-check", "compliance"} {
-					assert.Equal(t, evidence.StatusSkip, step(t, report, name).Status, name)
-				}
+				assert.Equal(t, evidence.StatusSkip, step(t, report, "compliance").Status)
 			},
 		},
 	})

@@ -6,10 +6,15 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"lattice/judge/binding"
+	"lattice/judge/contract"
+	"lattice/judge/contract/compare"
 	"lattice/judge/contract/promise"
+	"lattice/judge/contract/provided"
 	"lattice/judge/spec"
+	"lattice/judge/workspace"
 )
 
 // Spec is a spec that belongs to a change.
@@ -66,6 +71,11 @@ func (c *Change) readSpecs(ctx context.Context, in Input, said statements) error
 		return err
 	}
 	changesProduction := len(c.Production()) > 0
+	if changesProduction {
+		if err := c.findImplemented(why); err != nil {
+			return err
+		}
+	}
 	for _, file := range headPaths {
 		if why[file] == "" {
 			continue
@@ -92,6 +102,50 @@ func (c *Change) Promises() (*promise.Book, error) {
 		Base: promise.Side{Source: c.MergeBase, Specs: c.BaseSpecs}, Head: promise.Side{Source: c.Head, Specs: c.HeadSpecs},
 		Rules: c.Base, Formerly: formerly,
 	})
+}
+
+// findImplemented adds to why the open specs whose contracts the change starts to build.
+func (c *Change) findImplemented(why map[string]string) error {
+	isOpen := func(s *spec.Spec) bool { return why[s.Path] == "" && !s.Status.Built() && s.Status != spec.Deprecated }
+	if !slices.ContainsFunc(c.HeadSpecs, isOpen) {
+		return nil
+	}
+	book, err := c.Promises()
+	if err != nil {
+		return err
+	}
+	others := slices.DeleteFunc(slices.Clone(book.Head), func(set *promise.Set) bool { return isOpen(set.Spec) })
+	open := slices.DeleteFunc(book.Head, func(set *promise.Set) bool { return !isOpen(set.Spec) })
+	base, head := c.Provides(promise.Kinds(open))
+	for _, set := range open {
+		for _, term := range set.Promises() {
+			// What another spec asks for too is built for that one.
+			if slices.ContainsFunc(others, func(other *promise.Set) bool { return other.Implies(term) }) {
+				continue
+			}
+			if compare.Starts(term, base, head) {
+				why[set.Spec.Path] = "implements its " + string(term.Part) + " " + term.Name()
+				break
+			}
+		}
+	}
+	return nil
+}
+
+// Provides returns the code's facts of some kinds, at the merge base and at the head. Each is read when first asked for.
+func (c *Change) Provides(kinds []contract.Kind) (base, head func() *compare.Code) {
+	var changed []string
+	for _, file := range c.Files {
+		changed = append(changed, file.Path)
+	}
+	read := func(tree *workspace.Tree) func() *compare.Code {
+		return sync.OnceValue(func() *compare.Code {
+			facts := provided.Read(c.Parser, tree, kinds...)
+			facts.Gaps = append(facts.Gaps, provided.Unread(tree, changed, kinds...)...)
+			return compare.Index(facts)
+		})
+	}
+	return read(c.MergeBase), read(c.Head)
 }
 
 func idOf(file string) string { return path.Base(path.Dir(file)) }

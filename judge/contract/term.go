@@ -120,7 +120,7 @@ func (t Term) String() string {
 	case t.Gone:
 		return "no " + string(t.Part) + " " + t.Name()
 	case t.Part == OfColumn:
-		return t.Table + "." + t.Column.describe()
+		return t.Table + "." + t.Column.Describe()
 	case t.Part == OfErrorCode && t.Code.Name != "" && t.Code.Value != "":
 		return t.Code.Name + " = " + t.Code.Value
 	case t.Part == OfRoute, t.Part == OfErrorCode:
@@ -130,7 +130,8 @@ func (t Term) String() string {
 	}
 }
 
-func (c Column) describe() string {
+// Describe is all that the column states.
+func (c Column) Describe() string {
 	text := strings.TrimSpace(c.Name + " " + cmp.Or(c.Type, string(c.Family)))
 	switch {
 	case c.Scale > 0:

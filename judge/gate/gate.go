@@ -18,6 +18,9 @@ type Gate struct {
 	Phase Phase
 	// Waivable lets a maintainer waive the gate's failures, one by one.
 	Waivable bool
+	// Ahead, if set, is the part of a later gate that only reads. It runs beside
+	// the commands, and Run collects its outcome from Pass.Ahead.
+	Ahead func(*Pass) (Outcome, error)
 	// Run returns an error only when the judge itself failed.
 	Run func(context.Context, *Pass) (Outcome, error)
 }

@@ -18,6 +18,8 @@ type Pass struct {
 	Shell Shell
 	// Earlier is what the commands before this gate produced.
 	Earlier Earlier
+	// Ahead waits for the outcome of Gate.Ahead.
+	Ahead func() (Outcome, error)
 }
 
 // Earlier is the state of the commands so far.

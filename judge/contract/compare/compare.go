@@ -28,6 +28,9 @@ const (
 // Holds reports whether nothing speaks against the promise.
 func (s State) Holds() bool { return s == Kept || s == Unstated }
 
+// Present reports whether the code has the thing, in any form.
+func (s State) Present() bool { return s == Kept || s == Differs }
+
 // Result is what the code makes of one promise.
 type Result struct {
 	State State
@@ -81,6 +84,17 @@ func (c *Code) Check(promise contract.Term) Result {
 	default:
 		return c.checkTable(promise)
 	}
+}
+
+// Starts reports whether a change begins to build what is promised, rightly
+// or not. The base is asked for only if the head has the thing.
+func Starts(promise contract.Term, base, head func() *Code) bool {
+	now := head().Check(promise)
+	if promise.Gone || !now.State.Present() || now.Found.Code.Incidental {
+		return false
+	}
+	before := base().Check(promise).State
+	return !before.Present() || before == Differs && now.State == Kept
 }
 
 // Blind reports whether the code shows nothing at all of a promise's sort,

@@ -7,6 +7,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"lattice/judge/contract"
 	"lattice/judge/lang"
 	"lattice/judge/manifest"
 	"lattice/judge/spec"
@@ -58,6 +59,19 @@ func Open(in Input) (*Book, error) {
 		b.Head = append(b.Head, set)
 	}
 	return b, nil
+}
+
+// Kinds lists the kinds of fact that some sets promise.
+func Kinds(sets []*Set) []contract.Kind {
+	var kinds []contract.Kind
+	for _, set := range sets {
+		for _, term := range set.terms {
+			if !slices.Contains(kinds, term.Kind()) {
+				kinds = append(kinds, term.Kind())
+			}
+		}
+	}
+	return kinds
 }
 
 // live adds each OpenAPI file of the manifest as a spec that is implemented.
