@@ -41,6 +41,14 @@ func TestWhichTestCoversACriterion(t *testing.T) {
 			name: "not when commented out", head: withFine(replace(jt.FineTests, second, "/*\n"+second), add(jt.FineTests, "*/\n")),
 			verdict: fail, blocking: missingOne,
 		},
+		{
+			name: "a person decides under a runner that Lattice cannot read", base: replace(jt.Manifest, "node --test", "env -i PATH=$PATH node --test"), head: fine,
+			verdict: person, blocking: slices.Repeat([]string{"ac-coverage criterion-unproven"}, 2),
+		},
+		{
+			name: "but not when the change took the runner away", base: then(replace(jt.Manifest, "node --test", "make test"), write("Makefile", "test:\n\tnode --test\n")),
+			head: withFine(replace("Makefile", "node --test", "true")), verdict: fail, blocking: slices.Concat(notRun, notRun, []string{"integrity command-weakened"}),
+		},
 		{name: "not by an empty group", head: withFine(replace(jt.FineTests, second, `describe("AC-2: is capped"`)), verdict: fail, blocking: notRun},
 		{
 			name: "not by another spec's test", head: withFine(remove(jt.FineTests)), verdict: fail, blocking: missingBoth,

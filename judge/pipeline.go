@@ -156,7 +156,7 @@ func (p *pipeline) runCommands(ctx context.Context) (err error) {
 	p.each(gate.InOrder, func(i int) bool {
 		err = p.step(ctx, i, shell, earlier)
 		step, outcome := p.rules.Manifest.Steps[i], p.outcomes[i]
-		earlier.Tests = append(earlier.Tests, outcome.Tests...)
+		earlier.Tests, earlier.Recorded = append(earlier.Tests, outcome.Tests...), earlier.Recorded || outcome.Recorded
 		if outcome.Doubt != "" {
 			earlier.Doubt = outcome.Doubt
 		}

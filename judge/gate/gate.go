@@ -51,6 +51,8 @@ type Outcome struct {
 	Findings []evidence.Finding
 	Criteria []evidence.Criterion
 	Tests    []TestRun
+	// Recorded means that a test runner which Lattice reads was started.
+	Recorded bool
 	// Doubt says why Tests may be incomplete.
 	Doubt string
 }

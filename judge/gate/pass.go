@@ -25,6 +25,8 @@ type Pass struct {
 // Earlier is the state of the commands so far.
 type Earlier struct {
 	Tests []TestRun
+	// Recorded means that a test runner which Lattice reads was started.
+	Recorded bool
 	// Stopped names the step whose failure ended the commands.
 	Stopped string
 	// LeftOut names a test step that the user chose not to run.

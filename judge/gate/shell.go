@@ -50,6 +50,8 @@ type Execution struct {
 	Diagnostics  []lang.Diagnostic
 	Tests        []lang.Outcome
 	Observations []lang.Observation
+	// Recorded means that it started a test runner which Lattice reads.
+	Recorded bool
 	// Unreadable says why its tests' outcomes could not be read.
 	Unreadable string
 }

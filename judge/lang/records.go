@@ -26,6 +26,17 @@ func ReadRecords[Record any](r *Run, visit func(Record) error) error {
 	return readFolder(r, ResultsFolder, visit)
 }
 
+// Started reports whether the command started the runner at all.
+func (r *Run) Started() bool {
+	root, err := os.OpenRoot(r.Dir)
+	if err != nil {
+		return false
+	}
+	defer root.Close()
+	names, _ := list(root, path.Join(r.Runner, ResultsFolder))
+	return len(names) > 0
+}
+
 // Observations reads the results of the run's Experiment.
 func (r *Run) Observations() ([]Observation, error) {
 	var all []Observation

@@ -43,6 +43,7 @@ func (r *recording) collect(into *gate.Execution) (err error) {
 		into.Observations, err = r.Observations()
 	} else {
 		into.Tests, err = r.Outcomes()
+		into.Recorded = r.Started()
 	}
 	return err
 }

@@ -66,7 +66,7 @@ func run(ctx context.Context, pass *gate.Pass) (gate.Outcome, error) {
 		if outcome.ExitCode == 0 {
 			outcome.Result = execution.Result(attempt.note())
 		}
-		outcome.Tests = append(outcome.Tests, attempt.runs...)
+		outcome.Tests, outcome.Recorded = append(outcome.Tests, attempt.runs...), outcome.Recorded || execution.Recorded
 		outcome.Findings = append(outcome.Findings, attempt.findings()...)
 		if doubt := attempt.doubt(); doubt != "" {
 			outcome.Doubt = doubt

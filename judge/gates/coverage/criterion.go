@@ -2,6 +2,7 @@ package coverage
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -93,11 +94,23 @@ func (c *inquiry) withoutPass(tests []evidence.Test) evidence.State {
 	case earlier.Doubt != "":
 		c.report(unproven, evidence.NeedsHuman, "could not be checked", "No result for its test: "+earlier.Doubt+".", "A maintainer checks its test, and approves.")
 		return evidence.StateUnproven
+	case !earlier.Recorded && !c.mayAlterCommands():
+		c.report(unproven, evidence.NeedsHuman, "could not be checked", "The test command starts none of the runners that Lattice reads: go test, pytest and node --test.",
+			"A maintainer checks its test, and approves.")
+		return evidence.StateUnproven
 	default:
 		c.report(notRun, evidence.Failure, noPassingTest, describe(tests, ""),
 			"Make the manifest's test command run it under go test, pytest or node --test: look for a build tag, a filter or a changed script.")
 	}
 	return evidence.StateNotRun
+}
+
+// mayAlterCommands reports whether the change has files, such as a package.json
+// or Makefile, that could be why no runner started.
+func (c *inquiry) mayAlterCommands() bool {
+	return slices.ContainsFunc(c.pass.Change.Files, func(file change.File) bool {
+		return !catalog.Parses(file.Path) && path.Ext(file.Path) != ".md"
+	})
 }
 
 func (c *inquiry) whyNone() string {

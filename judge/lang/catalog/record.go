@@ -143,6 +143,11 @@ func (r *Recorder) Outcomes() ([]lang.Outcome, error) {
 	return all, nil
 }
 
+// Started reports whether the command started any runner that can be recorded.
+func (r *Recorder) Started() bool {
+	return slices.ContainsFunc(r.runners, func(p prepared) bool { return p.run.Started() })
+}
+
 // Observations reads the results of the experiment, after the command has ended.
 func (r *Recorder) Observations() ([]lang.Observation, error) {
 	var all []lang.Observation
