@@ -16,14 +16,14 @@ var (
 	codeHeader   = pattern(`^(errors?|codes?|(numeric|app|application|reason|result) code|value|number|代码|编码|码值|错误)$`)
 	nameHeader   = pattern(`^(error )?(name|identifier|constant|const|symbol|enum|key|reason)$|^(错误)?(标识|常量|枚举|名称)(名|符|值)?$`)
 	statusHeader = pattern(`^(http|status)( (status|code|状态码?))*$|^状态码$`)
-	errorsLabel  = pattern(`^(errors?|error codes?|错误码|錯誤碼)$`)
+	errorsLabel  = pattern(`^(errors?|error codes?|(failure|error) responses?|错误码|錯誤碼|(失败|错误)响应)$`)
 
 	number = pattern(`^(-?\d{1,18}|0[xX][0-9a-fA-F]{1,15})$`)
 	// shouted is a symbol that nobody would take for a word: CART_EMPTY, E1001, AUTH-001.
 	shouted = pattern(`^[A-Z][A-Z0-9]*([_.][A-Z0-9]+)+$|^[A-Z]+(-[A-Z]+)*-?\d{3,}$`)
 	symbol  = pattern(`^[A-Za-z]\w*([_.]\w+)+$|^[A-Z]{4,}$|^(Err|Code)[A-Z]\w+$`)
 	quoted  = pattern("^`\"?[A-Za-z][\\w.-]*\"?`$")
-	word    = pattern("`[^`\\s]+`|-?[\\w.-]*\\w")
+	word    = pattern("`[^`\\s]+`|\\{\\w+\\}|-?[\\w.-]*\\w")
 	success = pattern(`^((code|err|error) ?)?(ok|success|successful|succeeded|no error|none|n a|(请求|操作)?成功|正常|无)$`)
 	// afterCodes ends the codes that open a list item.
 	afterCodes = pattern(`:| - |—|→|,|\p{Han}`)

@@ -159,7 +159,7 @@ func (l line) isCriterion() bool {
 var (
 	criterionID = pattern(`(?i)^\W*(x\W+)?AC[-_ ]?\d`)
 	retiredMark = pattern(`(?i)^(removed|retired|deprecated|superseded|dropped|已?废弃|已?下线|已移除|已删除)( by .*| in .*)?$`)
-	postponed   = pattern(`(?i)^(future|later|deferred|out of scope|not in scope|暂不实现|后续)$`)
+	asideMark   = pattern(`^(future|later|deferred|out of scope|not in scope|third party|upstream|external service|第三方|暂不实现|后续)$`)
 	remark      = pattern(`[(\[]([^()\[\]]+)[)\]]| (?:-|—) ([^-—]+)$`)
 )
 
@@ -183,4 +183,4 @@ func (l line) isRetired() bool {
 	return struck || l.setting.retired || l.says(retiredMark())
 }
 
-func (l line) isAside() bool { return l.setting.aside || l.isCriterion() || l.says(postponed()) }
+func (l line) isAside() bool { return l.setting.aside || l.isCriterion() || l.says(asideMark()) }

@@ -19,7 +19,7 @@ const (
 
 var (
 	routeAnywhere = pattern(route)
-	routeAtStart  = pattern(`^(?:\[[ xX]\]|[^\pL\pN\[])*` + route)
+	routeAtStart  = pattern(`^(?:\[[ xX]\]|HTTP|REST|[^\pL\pN\[])*` + route)
 	onlyMethods   = pattern(`(?i)^` + methods + `$`)
 	oneMethod     = pattern(method)
 	pathAtStart   = pattern(`^` + pathText)
@@ -31,7 +31,7 @@ var (
 	pathHeader   = pattern(`^(http |api |rest |request |new |请求|接口)?(paths?|urls?|uris?|endpoints?|routes?|路径|路徑|地址|端点|路由)$`)
 	routeHeader  = pattern(`\b(endpoints?|routes?|apis?|paths?|url|uri|interface|operation|method)\b|接口|端点|路由|路径`)
 	otherHeader  = pattern(`^(given|when|then|expected( \w+)?|pages?|screens?|provider|vendor|upstream|third party|external \w+|前置条件|期望结果|页面|提供方)$`)
-	routeLabel   = pattern(`^((new|http|rest|api) )?(endpoints?|routes?|api|request|url|path|(请求|新增)?(接口|端点|路由|路径|地址)|接口(地址|路径))( \d+)?$`)
+	routeLabel   = pattern(`^((new|http|rest|api) )?(endpoints?|routes?|api|request|url|path|(请求|新增)?(接口|端点|路由|路径|地址)|接口(地址|路径)|调用方式)( \d+)?$`)
 	// concrete is a segment such as 42 or abc123, and not v2, oauth2 or a dated version.
 	concrete = pattern(`/(\d+|[A-Za-z_-]+\d{3,}\w*|[0-9a-f]{8}-[0-9a-f-]+)(/|$)`)
 	replaces = pattern(`(?i:replaces|supersedes|instead of|renamed from|moved from|取代|替代|替换)\s*:?\s*` + route)
@@ -192,7 +192,7 @@ func (l line) blockRoutes() []mention {
 
 // rowRoutes finds the columns by what they hold, and asks the header only to choose among them.
 func (l line) rowRoutes() []mention {
-	if l.column(otherHeader()) >= 0 {
+	if l.column(otherHeader()) >= 0 || l.setting.under(l.Cells[0]).aside && len(l.Cells) == 2 {
 		return nil
 	}
 	cells := make([]string, len(l.Cells))

@@ -24,7 +24,7 @@ var (
 
 // readDatabase applies each series of migrations in order. Plain schema files
 // count for the tables that no series creates.
-func readDatabase(src lang.Source) contract.Facts {
+func readDatabase(src lang.Source, withRows bool) contract.Facts {
 	series := map[string][]string{}
 	for _, file := range src.Paths() {
 		if isSQL(file) && isOwn(file) && !isUndo(file) && !isFixture(file) && !lang.Under(file, asideFolders...) {
@@ -41,10 +41,10 @@ func readDatabase(src lang.Source) contract.Facts {
 	migrated := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(series)) {
 		files := inOrder(series[name])
-		schema := apply(src, files)
+		schema := apply(src, withRows, files)
 		// Migrations that only alter a table start from the schema files.
 		if start := plain[dialectOf(files[0])]; len(start) > 0 && slices.ContainsFunc(schema.Facts().Tables, func(t contract.Table) bool { return t.Partial }) {
-			schema = apply(src, slices.Concat(inOrder(start), files))
+			schema = apply(src, withRows, slices.Concat(inOrder(start), files))
 		}
 		facts := schema.Facts()
 		for _, term := range append(facts.Terms(), schema.Gone()...) {
@@ -53,7 +53,7 @@ func readDatabase(src lang.Source) contract.Facts {
 		add(&all, facts)
 	}
 	for _, dialect := range slices.Sorted(maps.Keys(plain)) {
-		facts := apply(src, inOrder(plain[dialect])).Facts()
+		facts := apply(src, withRows, inOrder(plain[dialect])).Facts()
 		facts.Tables = slices.DeleteFunc(facts.Tables, func(t contract.Table) bool { return migrated[strings.ToLower(t.Name)] })
 		facts.Gaps = slices.DeleteFunc(facts.Gaps, func(g contract.Gap) bool { return g.Kind == contract.Tables && migrated[strings.ToLower(g.Prefix)] })
 		add(&all, facts)
@@ -65,8 +65,8 @@ func add(all *contract.Facts, more contract.Facts) {
 	all.Tables, all.Seeds, all.Gaps = append(all.Tables, more.Tables...), append(all.Seeds, more.Seeds...), append(all.Gaps, more.Gaps...)
 }
 
-func apply(src lang.Source, files []string) *sqlfacts.Schema {
-	schema := &sqlfacts.Schema{}
+func apply(src lang.Source, withRows bool, files []string) *sqlfacts.Schema {
+	schema := &sqlfacts.Schema{SkipRows: !withRows}
 	for _, file := range files {
 		if text, err := readText(src, file); err != nil {
 			schema.Skip(file, err)
@@ -159,20 +159,25 @@ func inOrder(files []string) []string {
 	})
 }
 
-// version is the numbers that open a file's name or, as Prisma has it, its folder's.
+// version is the numbers that open the names of a file and its folders, as in
+// 0.26/03_a.sql and Prisma's 2026_a/migration.sql. Flyway ignores the folders.
 func version(file string) []string {
-	for _, name := range []string{path.Base(file), path.Base(path.Dir(file))} {
+	if name := path.Base(file); strings.HasPrefix(name, "V") && strings.Contains(name, "__") {
+		file = name
+	}
+	var numbers []string
+	for name := range strings.SplitSeq(file, "/") {
 		name, _, _ = strings.Cut(strings.TrimLeft(name, "Vv"), "__")
-		var numbers []string
 		for _, word := range words(name) {
-			if strings.ContainsFunc(word, func(r rune) bool { return !isDigit(r) }) {
+			if strings.TrimFunc(word, isDigit) != "" {
 				break
 			}
 			numbers = append(numbers, strings.TrimLeft(word, "0"))
 		}
-		if numbers != nil {
-			return numbers
+		// This sorts before any number, so that 1/9.sql comes before 1.1/1.sql.
+		if len(numbers) > 0 {
+			numbers = append(numbers, "")
 		}
 	}
-	return nil
+	return numbers
 }

@@ -23,10 +23,10 @@ const (
 
 var fixtureWords = strings.Fields("seed seeds seeders seeding fixture fixtures")
 
-// isFixture holds for data in a folder or file named for seeds, unless it is a migration.
+// isFixture holds for data in a folder or file named for seeds. Other SQL is read with the schema.
 func isFixture(file string) bool {
-	named := slices.ContainsFunc(words(file), func(word string) bool { return slices.Contains(fixtureWords, word) })
-	return named && (lang.Under(file, fixtureWords...) || seriesOf(file) == "")
+	named := slices.ContainsFunc(words(path.Base(file)), func(word string) bool { return slices.Contains(fixtureWords, word) })
+	return lang.Under(file, fixtureWords...) || named && !isSQL(file)
 }
 
 // readFixtures names the values of an INSERT that lists no columns, when one of the tables can.
@@ -40,7 +40,7 @@ func readFixtures(src lang.Source, tables []contract.Table) contract.Facts {
 		var err error
 		switch strings.ToLower(path.Ext(file)) {
 		case ".sql":
-			facts := apply(src, []string{file}).Facts()
+			facts := apply(src, true, []string{file}).Facts()
 			f.rows = facts.Seeds
 			all.Gaps = append(all.Gaps, slices.DeleteFunc(facts.Gaps, func(gap contract.Gap) bool { return gap.Kind != contract.Seeds })...)
 		case ".csv":

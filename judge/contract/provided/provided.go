@@ -19,7 +19,7 @@ func Read(parser *catalog.Parser, src lang.Source, kinds ...contract.Kind) contr
 	}
 	facts := catalog.Facts(parser, src, kinds...)
 	if slices.Contains(kinds, contract.Tables) || slices.Contains(kinds, contract.Seeds) {
-		database := readDatabase(src)
+		database := readDatabase(src, slices.Contains(kinds, contract.Seeds))
 		facts.Gaps = append(facts.Gaps, database.Gaps...)
 		if slices.Contains(kinds, contract.Tables) {
 			facts.Tables = append(facts.Tables, database.Tables...)

@@ -22,13 +22,15 @@ func show(src files, kind contract.Kind) string {
 func TestMigrations(t *testing.T) {
 	const create, rename, drop = "CREATE TABLE t (a int NOT NULL);\n", "ALTER TABLE t RENAME COLUMN a TO b;\n", "DROP TABLE t;\n"
 	for name, src := range map[string]files{
-		"goose":          {"db/migrations/9_a.sql": "-- +goose Up\n" + create + "-- +goose Down\n" + drop, "db/migrations/10_b.sql": "-- +goose Up\n" + rename},
-		"golang-migrate": {"db/01_a.up.sql": create, "db/02_b.up.sql": rename, "db/02_b.down.sql": drop},
-		"Flyway":         {"db/migration/V1__a.sql": create, "db/migration/more/V1_1__scale_down.sql": rename, "db/migration/U2__b.sql": drop},
-		"dbmate":         {"migrations/1_a.sql": "\ufeff-- migrate:up\r\n" + create + rename + "-- migrate:down transaction:false\r\n" + drop, "schema.sql": create},
-		"Prisma":         {"prisma/migrations/9_a/migration.sql": create, "prisma/migrations/10_b/migration.sql": rename, "prisma/migrations/10_b/down.sql": drop},
-		"a plain file":   {"sql/alter.sql": rename, "sql/schema.sql": drop + create},
-		"from a schema":  {"schema.sql": create, "migrations/1_b.sql": rename},
+		"goose":               {"db/migrations/9_a.sql": "-- +goose Up\n" + create + "-- +goose Down\n" + drop, "db/migrations/10_b.sql": "-- +goose Up\n" + rename},
+		"golang-migrate":      {"db/01_a.up.sql": create, "db/02_b.up.sql": rename, "db/02_b.down.sql": drop},
+		"Flyway":              {"db/migration/V1__a.sql": create, "db/migration/more/V1_1__scale_down.sql": rename, "db/migration/U2__b.sql": drop},
+		"dbmate":              {"migrations/1_a.sql": "\ufeff-- migrate:up\r\n" + create + rename + "-- migrate:down transaction:false\r\n" + drop, "schema.sql": create},
+		"Prisma":              {"prisma/migrations/9_a/migration.sql": create, "prisma/migrations/10_b/migration.sql": rename, "prisma/migrations/10_b/down.sql": drop},
+		"folders by release":  {"migration/0.9/2_a.sql": "CREATE TABLE t (?);" + drop + create, "migration/0.10/1_b.sql": rename},
+		"over their own dump": {"migration/latest.sql": "CREATE TABLE t (b int NOT NULL)", "migration/7_b.sql": "ALTER TABLE s RENAME TO t;" + rename},
+		"a plain file":        {"sql/alter.sql": rename, "sql/schema.sql": drop + create},
+		"from a schema":       {"schema.sql": create, "migrations/1_b.sql": rename},
 		"not the product's": {
 			"schema.sql": create + rename, "docs/z.sql": drop, "tests/z.sql": drop, "vendor/z.sql": drop, "queries/z.sql": drop,
 		},
@@ -68,6 +70,9 @@ func TestFixtures(t *testing.T) {
 		assert.Equal(t, "seed row plans (1, a, b)", show(files{file: content}, contract.Seeds), file)
 	}
 	assert.Equal(t, "seed row plans (2)", show(files{"seeds/plans.csv": "id\n2", "tests/fixtures/plans.csv": "id\n1"}, contract.Seeds))
+	assert.Equal(t, "seed row plans (2); gap in seeds tiers", show(files{
+		"db/seed.sql": "INSERT INTO plans VALUES (2); INSERT INTO tiers SELECT * FROM (VALUES (1)) v", "db/query.sql": "INSERT INTO plans VALUES ($1)",
+	}, contract.Seeds))
 	assert.Equal(t, "gap in seeds plans", show(files{"seeds/plans.json": "[{"}, contract.Seeds))
 }
 

@@ -17,11 +17,14 @@ type Schema struct {
 	// Outline means that the scripts describe a database and do not build one,
 	// so a column says nothing of NULL unless it has the word.
 	Outline bool
+	// SkipRows spares the parsing of a dump's data when only tables are wanted.
+	SkipRows bool
 
 	tables map[string]*table
 	// gone holds the tables and columns that were dropped or renamed, by their ids.
 	gone map[string]contract.Term
-	gaps []contract.Gap
+	// gaps is keyed by table, because a table made afresh leaves its gaps behind.
+	gaps map[string][]contract.Gap
 
 	// These describe the statement being applied.
 	at          contract.Place
@@ -45,31 +48,40 @@ func (s *Schema) Apply(script string, start contract.Place) {
 // Skip records a script that could not be had.
 func (s *Schema) Skip(file string, cause error) {
 	for _, kind := range []contract.Kind{contract.Tables, contract.Seeds} {
-		s.gaps = append(s.gaps, contract.Gap{Kind: kind, Reason: cause.Error(), Place: contract.Place{File: file}})
+		s.addGap(contract.Gap{Kind: kind, Reason: cause.Error(), Place: contract.Place{File: file}})
 	}
+}
+
+func (s *Schema) addGap(gap contract.Gap) {
+	if s.gaps == nil {
+		s.gaps = map[string][]contract.Gap{}
+	}
+	name := strings.ToLower(gap.Prefix)
+	s.gaps[name] = append(s.gaps[name], gap)
 }
 
 func (s *Schema) apply(st statement) {
 	kind := st.kind()
 	gap := func(reason string) {
-		s.gaps = append(s.gaps, contract.Gap{Kind: kind, Reason: reason, Prefix: st.table(), Place: s.at})
+		s.addGap(contract.Gap{Kind: kind, Reason: reason, Prefix: st.table(), Place: s.at})
 	}
 	switch {
 	case kind == "":
 		s.noteHiddenChanges(st)
+	case kind == contract.Seeds && s.SkipRows:
 	case len(st.tokens) > maxTokens:
 		gap(fmt.Sprintf("the statement has more than %d words and signs", maxTokens))
 	case st.tokens[0].is("COPY"):
 		gap("the rows of a COPY are not read")
-	case kind == contract.Seeds && st.isQuery():
+	case kind == contract.Seeds && st.hasPlaceholder():
+	case kind == contract.Seeds && !st.listsValues():
 		if !s.Outline {
 			gap("the rows are computed")
 		}
 	default:
 		s.columnLines, s.rowLines = st.lines()
 		// MySQL goes first, because Postgres takes its KEY name (column) for a column.
-		text := st.text()
-		if !s.applyMySQL(text) && !s.applyPostgres(text) {
+		if !s.applyMySQL(st.text(asWritten)) && !s.applyPostgres(st.text(forPostgres)) {
 			gap("the statement is neither MySQL nor Postgres")
 		}
 	}
@@ -93,14 +105,17 @@ func (s *Schema) noteHiddenChanges(st statement) {
 			for range 8 {
 				hidden.tokens = append(hidden.tokens, ahead.next())
 			}
-			s.gaps = append(s.gaps, contract.Gap{Kind: contract.Tables, Reason: "the table is changed under a condition", Prefix: strings.Trim(hidden.table(), "%'"), Place: s.at})
+			s.addGap(contract.Gap{Kind: contract.Tables, Reason: "the table is changed under a condition", Prefix: strings.Trim(hidden.table(), "%'"), Place: s.at})
 		}
 	}
 }
 
 // Facts returns the tables, by name, their rows, and the gaps.
 func (s *Schema) Facts() contract.Facts {
-	facts := contract.Facts{Gaps: s.gaps}
+	var facts contract.Facts
+	for _, name := range slices.Sorted(maps.Keys(s.gaps)) {
+		facts.Gaps = append(facts.Gaps, s.gaps[name]...)
+	}
 	for _, name := range slices.Sorted(maps.Keys(s.tables)) {
 		t := s.tables[name]
 		if t.described {
@@ -148,7 +163,10 @@ func (s *Schema) create(name string, ifNotExists bool) *table {
 	if old := s.tables[strings.ToLower(name)]; old != nil && !old.Partial && ifNotExists {
 		return &table{schema: s}
 	}
-	delete(s.tables, strings.ToLower(name))
+	// In a spec, a second CREATE does not undo a first that could not be read.
+	if delete(s.tables, strings.ToLower(name)); !s.Outline && !ifNotExists {
+		delete(s.gaps, strings.ToLower(name))
+	}
 	s.setGone(contract.Term{Part: contract.OfTable, Table: name}, false)
 	t := s.alter(name)
 	t.Partial = s.abridged
@@ -157,10 +175,20 @@ func (s *Schema) create(name string, ifNotExists bool) *table {
 
 func (s *Schema) drop(name string) {
 	delete(s.tables, strings.ToLower(name))
+	delete(s.gaps, strings.ToLower(name))
 	s.setGone(contract.Term{Part: contract.OfTable, Table: name}, true)
 }
 
 func (s *Schema) rename(from, to string) {
+	// A dump that migrations are replayed over may have the new name already.
+	if old := s.find(from); old.Partial && old.Columns == nil && !strings.EqualFold(from, to) && s.tables[strings.ToLower(to)] != nil {
+		s.drop(from)
+		return
+	}
+	for _, gap := range s.gaps[strings.ToLower(from)] {
+		gap.Prefix = to
+		s.addGap(gap)
+	}
 	t := s.alter(from)
 	s.drop(from)
 	s.setGone(contract.Term{Part: contract.OfTable, Table: to}, false)

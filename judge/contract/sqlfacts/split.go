@@ -4,6 +4,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/width"
 )
 
 // token is a word, a quoted name, a string, a comment or one sign.
@@ -28,16 +31,22 @@ type scanner struct {
 	delimiter string
 }
 
-var dollarQuote = regexp.MustCompile(`^\$([A-Za-z_]\w{0,62})?\$`)
+// wideSigns are typed for their ASCII twins on a Chinese keyboard.
+const wideSigns = "，；（）"
+
+var dollarQuote = regexp.MustCompile(`^\$([A-Za-z_]\w*)?\$`)
 
 // next returns a token with no text at the end.
 func (s *scanner) next() token {
-	s.advance(len(s.text) - s.offset - len(strings.TrimLeft(s.text[s.offset:], " \t\r\n")))
+	s.advance(len(s.text) - s.offset - len(strings.TrimLeft(s.text[s.offset:], " \t\r\n\f\u00a0\u3000")))
 	rest := s.text[s.offset:]
 	t := token{offset: s.offset, line: s.line}
 	if s.delimiter != "" && strings.HasPrefix(rest, s.delimiter) {
 		t.text = ";"
 		s.advance(len(s.delimiter))
+	} else if r, size := utf8.DecodeRuneInString(rest); strings.ContainsRune(wideSigns, r) {
+		t.text = width.Narrow.String(string(r))
+		s.advance(size)
 	} else if rest != "" {
 		t.text = rest[:tokenLength(rest)]
 		s.advance(len(t.text))
@@ -82,7 +91,7 @@ func tokenLength(text string) int {
 		return through(text, len(tag), tag)
 	}
 	word := strings.IndexFunc(text, func(r rune) bool {
-		return r < 0x80 && r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
+		return strings.ContainsRune(wideSigns+"\u00a0\u3000", r) || r < 0x80 && r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
 	})
 	if word < 0 {
 		return len(text)

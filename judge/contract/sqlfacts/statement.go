@@ -79,11 +79,13 @@ func (s statement) table() string {
 	return name
 }
 
-// isQuery reports whether an INSERT takes its values from a program or from other rows.
-func (s statement) isQuery() bool {
-	return !slices.ContainsFunc(s.tokens, func(t token) bool { return t.is("VALUES", "VALUE", "SET", "STDIN") }) || s.hasPlaceholder()
+// listsValues is false for an INSERT that takes its rows from a query.
+func (s statement) listsValues() bool {
+	i := slices.IndexFunc(s.tokens, func(t token) bool { return t.is("VALUES", "SET", "SELECT") })
+	return i < 0 || !s.tokens[i].is("SELECT")
 }
 
+// hasPlaceholder reports whether an INSERT is a program's query, and no data.
 func (s statement) hasPlaceholder() bool {
 	for i, t := range s.tokens[1:] {
 		startsValue := s.tokens[i].is("(", ",")
@@ -95,24 +97,33 @@ func (s statement) hasPlaceholder() bool {
 }
 
 // text leaves out the comments, and the few words that keep SQLite's tables
-// and rows from reading as Postgres's. Lines stay where they are.
-func (s statement) text() string {
+// and rows from reading as Postgres's.
+func (s statement) text(spell func(token) string) string {
 	var out strings.Builder
-	end, line := s.tokens[0].offset, s.tokens[0].line
-	last := len(s.tokens) - 1
+	end, last := s.tokens[0].offset, len(s.tokens)-1
 	for i, t := range s.tokens {
 		if t.offset > end {
-			out.WriteString(" " + strings.Repeat("\n", max(0, t.line-line)))
+			out.WriteByte(' ')
 		}
-		end, line = t.offset+len(t.text), t.line+strings.Count(t.text, "\n")
+		end = t.offset + len(t.text)
 		tableOption := i >= last-1 && t.is("STRICT", "WITHOUT", "ROWID") && s.tokens[last].is("STRICT", "ROWID")
 		conflictRule := (i == 1 || i == 2) && s.tokens[0].is("INSERT") && s.tokens[1].is("OR")
 		if !tableOption && !conflictRule && !t.is("AUTOINCREMENT") {
-			out.WriteString(t.text)
+			out.WriteString(spell(t))
 		}
 	}
 	return out.String()
 }
+
+// forPostgres quotes what Postgres would refuse and SQLite takes: a name in backticks, or a table called user.
+func forPostgres(t token) string {
+	if strings.HasPrefix(t.text, "`") || t.is("user") {
+		return `"` + t.name() + `"`
+	}
+	return t.text
+}
+
+func asWritten(t token) string { return t.text }
 
 // lines finds the line of each column that a statement defines, and of each row that it inserts.
 func (s statement) lines() (columns map[string]int, rows []int) {

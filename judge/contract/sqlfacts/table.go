@@ -85,7 +85,9 @@ func (t *table) dropColumn(name string) {
 }
 
 func (t *table) renameColumn(from, to string) {
-	t.column(from).Name = to
+	if t.index(from) >= 0 || t.index(to) < 0 {
+		t.column(from).Name = to
+	}
 	t.setGone(from, true)
 	t.setGone(to, false)
 	for _, k := range t.keys {

@@ -142,12 +142,12 @@ func TestAFindingShowsBothLines(t *testing.T) {
 
 	route := byRule["route-drift"]
 	assert.Equal(t, jt.FineSpec, route.File)
-	assert.Equal(t, "POST /loans/:id/fines ("+route.Place.String()+")", route.Expected)
+	assert.Equal(t, "POST /loans/:id/fines ("+route.String()+")", route.Expected)
 	assert.Equal(t, "found POST /api/v2/loans/{id}/fines (api/api.go:18)", route.Seen)
 	assert.True(t, route.Waivable)
 
 	column := byRule["table-drift"]
-	assert.Equal(t, "migrations/2_next.sql:2", column.Place.String())
+	assert.Equal(t, "migrations/2_next.sql:2", column.String())
 	assert.Contains(t, column.Expected, "loans.kind varchar(8) NOT NULL ("+jt.LoanSpec+":")
 	assert.Equal(t, "found loans.kind text NOT NULL (migrations/2_next.sql:2)", column.Seen)
 }

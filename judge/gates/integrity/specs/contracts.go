@@ -46,8 +46,10 @@ func mayPromise(c *change.Change, file string) bool {
 func takenBack(book *promise.Book, set *promise.Set) []evidence.Finding {
 	var before, after, what []string
 	place := contract.Place{File: set.Spec.Path}
+	// Nothing new can come between two specs that the change leaves alone.
+	suspects := slices.DeleteFunc(slices.Clone(book.Head), func(other *promise.Set) bool { return set.Former == set && other.Former == other })
 	for _, old := range set.Former.Promises() {
-		fate, now, at := fateOf(book, set, old)
+		fate, now, at := fateOf(book, suspects, set, old)
 		if fate == "" {
 			continue
 		}
@@ -71,7 +73,7 @@ func takenBack(book *promise.Book, set *promise.Set) []evidence.Finding {
 }
 
 // fateOf returns nothing for a promise that stands as it did.
-func fateOf(book *promise.Book, set *promise.Set, old contract.Term) (fate, now string, at contract.Place) {
+func fateOf(book *promise.Book, suspects []*promise.Set, set *promise.Set, old contract.Term) (fate, now string, at contract.Place) {
 	if old.Gone {
 		return "", "", at
 	}
@@ -88,9 +90,8 @@ func fateOf(book *promise.Book, set *promise.Set, old contract.Term) (fate, now 
 		}
 		return "removed", replacement(set, old), at
 	}
-	known := set.Former.Rivals(old, book.Base)
-	for _, rival := range set.Rivals(current, book.Head) {
-		if !slices.ContainsFunc(known, func(k promise.Rival) bool {
+	for _, rival := range set.Rivals(current, suspects) {
+		if !slices.ContainsFunc(set.Former.Rivals(old, book.Base), func(k promise.Rival) bool {
 			return k.Set == rival.Set.Former && k.Term.String() == rival.Term.String() && (k.Later || !rival.Later)
 		}) {
 			return "superseded", rival.Term.String() + ", in " + rival.Set.Spec.ID, rival.Term.Place
