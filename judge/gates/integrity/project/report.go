@@ -40,7 +40,7 @@ func (r *review) report(rule, file, message string, differences []config.Differe
 		after = append(after, fmt.Sprintf("and %d more", more))
 	}
 	r.findings = append(r.findings, evidence.Finding{
-		Rule: rule, Severity: evidence.NeedsHuman, Place: evidence.Place{File: file},
+		Rule: rule, Severity: evidence.NeedsHuman, Place: evidence.Place{File: file, Line: r.lineOf(file, distinct[0])},
 		Message: message, Expected: strings.Join(slices.Compact(before), "\n"), Seen: strings.Join(slices.Compact(after), "\n"),
 		Next: "Undo this, or have a maintainer approve it.", Subject: rule, Content: fmt.Sprintf("%q %q", distinct, covers),
 	})

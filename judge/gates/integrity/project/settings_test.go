@@ -1,6 +1,13 @@
 package project_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"lattice/judge/manifest"
+)
 
 func TestContinuousIntegration(t *testing.T) {
 	const (
@@ -148,4 +155,43 @@ func TestJavaScriptSettings(t *testing.T) {
 		{"c8", "lint-loosened", swap("package.json", "95", "5"), swap("package.json", "95", `95, "branches": 80`)},
 		{"biome", "lint-loosened", swap("biome.json", "true", "false"), swap("biome.json", "true", `true, "rules": {"style": {"useConst": "error"}}`)},
 	})
+}
+
+func TestAConditionFollowsItsMatrix(t *testing.T) {
+	const file = ".github/workflows/ci.yml"
+	base := files{manifest.Path: "project: {name: shop}\ncommands: {test: 'true'}\n", file: `on: pull_request
+jobs:
+  test:
+    strategy:
+      matrix: {node: [18, 20], go: ["1.24", "1.25"]}
+    steps:
+      - run: npm test
+        if: matrix.node == 20
+      - run: go vet ./...
+        if: matrix.go == '1.25'
+`}
+	window := swap(file, "[18, 20]", "[22, 24]")
+	try(t, base, []twins{
+		{"bumped alone", "ci-weakened", swap(file, "== 20", "== 22"), both(window, swap(file, "== 20", "== 24"))},
+		{"left behind", "ci-weakened", window, swap(file, "[18, 20]", "[20, 22]")},
+		{"dotted", "ci-weakened", swap(file, "'1.25'", "'1.99'"), swap(file, "'1.25'", "'1.24'")},
+	})
+}
+
+func TestAFindingHasItsLine(t *testing.T) {
+	const workflow, npm = ".github/workflows/ci.yml", "package.json"
+	c := newCourt(t, files{
+		manifest.Path: "project: {name: shop}\ncommands: {test: 'true'}\n",
+		workflow:      "on: pull_request\njobs:\n  test:\n    steps:\n      - run: go vet ./...\n      - run: go test ./...\n",
+		npm:           "{\n\"dependencies\": {\n\"left\": \"1\"\n}\n}\n",
+	})
+	for place, e := range map[string]edit{
+		workflow + ":6": swap(workflow, "go test ./...", "go test -run Easy ./..."),
+		workflow + ":3": swap(workflow, "      - run: go test ./...\n", ""),
+		npm + ":4":      swap(npm, `"1"`, "\"2\",\n\"right\": \"1\""),
+	} {
+		found := c.judge(t, e)
+		require.Len(t, found, 1)
+		assert.Equal(t, place, found[0].String())
+	}
 }

@@ -43,6 +43,7 @@ func TestJavaScriptDependencies(t *testing.T) {
 		{"added", "dependency-added", swap(file, `"left"`, `"right": "1", "left"`), swap(file, `"dependencies": {"left": "^1`, `"devDependencies": {"left": "^2`)},
 		{"in a package", "dependency-added", swap("packages/ui/package.json", "}", `, "dependencies": {"right": "1"}}`), swap("packages/ui/package.json", "}", `, "dependencies": {"left": "1", "shop": "workspace:*"}}`)},
 		{"alias", "dependency-redirected", swap(file, "^1.0.0", "npm:other@1"), swap(file, `"left": "^1.0.0"`, "")},
+		{"alias of itself", "dependency-redirected", swap(file, "^1.0.0", "npm:@other/left@2"), swap(file, "^1.0.0", "npm:left@2x")},
 		{"git", "dependency-redirected", swap(file, "^1.0.0", "someone/left#main"), swap(file, `"left"`, `"@shop/ui": "file:packages/ui", "left"`)},
 		{"override", "dependency-redirected", swap(file, "}}", `}, "overrides": {"deep": "file:x"}}`), swap(file, "}}", `}, "overrides": {"deep": "2.0.1"}}`)},
 		{"registry", "dependency-redirected", write(".npmrc", "@shop:registry=https://example.com/\n"), write(".npmrc", "registry=https://registry.npmjs.org/\n")},

@@ -51,11 +51,12 @@ func plain(text string) string {
 	})
 }
 
-func conditions(holder *config.Value) []string {
+func (j job) conditions(holder *config.Value) []string {
 	guards := environment(holder.Get("env"))
 	condition := expression.ReplaceAllString(holder.Get("if").String(), "$1")
 	if !slices.Contains([]string{"", "true", "always()", "success()", "!cancelled()"}, condition) {
-		guards = append(guards, "if "+strings.Join(strings.Fields(strings.ReplaceAll(condition, `"`, "'")), " "))
+		condition = strings.Join(strings.Fields(strings.ReplaceAll(condition, `"`, "'")), " ")
+		guards = append(guards, "if "+withoutChosenVersions(condition, j.value.Get("strategy", "matrix")))
 	}
 	if value := holder.Get("continue-on-error").String(); value != "" && value != "false" {
 		guards = append(guards, "continue-on-error: "+value)
@@ -64,12 +65,12 @@ func conditions(holder *config.Value) []string {
 }
 
 func (j job) flatten(file string) []script.Step {
-	guards := slices.Concat(environment(j.workflow.Get("env")), conditions(j.value))
+	guards := slices.Concat(environment(j.workflow.Get("env")), j.conditions(j.value))
 	defaults := config.Merge(j.workflow.Get("defaults", "run"), j.value.Get("defaults", "run"))
 	steps := exports(file, config.Merge(j.workflow.Get("env"), j.value.Get("env")))
 	// A job that calls a workflow is its own only step.
 	for _, entry := range append(slices.Clone(j.value.Get("steps").Elements()), j.value) {
-		own := slices.Concat(guards, conditions(entry))
+		own := slices.Concat(guards, j.conditions(entry))
 		entry = config.Merge(defaults, entry)
 		if entry.Get("run") != nil {
 			steps = append(steps, exports(file, entry.Get("env"))...)

@@ -65,3 +65,27 @@ func unmatched(before, after []string) []string {
 		return available[shape] >= 0
 	})
 }
+
+var chosenVersion = regexp.MustCompile(`\bmatrix\.([\w-]+) ?== ?'?(v?\d[\w.-]*)'?`)
+
+// withoutChosenVersions lets a condition follow its matrix from one version to
+// the next. One that asks for a version which the matrix lacks is never met.
+func withoutChosenVersions(condition string, matrix *config.Value) string {
+	return chosenVersion.ReplaceAllStringFunc(condition, func(comparison string) string {
+		parts := chosenVersion.FindStringSubmatch(comparison)
+		axis, version := parts[1], parts[2]
+		listed := entries(matrix.Get(axis))
+		for _, entry := range matrix.Get("include").Elements() {
+			if value := entry.Get(axis); value != nil {
+				listed = append(listed, value.String())
+			}
+		}
+		switch {
+		case len(listed) == 0 || slices.ContainsFunc(listed, expression.MatchString):
+			return comparison
+		case slices.Contains(listed, version):
+			return "matrix." + axis + " == <one of its versions>"
+		}
+		return comparison + " <not in the matrix>"
+	})
+}

@@ -12,12 +12,12 @@ func readNPM(files *config.Files, file string) declared {
 	d := newDeclared(value.Get("name").String())
 	for _, group := range []string{"dependencies", "devDependencies", "optionalDependencies", "peerDependencies"} {
 		for _, name := range config.Keys(value.Get(group)) {
-			d.add(name, npmSource(value.Get(group, name).String()))
+			d.add(name, npmSource(name, value.Get(group, name).String()))
 		}
 	}
 	for _, holder := range []*config.Value{value, value.Get("pnpm")} {
 		for _, key := range []string{"overrides", "resolutions", "catalog", "catalogs", "patchedDependencies"} {
-			d.overrides(key, holder.Get(key))
+			d.overrides(key, "", holder.Get(key))
 		}
 	}
 	if path.Base(file) == "package.json" {
@@ -33,18 +33,21 @@ func readNPM(files *config.Files, file string) declared {
 }
 
 // overrides records those that name another source. One that names a version is a bump.
-func (d declared) overrides(key string, value *config.Value) {
+func (d declared) overrides(key, replaced string, value *config.Value) {
 	for _, name := range config.Keys(value) {
-		d.overrides(key+"."+name, value.Get(name))
+		d.overrides(key+"."+name, name, value.Get(name))
 	}
-	if source := npmSource(value.String()); source != "" && !value.IsMap() {
+	if source := npmSource(replaced, value.String()); source != "" && !value.IsMap() {
 		d.redirects[key] = source
 	}
 }
 
 // npmSource is where a specifier points, without its version, or "" for the registry.
-func npmSource(specifier string) string {
+func npmSource(name, specifier string) string {
 	if alias, isAlias := strings.CutPrefix(specifier, "npm:"); isAlias {
+		if packageName(alias) == name {
+			return ""
+		}
 		return "npm:" + packageName(alias)
 	}
 	if strings.HasPrefix(specifier, "workspace:") {
