@@ -66,6 +66,9 @@ func (m *machine) historyOf(fn *function) *history {
 func (m *machine) callExpr(expr *ast.CallExpr, s *scope) value {
 	callee := m.operand(expr.Fun, s)
 	c := &call{site: site{s.file, expr}, args: m.evalAll(expr.Args, s), spread: expr.Ellipsis.IsValid()}
+	if from, ok := callee.(foreign); ok && from.path != "" && from.path != "unsafe" && s.find(iotaName) != nil {
+		return c.arg(0) // In a constant, it can only be a conversion.
+	}
 	if selector, ok := expr.Fun.(*ast.SelectorExpr); ok {
 		c.node = selector.Sel
 	}

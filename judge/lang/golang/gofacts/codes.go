@@ -72,7 +72,7 @@ func speaksOfErrors(name string) bool {
 
 // namesCodes reports whether the name of a constant, type or table is that of error codes.
 func namesCodes(name string) bool {
-	if strings.HasSuffix(name, "Level") {
+	if strings.HasSuffix(name, "Level") || strings.HasSuffix(name, "OnError") {
 		return false
 	}
 	if hasWord(name, "max", "min", "len", "length", "size", "ttl", "limit", "count", "prefix", "key", "format", "level", "msg", "message", "exit", "log", "base", "offset") &&
@@ -131,7 +131,7 @@ func (b *codebook) constant(declared *member) {
 	// A word such as "error" is as often a state or a log's field as a code.
 	telling := !is[text](v) || symbol.MatchString(asText(v).head) || startsAsCode(name) && len(wordsOf(name)) > 1
 	certain := b.raised[declared] || t.member != nil && (namesCodes(t.name) || b.methodsNamed(t, "Error") != nil) ||
-		namesCodes(name) && telling && (startsAsCode(name) || hasWord(name, "code") || isExact(v) && !isStatus(v)) ||
+		namesCodes(name) && telling && (startsAsCode(name) || hasWord(name, "code") || is[scalar](v) && !isStatus(v)) ||
 		holdsCodes(declared.file) && declared.name.IsExported() && isExact(v) && telling && !isStatus(v)
 	if certain && !isExact(v) && name != "_" {
 		b.out.gap(contract.Gap{Reason: "the value of " + name + " could not be worked out", Place: declared.place()})

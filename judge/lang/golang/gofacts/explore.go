@@ -5,6 +5,16 @@ import (
 	"slices"
 )
 
+// reach is how surely a piece of code runs.
+type reach int
+
+const (
+	fromMain reach = iota
+	// fromOutside is code that only another module can call.
+	fromOutside
+	fromNowhere
+)
+
 // explore walks the project's programs from their start, and then the
 // functions of the files that matter which no program led to.
 func (m *machine) explore(matters func(*file) bool) {
@@ -30,11 +40,14 @@ func (m *machine) explore(matters func(*file) bool) {
 	}
 	m.settle(files)
 
-	m.unreached = true
+	m.reach = fromOutside
 	for _, f := range files {
 		m.start(f.pack, started)
 	}
 	for _, declared := range m.callersFirst(files) {
+		if m.reach = fromOutside; !declared.name.IsExported() && !m.unresolved[declared.name.Name] {
+			m.reach = fromNowhere
+		}
 		m.visit(declared)
 		m.drain()
 	}
@@ -87,10 +100,11 @@ func (m *machine) start(p *pack, started map[*pack]bool) {
 
 // settle walks what may be called in ways that were not seen.
 func (m *machine) settle(files []*file) {
-	for walked := -1; walked != len(m.histories); {
+	for walked := -1; walked != len(m.histories) && m.exhausted == nil; {
 		walked = len(m.histories)
 		m.drain()
 		for _, f := range files {
+			m.steps += len(f.members)
 			for _, declared := range f.members {
 				if declared.receiver() != "" && m.unresolved[declared.name.Name] {
 					m.visit(declared)
@@ -158,12 +172,16 @@ func (m *machine) callBlind(fn *function) value {
 		c.args = append(c.args, m.inject(m.typeOf(parameter.expr, fn.scope)))
 	}
 	result := m.run(fn, c)
-	m.library.call(caller{}, &call{site: c.site, args: []value{first(result)}})
+	m.library.call(caller{ofFunction: true}, &call{site: c.site, args: []value{first(result)}})
 	return result
 }
 
-// caller stands for the unseen code that gets a function's result.
-type caller struct{ known }
+// caller stands for unseen code that gets a value.
+type caller struct {
+	known
+	// ofFunction means that the value is the result of a function that it called.
+	ofFunction bool
+}
 
 // inject is what a dependency injector would give for a type.
 func (m *machine) inject(t *typ) value {
@@ -212,8 +230,13 @@ func (m *machine) callersFirst(files []*file) []*member {
 		})
 		finished = append(finished, declared)
 	}
-	for _, declared := range all {
-		search(declared)
+	// The exported ones are searched last, so that what they use is reached through them.
+	for _, exported := range []bool{false, true} {
+		for _, declared := range all {
+			if declared.name.IsExported() == exported {
+				search(declared)
+			}
+		}
 	}
 	slices.Reverse(finished)
 	return finished

@@ -118,15 +118,15 @@ func (m *machine) identifier(name string, s *scope) value {
 		return boolean(name == "true")
 	case name == "nil":
 		return null{}
-	case name == "iota" && s.find(token.CONST.String()) != nil:
-		return s.find(token.CONST.String()).value
+	case name == "iota" && s.find(iotaName) != nil:
+		return s.find(iotaName).value
 	case predeclaredType(name):
 		return &typ{name: name}
 	case types.Universe.Lookup(name) != nil:
 		return foreign{name: name}
 	}
-	for _, one := range s.file.imports {
-		if one.name == "." && one.pack == nil {
+	for _, one := range s.file.dotImports {
+		if one.pack == nil {
 			return libraryMember(one.path, name)
 		}
 	}

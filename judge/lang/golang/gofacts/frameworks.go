@@ -146,7 +146,9 @@ func handlePattern(r *router, c *call) value {
 		if i := strings.Index(pattern.head, "/"); i > 0 {
 			pattern.head = pattern.head[i:]
 		}
-		r.handle(method, pattern, c.from(1), c.site)
+		if pattern.head != "" || pattern.open { // An empty pattern is refused.
+			r.handle(method, pattern, c.from(1), c.site)
+		}
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package gofacts
 
 import (
 	"go/ast"
+	"maps"
 	"slices"
 
 	"lattice/judge/contract"
@@ -83,6 +84,19 @@ func (w *web) passOn(handler value, at site) {
 		if past := w.historyOf(handler); past.active < maxRecursion && selects(handler.body, "ServeHTTP") {
 			w.walk(handler, &call{site: at})
 		}
+	}
+}
+
+// handOn notes that unseen code gets a handler, or a struct with one in its fields to some depth.
+func (w *web) handOn(v value, to caller, at site, depth int) {
+	if holder, ok := v.(*object); ok && depth > 0 {
+		for _, name := range slices.Sorted(maps.Keys(holder.fields)) {
+			w.handOn(holder.fields[name].value, to, at, depth-1)
+		}
+	}
+	for _, target := range w.targetsOf(v, at) {
+		target.router.served = target.router.served || !to.ofFunction
+		target.router.returned = target.router.returned || to.ofFunction
 	}
 }
 

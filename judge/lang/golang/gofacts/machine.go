@@ -2,8 +2,6 @@ package gofacts
 
 import (
 	"go/ast"
-	"go/token"
-	"slices"
 
 	"lattice/judge/contract"
 )
@@ -41,8 +39,8 @@ type machine struct {
 	defaults  map[string]value
 	// leading are the packages whose code may lead to the library.
 	leading map[*pack]bool
-	// unreached is set while the machine is in code that no main leads to.
-	unreached bool
+	// reach is how the code that the machine is in can be reached.
+	reach reach
 
 	clock int
 	// fork is the time at which the innermost undecided branch began, and journal what it overwrote.
@@ -64,6 +62,9 @@ const (
 	stepsPerByte = 4
 	maxDepth     = 2000
 )
+
+// iotaName holds iota in the scope of a constant. No variable can have this name.
+const iotaName = "const"
 
 type typeKey struct {
 	path, name string
@@ -183,8 +184,8 @@ func (m *machine) membersOf(p *pack) map[string][]*member {
 // declarations finds what a name means at the top of a file.
 func (m *machine) declarations(name string, f *file) []*member {
 	found := m.membersOf(f.pack)[name]
-	for _, one := range f.imports {
-		if found == nil && one.name == "." && one.pack != nil {
+	for _, one := range f.dotImports {
+		if found == nil && one.pack != nil {
 			found = m.membersOf(one.pack)[name]
 		}
 	}
@@ -194,9 +195,8 @@ func (m *machine) declarations(name string, f *file) []*member {
 // importNamed finds the import that an expression names.
 func importNamed(expr ast.Expr, s *scope) (imported, bool) {
 	if name, ok := expr.(*ast.Ident); ok && s.find(name.Name) == nil {
-		if i := slices.IndexFunc(s.file.imports, func(one imported) bool { return one.name == name.Name }); i >= 0 {
-			return s.file.imports[i], true
-		}
+		one, found := s.file.importsByName[name.Name]
+		return one, found
 	}
 	return imported{}, false
 }
@@ -258,7 +258,7 @@ func (m *machine) initial(declared *member, s *scope) value {
 		return m.zero(spec.Type, s)
 	case declared.constant:
 		s = s.child()
-		m.define(s, token.CONST.String(), integer(declared.iota))
+		m.define(s, iotaName, integer(declared.iota))
 	case len(spec.Values) == 1 && len(spec.Names) > 1:
 		if declared.index == 0 || m.results[spec] == nil {
 			m.results[spec] = m.eval(spec.Values[0], s)

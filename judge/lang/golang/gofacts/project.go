@@ -39,12 +39,13 @@ type pack struct {
 }
 
 type file struct {
-	path    string
-	content []byte
-	pack    *pack
-	imports []imported
-	tree    *gosyntax.Tree
-	members []*member
+	path                string
+	content             []byte
+	pack                *pack
+	imports, dotImports []imported
+	importsByName       map[string]imported
+	tree                *gosyntax.Tree
+	members             []*member
 	// problem says why the tree is missing or incomplete.
 	problem    string
 	unreadable bool
@@ -83,8 +84,13 @@ func newProject(search lang.Search) *project {
 		p.add(name)
 	}
 	for _, f := range p.files {
+		f.importsByName = make(map[string]imported, len(f.imports))
 		for i := range f.imports {
-			p.resolve(&f.imports[i])
+			one := &f.imports[i]
+			if p.resolve(one); one.name == "." {
+				f.dotImports = append(f.dotImports, *one)
+			}
+			f.importsByName[one.name] = *one
 		}
 	}
 	return p

@@ -16,10 +16,12 @@ type router struct {
 	parents []link
 	// assumed is a router known by its type alone, and loose one whose prefix is unknown.
 	assumed, loose bool
-	// unreached means that it was made in code that no main leads to.
-	unreached bool
+	// reach is that of the code that made it.
+	reach reach
 	// served means that it went to code that may answer requests with it.
 	served bool
+	// returned means that it went to an unseen caller, which may serve it or mount it.
+	returned bool
 
 	// only is the methods that gorilla's route is narrowed to.
 	only              []value
@@ -110,10 +112,10 @@ func (r *router) handle(method text, pattern value, handlers []value, at site) {
 		if targets != nil {
 			continue
 		}
-		w.routes = append(w.routes, route{router: r, method: method, path: path, site: at, unreached: w.unreached})
+		w.routes = append(w.routes, route{router: r, method: method, path: path, site: at, reach: w.reach})
 		if start, below := r.subtree(path); below && len(handlers) > 0 && r.mayDelegate(handler, start) {
 			w.routes = append(w.routes, route{
-				router: r, method: method, path: start.plus(unknownText), site: at, unreached: w.unreached,
+				router: r, method: method, path: start.plus(unknownText), site: at, reach: w.reach,
 				doubt: "this handler may route the paths below it by itself",
 			})
 		}

@@ -1,11 +1,8 @@
 package gofacts
 
 import (
-	"cmp"
 	"slices"
 	"strings"
-
-	"lattice/judge/contract"
 )
 
 // web is the library of the web frameworks.
@@ -13,6 +10,7 @@ type web struct {
 	*machine
 	frameworks map[string]*framework
 	defaultMux *router
+	created    []*router
 	routes     []route
 	// dispatched collects the routers that a handler passes its request to, while one is being tried.
 	dispatched *[]target
@@ -24,7 +22,7 @@ type route struct {
 	router       *router
 	method, path text
 	site
-	unreached bool
+	reach reach
 	// doubt says why the path is open, when it is not simply built at run time.
 	doubt string
 }
@@ -50,12 +48,14 @@ func (w *web) assume(t *typ) value {
 	if from == nil || !slices.Contains(from.roots, t.name) && !slices.Contains(from.groups, t.name) {
 		return nil
 	}
-	return &router{web: w, from: t.path, assumed: true, loose: slices.Contains(from.groups, t.name), unreached: w.unreached}
+	return &router{web: w, from: t.path, assumed: true, loose: slices.Contains(from.groups, t.name), reach: w.reach}
 }
 
 func (w *web) create(from string) *router {
 	w.findings++
-	return &router{web: w, from: from, unreached: w.unreached}
+	made := &router{web: w, from: from, reach: w.reach}
+	w.created = append(w.created, made)
+	return made
 }
 
 func (w *web) build(t *typ, fields map[string]value, at site) value {
@@ -73,9 +73,7 @@ func (w *web) wants(v value) bool { return slices.ContainsFunc(alternatives(v), 
 func (w *web) call(callee value, c *call) value {
 	switch callee := callee.(type) {
 	case caller:
-		for _, target := range w.targetsOf(c.arg(0), c.site) {
-			target.router.served = true
-		}
+		w.handOn(c.arg(0), callee, c.site, 2)
 		return nil
 	case bound:
 		w.registerOnUnknown(callee.name, c)
@@ -110,7 +108,7 @@ func (w *web) callLibrary(callee foreign, c *call) value {
 	case callee.path == httpPath && callee.name == "StripPrefix":
 		return &stripper{prefix: c.arg(0), handler: c.arg(1)}
 	case containsAny(callee.name, "FileServer", "Static", "RedirectHandler", "NotFoundHandler", "Profiler") ||
-		containsAny(callee.path, "swagger", "promhttp", "filesystem", "middleware/static") && !slices.ContainsFunc(c.args, w.wants):
+		containsAny(callee.path, "swag", "promhttp", "filesystem", "middleware/static") && !slices.ContainsFunc(c.args, w.wants):
 		return fixed{}
 	case callee.name == "ServeHTTP":
 		w.passOn(callee, c.site)
@@ -134,7 +132,7 @@ func (w *web) registerOnUnknown(name string, c *call) {
 	if handler := lastOf(c.args); !is[*function](handler) && (name != method || !isVague(handler) && !is[bound](handler)) {
 		return
 	}
-	lost := &router{web: w, from: httpPath, assumed: true, loose: true, unreached: w.unreached}
+	lost := &router{web: w, from: httpPath, assumed: true, loose: true, reach: w.reach}
 	if isVerb {
 		lost.handle(exactly(method), path, nil, c.site)
 	} else {
@@ -147,7 +145,7 @@ var additions = [][2]string{{"pprof", "/debug/pprof"}, {"prom", "/metrics"}, {"m
 
 // handOver allows for what unseen code may do with a router.
 func (w *web) handOver(r *router, callee value, at site) {
-	w.call(caller{}, &call{site: at, args: []value{r}})
+	w.handOn(r, caller{}, at, 0)
 	rest := unknownText
 	if library, ok := callee.(foreign); ok && library.path != "" {
 		for _, addition := range additions {
@@ -162,7 +160,7 @@ func (w *web) handOver(r *router, callee value, at site) {
 		return
 	}
 	w.routes = append(w.routes, route{
-		router: r, method: unknownText, path: rest, site: at, unreached: w.unreached,
+		router: r, method: unknownText, path: rest, site: at, reach: w.reach,
 		doubt: "the router is handed to code that could not be read",
 	})
 }
@@ -176,69 +174,4 @@ func onlyWraps(library foreign) bool {
 		containsAny(library.name, "Serve", "Handler", "Wrap", "Middleware", "Then") ||
 		containsAny(library.path, "cors", "csrf", "gzip", "gorilla/handlers", "negroni", "alice", "lambda", "grace", "endless",
 			"autotls", "log", "docgen", "sentry", "session", "scs", "nosurf", "adaptor", "middleware", "go.uber.org/", "golang.org/x/"))
-}
-
-// report gives the routes of the routers that are served.
-func (w *web) report(out *report) {
-	best := map[string]int{}
-	for _, one := range w.routes {
-		for _, where := range one.router.positions(0) {
-			if one.doubt == "" {
-				best[where.root.from] = max(best[where.root.from], one.standing(where))
-			}
-		}
-	}
-	for _, one := range w.routes {
-		for _, where := range one.router.positions(0) {
-			if one.standing(where) >= best[where.root.from] {
-				one.report(where, out)
-			}
-		}
-	}
-}
-
-// standing ranks the evidence that a route is served. Of one framework's
-// routes, those count that have the best evidence that any has.
-func (r route) standing(where position) int {
-	root := where.root
-	// Gin and Echo are made to be run, where other routers are as often made to be mounted.
-	isApplication := root.served || root.from == ginPath || root.from == echoPath
-	switch {
-	case !r.unreached && !root.unreached && (isApplication || root.assumed):
-		return 3
-	case root.assumed:
-		return 0
-	case isApplication:
-		return 2
-	}
-	return 1
-}
-
-func (r route) report(where position, out *report) {
-	path := r.router.below(where.base, r.path)
-	if r.router.from == chiPath && r.path.head == "/" && !r.path.open && where.base != (text{}) {
-		path = where.base // chi serves a subrouter's root with and without the slash.
-	}
-	if path = where.stripped.plus(path); !path.open || path.head != "" {
-		path = exactly("/").plus(path)
-	}
-	path = path.withSingleSlashes()
-	path.head = strings.TrimSuffix(path.head, "{$}")
-	for _, method := range where.methods(r.method) {
-		name := strings.ToUpper(method.head)
-		switch {
-		case !path.open && !where.admits(path.head):
-		case !path.open && !method.open:
-			out.facts.Routes = append(out.facts.Routes, contract.Route{Method: name, Path: path.head, Place: r.place()})
-		default:
-			if method.open || name == contract.AnyMethod {
-				name = ""
-			}
-			reason := "the route's path or method is only known at run time"
-			if where.root.loose {
-				reason = "where this route's router is mounted could not be followed"
-			}
-			out.gap(contract.Gap{Reason: cmp.Or(r.doubt, reason), Prefix: path.head, Suffix: path.tail, Method: name, Place: r.place()})
-		}
-	}
 }
