@@ -13,8 +13,7 @@ import (
 
 // application is a module that is started by itself.
 type application struct {
-	// build is the text of its Maven or Gradle file.
-	build    string
+	build    buildFile
 	settings settings
 	// base is what precedes every path that it serves.
 	base string
@@ -84,14 +83,22 @@ func findApplications(code *project, out *report) *deployment {
 	return d
 }
 
-func (p *project) buildOf(module string) string {
+// buildFile is a module's Maven or Gradle file.
+type buildFile struct{ path, text string }
+
+func (b buildFile) find(artifact string) (contract.Place, bool) {
+	before, _, found := strings.Cut(b.text, artifact)
+	return contract.Place{File: b.path, Line: strings.Count(before, "\n") + 1}, found
+}
+
+func (p *project) buildOf(module string) buildFile {
 	for _, name := range buildFiles {
 		if name = path.Join(module, name); p.source.ID(name) != "" {
 			content, _ := readText(p.source, name)
-			return string(content)
+			return buildFile{name, string(content)}
 		}
 	}
-	return ""
+	return buildFile{}
 }
 
 // byPrecedence puts last the files that win: application over bootstrap, config/ over the root, properties over YAML.
@@ -148,10 +155,10 @@ func (r settingsReader) read(names []string) []document {
 // basePath follows the web stack, since each ignores the other's settings.
 func (a *application) basePath() string {
 	get := func(key string) string { return strings.TrimSuffix(a.settings.expand(a.settings[relaxed(key)]), "/") }
-	isServlet := servletStack.MatchString(a.build)
+	isServlet := servletStack.MatchString(a.build.text)
 	reactive := get("spring.webflux.base-path")
 	if strings.EqualFold(get("spring.main.web-application-type"), "reactive") ||
-		!isServlet && (reactive != "" || strings.Contains(a.build, "starter-webflux")) {
+		!isServlet && (reactive != "" || strings.Contains(a.build.text, "starter-webflux")) {
 		return join("", reactive)
 	}
 	context := get("server.servlet.context-path")
@@ -174,7 +181,7 @@ func (d *deployment) hostsOf(module string) []*application {
 			app, library := d.applications[name], path.Base(module)
 			all = append(all, app)
 			if slices.ContainsFunc([]string{">" + library + "</artifactId>", ":" + library + `"`, ":" + library + "'"},
-				func(dependency string) bool { return strings.Contains(app.build, dependency) }) {
+				func(dependency string) bool { return strings.Contains(app.build.text, dependency) }) {
 				dependents = append(dependents, app)
 			}
 		}

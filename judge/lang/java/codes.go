@@ -1,8 +1,11 @@
 package java
 
 import (
+	"bytes"
+	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"lattice/judge/contract"
@@ -21,22 +24,23 @@ type codebook struct {
 var (
 	upperCase = regexp.MustCompile(`^[A-Z][A-Z0-9]*([_.-][A-Z0-9]+)*$|^-?\d+$`)
 	oneWord   = regexp.MustCompile(`^[\w.:-]+$`)
+	wordStart = regexp.MustCompile(`[A-Z][a-z]`)
 	nameParts = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
 	// The patterns below are matched with a name's words.
-	failure     = regexp.MustCompile(`\b(err|errors?|errno|errcode|errorcode|fail|failed|failure|exception|fault)\b`)
-	codeHolder  = regexp.MustCompile(`\b(biz|business|resp|response|res|result|ret|return|api|app|status) codes?\b|^codes?( enum| msg)?$|\b(result|response) (enum|status)\b`)
-	notCode     = regexp.MustCompile(`\b(max|min|length|size|ttl|limit|count|prefix|key|format|level|msg|message|log|base|offset|path|url|page|view|tag|topic|queue)$|^max\b`)
-	actsOnError = regexp.MustCompile(`\b(handler|advice|filter|controller|service|impl|resolver|utils?|logger|log|config)$`)
+	failure   = regexp.MustCompile(`\b(err|errors?|errno|errcode|errorcode|fail|failed|failure|exception|fault)\b`)
+	errorType = regexp.MustCompile(failure.String() + `( (codes?|constants?|consts?|enums?|types?|status|info|reasons?|msg|messages?|def|definitions?|catalog|registry|table|map|response|result))*$`)
+	codeType  = regexp.MustCompile(`\b(biz|business|resp|response|res|result|ret|return|api|app|status) codes?\b|^codes?( enum| msg)?$|^(result|response) (enum|status)\b`)
+	notCode   = regexp.MustCompile(`\b(max|min|length|size|ttl|limit|count|prefix|key|format|level|msg|message|log|base|offset|path|url|page|view|tag|topic|queue)$|^max\b`)
 )
 
 func words(name string) string {
-	return strings.ToLower(strings.Join(nameParts.FindAllString(name, -1), " "))
+	return strings.ToLower(strings.Join(nameParts.FindAllString(wordStart.ReplaceAllString(name, " $0"), -1), " "))
 }
 
 // namesCodes reports whether a type's name is that of errors or their codes.
 func namesCodes(name string) bool {
 	spoken := words(name)
-	return (failure.MatchString(spoken) || codeHolder.MatchString(spoken)) && !actsOnError.MatchString(spoken)
+	return errorType.MatchString(spoken) || codeType.MatchString(spoken)
 }
 
 // takesCodes reports whether a call makes an error, or fills a table of them.
@@ -58,14 +62,33 @@ func (c *class) takesCodes(found call) bool {
 }
 
 // isSmall reports whether a number cannot be told from an HTTP status, a count or a flag.
-func (v value) isSmall() bool { return v.isNumber && v.number > -600 && v.number < 600 }
+func (v value) isSmall() bool {
+	n, err := strconv.Atoi(v.text)
+	return err == nil && v.text == strconv.Itoa(n) && n > -600 && n < 600
+}
 
 // isCode reports whether a value looks like a code with no help from a name.
 func (v value) isCode() bool { return !v.isSmall() && upperCase.MatchString(v.text) }
 
+// raisings has a pattern for each word, because a search that starts with a fixed text is fast.
+var raisings = func() (patterns []*regexp.Regexp) {
+	for _, word := range []string{"Exception", "Err", "err", "Fail", "fail", "Fault"} {
+		patterns = append(patterns, regexp.MustCompile(word+`\w*(<>|\.of)?\s*\(\s*(-?\d|"[A-Z0-9_.-]+"|[A-Z]|(\w+\.)+[A-Z])`))
+	}
+	return patterns
+}()
+
+// mayHoldCodes spares the parser the files that neither declare a constant nor give one to an error.
+func mayHoldCodes(f *file) bool {
+	count := func(word string) int { return bytes.Count(f.content, []byte(word)) }
+	return f.mentions("enum", "interface") || count("static final")+count("final static") > count("serialVersionUID =") ||
+		namesCodes(strings.TrimSuffix(path.Base(f.path), ".java")) ||
+		slices.ContainsFunc(raisings, func(pattern *regexp.Regexp) bool { return pattern.Match(f.content) })
+}
+
 func readErrorCodes(code *project, out *report) {
 	b := &codebook{code, out, map[*field]bool{}, map[*class]bool{}}
-	classes := code.classesWith(out, "static", "enum", "interface", "Exception(", "Error", ".error(", "fail", "Fail")
+	classes := code.classesIn(out, mayHoldCodes)
 	for _, c := range classes {
 		initializers := map[*treesitter.Node]bool{}
 		for _, f := range c.fields {
@@ -92,7 +115,7 @@ func readErrorCodes(code *project, out *report) {
 
 func (b *codebook) holdsCodes(c *class) bool {
 	return slices.ContainsFunc(append([]string{c.name}, c.supertypes...), func(name string) bool { return namesCodes(lastPart(name)) }) ||
-		c.outer != nil && b.holdsCodes(c.outer)
+		c.outer != nil && !strings.HasSuffix(c.outer.name, "Exception") && b.holdsCodes(c.outer)
 }
 
 func (b *codebook) add(name string, v value, certain bool, place contract.Place) {
@@ -143,10 +166,8 @@ var plainTypes = []string{"int", "long", "short", "Integer", "Long", "Short", "S
 func (b *codebook) readConstant(f *field, holdsCodes bool) {
 	if made, ok := f.owner.callAt(f.initializer); ok && !slices.Contains(plainTypes, f.typeName) {
 		if namesCodes(f.typeName) || f.owner.takesCodes(made) {
-			if slots := b.slotsOf(f.owner, made.arguments(), b.resolve(f.owner, f.typeName)); len(slots) > 0 {
-				if code, found := codeAmong(slots); found {
-					b.addNamed(f.owner, f.name, code, true)
-				}
+			if code, found := codeAmong(b.slotsOf(f.owner, made.arguments(), b.resolve(f.owner, f.typeName))); found {
+				b.addNamed(f.owner, f.name, code, true)
 			}
 		}
 		return

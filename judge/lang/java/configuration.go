@@ -1,6 +1,7 @@
 package java
 
 import (
+	"encoding/xml"
 	"maps"
 	"slices"
 	"strings"
@@ -33,13 +34,13 @@ func bearsOnRoutes(c call) bool {
 // readConfiguration finds the beans, prefixes and paths that are set up in code.
 func (r *router) readConfiguration() {
 	words := slices.Concat(slices.Collect(maps.Keys(pathTakers)), prefixSetters,
-		[]string{"@Bean", "@Import", "registerMapping", "RequestMappingHandlerMapping", "WebServlet", "ServerEndpoint"})
+		[]string{"@Bean", "@Import", "registerMapping", "RequestMappingHandlerMapping", "getServletMappings", "WebServlet", "ServerEndpoint"})
 	for _, c := range r.classesWith(r.out, words...) {
 		for _, m := range c.methods {
 			if has(m.annotations, "Bean") {
 				r.registered[lastPart(m.result)] = true
 			}
-			if m.name == "getMappingForMethod" || m.name == "registerHandlerMethod" {
+			if m.name == "getMappingForMethod" || m.name == "registerHandlerMethod" || m.name == "getServletMappings" && !c.file.mentions(`"/"`) {
 				r.out.gap(contract.Gap{Reason: c.name + " may change the paths of controllers", Place: contract.Place{File: c.file.path, Line: c.line}})
 			}
 		}
@@ -55,6 +56,38 @@ func (r *router) readConfiguration() {
 		}
 		for _, found := range c.calls {
 			r.readCall(c, found)
+		}
+	}
+}
+
+// readDescriptors finds what the build and web.xml have served.
+func (r *router) readDescriptors() {
+	for _, app := range r.applications {
+		if place, found := app.build.find("starter-actuator"); found {
+			paths := []string{app.settings.expand("${management.endpoints.web.base-path:/actuator}")}
+			if strings.Trim(paths[0], "/") == "" {
+				paths = []string{"/health", "/info", "/metrics", "/prometheus"}
+			}
+			for _, path := range paths {
+				r.pathGap("the actuator's endpoints are not read", "", join(app.base, path)+hole, place)
+			}
+		}
+	}
+	for _, name := range r.source.Paths() {
+		if !strings.HasSuffix(name, "src/main/webapp/WEB-INF/web.xml") {
+			continue
+		}
+		var descriptor struct {
+			Patterns []string `xml:"servlet-mapping>url-pattern"`
+		}
+		content, err := readText(r.source, name)
+		if err != nil || xml.Unmarshal(content, &descriptor) != nil {
+			descriptor.Patterns = []string{"*"}
+		}
+		for _, pattern := range descriptor.Patterns {
+			if pattern = strings.TrimSpace(pattern); pattern != "/" {
+				r.pathGap("the servlets of web.xml are not read", "", strings.ReplaceAll(pattern, "*", hole), contract.Place{File: name, Line: 1})
+			}
 		}
 	}
 }
@@ -82,8 +115,8 @@ func (r *router) readCall(c *class, found call) {
 func (r *router) reportTaken(c *class, by string, argument *treesitter.Node) {
 	for _, app := range r.hostsOf(c.file.module) {
 		path := join(app.base, strings.ReplaceAll(app.settings.expand(r.in(c).evaluate(argument).text), "*", hole))
-		// The page at the root explains no other path.
-		if path != "/" {
+		// A home page or a fallback page explains no other path.
+		if isPage := strings.HasSuffix(by, "Controller"); !isPage || strings.Trim(strings.TrimPrefix(path, app.base), "/"+hole) != "" || path == app.base+"/"+hole {
 			r.pathGap("what "+by+" serves is not read", "", path, c.file.place(argument))
 		}
 	}

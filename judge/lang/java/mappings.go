@@ -25,6 +25,18 @@ func (p *project) springName(a annotation) string {
 	return ""
 }
 
+// isUnfamiliar reports whether an annotation comes from a library that may have built it on Spring's.
+func (p *project) isUnfamiliar(a annotation) bool {
+	full := a.on.file.qualify(a.name)
+	return strings.Contains(full, ".") && !isFamiliar(full) && p.resolve(a.on, a.name) == nil
+}
+
+// isFamiliar holds for names from libraries that add no mappings to a class.
+func isFamiliar(name string) bool {
+	return slices.ContainsFunc([]string{"java.", "javax.", "jakarta.", "org.springframework.", "lombok.", "io.swagger.", "org.mapstruct."},
+		func(root string) bool { return strings.HasPrefix(name, root) })
+}
+
 // declarationOf finds an annotation type of the project's own, the first time that a search meets it.
 func (p *project) declarationOf(a annotation, seen map[*class]bool) *class {
 	declared := p.resolve(a.on, a.name)
@@ -46,8 +58,12 @@ func (p *project) carries(annotations []annotation, seen map[*class]bool, names 
 	})
 }
 
-// mappingIn returns the mapping among some annotations, or nil. One that is stated directly wins.
+// mappingIn returns the mapping among some annotations, or nil. Spring takes
+// @RequestMapping itself before a shorthand such as @GetMapping, and that before a project's own.
 func (p *project) mappingIn(annotations []annotation, seen map[*class]bool) *mapping {
+	if a, ok := named(annotations, "RequestMapping"); ok && p.springName(a) != "" {
+		return p.directMapping(a)
+	}
 	for _, a := range annotations {
 		if found := p.directMapping(a); found != nil {
 			return found
@@ -75,6 +91,9 @@ func (p *project) directMapping(a annotation) *mapping {
 		found.methods = here.methods(a.argument("method"))
 	case len(verb) < len(name) && slices.Contains(httpMethods, verb):
 		found.methods = []string{verb}
+	case name == "" && strings.HasSuffix(a.name, "Mapping") && p.isUnfamiliar(a):
+		found.paths = []string{hole}
+		return found
 	default:
 		return nil
 	}

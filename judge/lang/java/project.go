@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -50,10 +51,7 @@ func newProject(search lang.Search) *project {
 		source: search.Files, grammar: treesitter.NewGrammar(grammar.Language()),
 		byName: map[string][]*file{}, nearest: map[[2]string]*class{},
 	}
-	for _, name := range search.Paths {
-		if strings.Contains("/"+name, "/src/test/") {
-			continue
-		}
+	for _, name := range sourcesOf(search) {
 		f := &file{path: name, module: moduleOf(name)}
 		var err error
 		if f.content, err = readText(p.source, name); err != nil {
@@ -63,6 +61,20 @@ func newProject(search lang.Search) *project {
 		p.files, p.byName[stem] = append(p.files, f), append(p.byName[stem], f)
 	}
 	return p
+}
+
+var testSourceSet = regexp.MustCompile(`(^|/)src/(\w*[tT]est\w*|it)/java/`)
+
+// sourcesOf goes by source set: below src/main, a folder named vendor or test is a package like any other.
+func sourcesOf(search lang.Search) []string {
+	offered, modules := map[string]bool{}, map[string]bool{}
+	for _, name := range search.Paths {
+		offered[name], modules[moduleOf(name)] = !testSourceSet.MatchString(name), true
+	}
+	return slices.DeleteFunc(slices.Clone(search.Files.Paths()), func(name string) bool {
+		isMain := path.Ext(name) == ".java" && modules[moduleOf(name)] && strings.HasPrefix(name, path.Join(moduleOf(name), "src/main/java")+"/")
+		return !offered[name] && !isMain
+	})
 }
 
 func readText(source lang.Source, name string) ([]byte, error) {
@@ -88,12 +100,15 @@ func (f *file) mentions(words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(f.content, []byte(word)) })
 }
 
-// classesWith lists the classes of the files that hold one of the words. A
-// file that may hold one and cannot be read is a gap.
 func (p *project) classesWith(out *report, words ...string) []*class {
+	return p.classesIn(out, func(f *file) bool { return f.mentions(words...) })
+}
+
+// classesIn lists the classes of the files that matter. One that may matter and cannot be read is a gap.
+func (p *project) classesIn(out *report, matters func(*file) bool) []*class {
 	var classes []*class
 	for _, f := range p.files {
-		if f.content == nil || f.mentions(words...) {
+		if f.content == nil || matters(f) {
 			classes = append(classes, p.parse(f).classes...)
 			f.reportProblem(out)
 		}
@@ -117,7 +132,7 @@ func (p *project) parse(f *file) *file {
 		f.problem = f.path + ": " + err.Error()
 		return f
 	}
-	if tree.Faulty {
+	if tree.Faulty && !faultsAreLocal(tree.Root) {
 		f.problem = f.path + " has syntax errors"
 	}
 	tree.Root.Walk(func(node *treesitter.Node) bool {
@@ -126,4 +141,30 @@ func (p *project) parse(f *file) *file {
 	})
 	f.declare(tree.Root)
 	return f
+}
+
+// faultsAreLocal reports whether each fault lies within one line of a method's
+// body, where it hides no declaration. The grammar takes some valid patterns,
+// such as instanceof Shape.Circle(int r), for faults.
+func faultsAreLocal(root *treesitter.Node) bool {
+	all, local := 0, 0
+	root.Walk(func(node *treesitter.Node) bool {
+		if node.Is("ERROR") {
+			all++
+		}
+		return true
+	})
+	root.Walk(func(node *treesitter.Node) bool {
+		if !node.Is("method_declaration") {
+			return true
+		}
+		node.Field("body").Walk(func(inner *treesitter.Node) bool {
+			if inner.Is("ERROR") && !strings.ContainsAny(inner.Text, "{}\n") {
+				local++
+			}
+			return true
+		})
+		return false
+	})
+	return all > 0 && local == all
 }

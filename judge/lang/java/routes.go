@@ -30,6 +30,7 @@ var (
 func readRoutes(code *project, out *report) {
 	r := &router{project: code, deployment: findApplications(code, out), out: out, registered: map[string]bool{}}
 	r.readConfiguration()
+	r.readDescriptors()
 	words := []string{"Controller", "Mapping"}
 	for _, c := range code.classesWith(out, "@interface") {
 		if c.kind == annotationKind && r.carries(c.annotations, map[*class]bool{}, controllers...) {
@@ -72,6 +73,9 @@ func (r *router) readClass(c *class) {
 			base = hole
 		}
 		for _, above := range orElse(shared.paths, "") {
+			if r.emitted > maxRoutes {
+				return
+			}
 			above = join(base, app.settings.expand(above))
 			for _, handler := range handlers {
 				r.serve(app, above, shared.methods, handler, doubt)
@@ -87,9 +91,10 @@ func (r *router) readClass(c *class) {
 
 // foreignStereotype finds a library's annotation that may make a class a controller of its own sort.
 func (r *router) foreignStereotype(c *class) string {
+	isMapped := slices.ContainsFunc(c.methods, func(m *method) bool { return r.mappingIn(m.annotations, map[*class]bool{}) != nil })
 	for _, a := range c.annotations {
 		name := lastPart(a.name)
-		if (strings.HasSuffix(name, "Controller") || strings.HasSuffix(name, "Endpoint")) &&
+		if isMapped && r.isUnfamiliar(a) || (strings.HasSuffix(name, "Controller") || strings.HasSuffix(name, "Endpoint")) &&
 			!slices.Contains(controllers, r.springName(a)) && r.resolve(c, a.name) == nil {
 			return name
 		}
@@ -99,8 +104,7 @@ func (r *router) foreignStereotype(c *class) string {
 
 // mayHoldMappings suspects an interface only when a method that overrides something has no mapping.
 func mayHoldMappings(parent foreignType, unexplained bool) bool {
-	isPlain := slices.Contains([]string{"Object", "AutoCloseable", "Runnable", "Serializable"}, parent.name) ||
-		slices.ContainsFunc([]string{"java.", "javax.", "jakarta.", "org.springframework."}, func(root string) bool { return strings.HasPrefix(parent.name, root) })
+	isPlain := slices.Contains([]string{"Object", "AutoCloseable", "Runnable", "Serializable"}, parent.name) || isFamiliar(parent.name)
 	return !isPlain && (parent.isClass || unexplained)
 }
 

@@ -69,8 +69,8 @@ func reportUnread(code *project, out *report) {
 		}
 		build := code.buildOf(path.Dir(name))
 		for _, d := range dependencies {
-			if before, _, found := strings.Cut(build, d.artifact); found && d.kind == out.kind && places[d.name].File == "" {
-				places[d.name] = contract.Place{File: name, Line: strings.Count(before, "\n") + 1}
+			if place, found := build.find(d.artifact); found && d.kind == out.kind && places[d.name].File == "" {
+				places[d.name] = place
 			}
 		}
 	}
