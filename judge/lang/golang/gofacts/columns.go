@@ -96,6 +96,9 @@ func (o *orm) addFields(whole *layout, t *typ, prefix string, within []*member) 
 		}
 		of, place := o.typeOf(f.expr, home), home.file.place(f.node)
 		family, isValue := o.familyOf(of)
+		if of.path != "" && !isStandard(of.path) && slices.ContainsFunc(fields, func(key field) bool { return key.name == f.name+"ID" }) {
+			isValue = false // It belongs to another module's model.
+		}
 		inner := prefix + tag.value("EMBEDDEDPREFIX", "EMBEDDED_PREFIX")
 		switch embeds := tag.has("EMBEDDED") || f.embedded && family == "" && (!isValue || of.path != ""); {
 		case embeds && isGorm(of.path) && of.name == "Model":

@@ -319,7 +319,7 @@ func (m *machine) composite(literal *ast.CompositeLit, t *typ, s *scope) value {
 		if v := m.library.build(under, fields, site{s.file, literal}); v != nil {
 			return v
 		}
-		return foreign{path: under.path, name: under.name, made: true, holds: holding(values)}
+		return foreign{path: under.path, name: under.name, made: true, isType: true, holds: holding(values)}
 	}
 	made := &object{of: t, born: m.tick(), fields: make(map[string]*cell, len(fields))}
 	_, home := m.fieldsOf(t)

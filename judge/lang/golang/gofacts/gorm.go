@@ -43,8 +43,8 @@ type orm struct {
 	prefixes []text
 	uses     []use
 	seen     map[useKey]bool
-	// tablesNamed are the tables that queries name.
-	tablesNamed map[string]site
+	// tablesNamed are the tables that queries name, and libraryModels the models from other modules.
+	tablesNamed, libraryModels map[string]site
 	// unknownModels are the migrations whose argument was unknown, and migrations those where one was known.
 	unknownModels []site
 	migrations    map[site]bool
@@ -143,6 +143,14 @@ func (o *orm) note(v value, table string, sign evidence) bool {
 	return found
 }
 
+func (o *orm) noteLibraryModel(v value, at site) bool {
+	model, ok := v.(foreign)
+	if ok = ok && model.isType && !isStandard(model.path); ok && o.libraryModels[model.name].file == nil {
+		o.libraryModels[model.name] = at
+	}
+	return ok
+}
+
 func (o *orm) add(one use) {
 	if key := (useKey{one.of.member, one.table, one.evidence}); !o.seen[key] {
 		o.seen[key], o.uses = true, append(o.uses, one)
@@ -165,8 +173,8 @@ func (s session) invoke(name string, c *call) value {
 	case "Raw", "Association":
 		s.aimed = true
 	case "Model":
-		if !s.aimed {
-			o.note(c.arg(0), "", queried)
+		if !s.aimed && !o.note(c.arg(0), "", queried) {
+			o.noteLibraryModel(c.arg(0), c.site)
 		}
 		s.aimed = true
 	case "AutoMigrate", "CreateTable":
@@ -184,6 +192,7 @@ func (s session) invoke(name string, c *call) value {
 		switch {
 		case !s.aimed:
 			o.note(c.arg(0), "", queried)
+			o.noteLibraryModel(c.arg(0), c.site)
 		case writes && !s.table.open && s.table.head != "":
 			o.note(c.arg(0), s.table.head, queried)
 		default:
@@ -207,10 +216,8 @@ func (s session) migrate(c *call) {
 		return
 	}
 	for _, model := range c.from(0) {
-		if o.note(model, s.table.head, migrated) {
+		if o.note(model, s.table.head, migrated) || o.noteLibraryModel(model, c.site) {
 			o.migrations[c.site] = true
-		} else if library, ok := model.(foreign); ok && library.path != "" {
-			o.out.gap(contract.Gap{Reason: "the model " + library.name + " is declared in " + library.path, Suffix: o.naming.TableName(library.name), Place: c.place()})
 		} else if !slices.Contains(o.unknownModels, c.site) {
 			o.unknownModels = append(o.unknownModels, c.site)
 		}

@@ -105,7 +105,7 @@ func (w *web) serve(handler value, at site) {
 	targets := w.targetsOf(handler, at)
 	for _, target := range targets {
 		if target.strips == (text{}) {
-			target.router.served = true
+			target.router.served, target.router.listens = true, true
 		} else {
 			target.router.parents = append(target.router.parents, link{parent: w.defaultMux, forwards: true, strips: target.strips})
 		}

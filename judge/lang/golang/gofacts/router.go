@@ -20,6 +20,8 @@ type router struct {
 	reach reach
 	// served means that it went to code that may answer requests with it.
 	served bool
+	// listens means that a server answers with it directly, wherever else it is mounted.
+	listens bool
 	// returned means that it went to an unseen caller, which may serve it or mount it.
 	returned bool
 
@@ -158,6 +160,8 @@ func (r *router) below(prefix, path text) text {
 // positions lists the places where the router is served.
 func (r *router) positions(depth int) []position {
 	switch {
+	case r.resolving && r.listens:
+		return []position{{root: r}}
 	case r.resolved != nil || r.resolving:
 		return r.resolved
 	case r.loose || depth > maxNesting:
@@ -182,8 +186,8 @@ func (r *router) positions(depth int) []position {
 		}
 	}
 	r.resolving = false
-	if all == nil {
-		all = []position{{root: r}}
+	if all == nil || r.listens {
+		all = append(all, position{root: r})
 	}
 	if r.web.finished {
 		r.resolved = all

@@ -267,10 +267,7 @@ func (m *machine) iteration(statement *ast.RangeStmt, s *scope) flow {
 		m.receive(statement.Tok, statement.Value, item, inner)
 		return m.exec(statement.Body, inner)
 	}
-	items, isList := first(m.eval(statement.X, s)).(*list)
-	if !isList {
-		items = &list{open: true}
-	}
+	items := rangeOf(dereference(first(m.eval(statement.X, s))))
 	for i, item := range items.items {
 		key := integer(i)
 		if items.keys != nil {
@@ -284,4 +281,15 @@ func (m *machine) iteration(statement *ast.RangeStmt, s *scope) flow {
 		m.either(func() flow { return round(nil, m.assume(m.element(items.of))) }, skip)
 	}
 	return proceeds
+}
+
+// rangeOf is what a range statement goes through.
+func rangeOf(v value) *list {
+	if items, isList := v.(*list); isList {
+		return items
+	}
+	if count, isCount := asInt(v); isCount && count <= idleRounds {
+		return &list{items: make([]value, max(count, 0))}
+	}
+	return &list{open: true}
 }

@@ -2,6 +2,7 @@ package gofacts
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,10 +15,12 @@ import (
 type candidate struct {
 	contract.Table
 	rank int
+	// past marks a migration's copy of a model, which a later migration may have changed or dropped.
+	past bool
 }
 
 func readTables(code *project, out *report) *machine {
-	o := &orm{out: out, seen: map[useKey]bool{}, tablesNamed: map[string]site{}, migrations: map[site]bool{}}
+	o := &orm{out: out, seen: map[useKey]bool{}, tablesNamed: map[string]site{}, libraryModels: map[string]site{}, migrations: map[site]bool{}}
 	o.machine = newMachine(code, o)
 	code.reportImports(out, unreadORMs)
 	storing, imported := map[*pack]bool{}, false
@@ -156,7 +159,7 @@ func (o *orm) tablesOf(one use) []candidate {
 		if name.open {
 			o.out.gap(contract.Gap{Reason: "the table's name is only known at run time", Prefix: name.head, Suffix: name.tail, Place: place})
 		} else if name.head != "" && len(table.columns) > 0 {
-			found = append(found, candidate{table.table(name.head, place), rank})
+			found = append(found, candidate{table.table(name.head, place), rank, hasWord(one.of.member.file.pack.folder, "migration", "migrations", "migrate")})
 		}
 	}
 	for _, name := range o.namesOf(one) {
@@ -224,15 +227,31 @@ func (o *orm) report(candidates []candidate) {
 	slices.SortStableFunc(candidates, func(a, b candidate) int {
 		return cmp.Or(b.rank-a.rank, len(b.Columns)-len(a.Columns), byPlace(a.Place, b.Place))
 	})
+	hasCurrent := slices.ContainsFunc(candidates, func(one candidate) bool { return !one.past })
 	reported := map[string]bool{}
-	for _, one := range candidates {
-		if !reported[one.Name] {
-			reported[one.Name], o.out.facts.Tables = true, append(o.out.facts.Tables, one.Table)
+	for _, past := range []bool{false, true} {
+		for _, one := range candidates {
+			if one.past != past || reported[one.Name] {
+				continue
+			}
+			if reported[one.Name] = true; past && hasCurrent {
+				o.out.gap(contract.Gap{Reason: "only a migration has a model of " + one.Name, Suffix: one.Name, Place: one.Place})
+			} else {
+				o.out.facts.Tables = append(o.out.facts.Tables, one.Table)
+			}
 		}
 	}
 	for name, where := range o.tablesNamed {
 		if !reported[name] {
-			o.out.gap(contract.Gap{Reason: "a query names the table " + name + ", which has no model", Prefix: name, Suffix: name, Place: where.place()})
+			o.out.gap(contract.Gap{Reason: "a query names the table " + name + ", which has no model", Suffix: name, Place: where.place()})
+		}
+	}
+	for _, model := range slices.Sorted(maps.Keys(o.libraryModels)) {
+		// Its TableName is out of sight, and is most often the singular.
+		for _, name := range []string{o.naming.TableName(model), o.naming.ColumnName("", model)} {
+			if !reported[name] {
+				o.out.gap(contract.Gap{Reason: "the model " + model + " is declared in another module", Suffix: name, Place: o.libraryModels[model].place()})
+			}
 		}
 	}
 	for _, where := range o.unknownModels {

@@ -188,7 +188,7 @@ func (m *machine) assume(t *typ) value {
 		if v := m.library.assume(under); v != nil {
 			return v
 		}
-		return foreign{path: under.path, name: under.name, made: true}
+		return foreign{path: under.path, name: under.name, made: true, isType: true}
 	}
 	if t != nil && t.member != nil {
 		return opaque{of: t}

@@ -79,8 +79,8 @@ type function struct {
 type foreign struct {
 	known
 	path, name string
-	// made is false for the member itself.
-	made bool
+	// made is false for the member itself, and isType true when name is the value's type.
+	made, isType bool
 	// holds is what went into it, as a handler goes into its middleware.
 	holds *list
 }
