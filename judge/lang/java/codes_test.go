@@ -26,6 +26,7 @@ func TestErrorCodes(t *testing.T) {
 			"BError.java": `enum BError { B, C; String getCode() { return "E" + (100 + ordinal()); } }`,
 			"CError.java": `enum CError { D(1); final int code; CError(int n) { code = Library.shift(n); } }`},
 			[]string{"A=5001", "(BASE=5000)", "B=E100", "C=E101", "?"}},
+		"a key": {files{"APIError.java": `enum APIError { EMPTY("cart.empty", "Empty.") }`}, []string{"EMPTY=EMPTY", "(EMPTY=cart.empty)"}},
 		"objects": {files{"Known.java": `interface Known { ErrorCode NO_CART = new ErrorCode(1_002_000, "No cart"); ErrorCode FULL = ErrorCode.of("CART_FULL", "Full"); }`},
 			[]string{"NO_CART=1002000", "FULL=CART_FULL"}},
 		"given to errors": {files{

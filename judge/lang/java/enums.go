@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"lattice/judge/contract"
 	"lattice/judge/lang/treesitter"
 )
 
@@ -37,8 +38,11 @@ func (b *codebook) readMember(c *class, member *treesitter.Node, ordinal int, ce
 	}
 	b.addNamed(c, name, code, certain)
 	for _, other := range slots {
-		if other.isCode() && other.text != code.text && !codeName.MatchString(words(other.name)) {
-			b.add(name.Text, other.value, false, c.file.place(name))
+		// A second number or a key, such as cart.empty, may be what clients see.
+		isKey := certain && oneWord.MatchString(other.text) && strings.ContainsAny(strings.Trim(other.text, ".-"), "._-")
+		if (other.isCode() || isKey) && other.text != code.text && !codeName.MatchString(words(other.name)) {
+			b.out.facts.ErrorCodes = append(b.out.facts.ErrorCodes,
+				contract.ErrorCode{Name: name.Text, Value: other.text, Incidental: true, Place: c.file.place(name)})
 		}
 	}
 }
