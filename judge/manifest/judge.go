@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"gopkg.in/yaml.v3"
@@ -72,7 +71,7 @@ func (doc *document) judge(steps []Step, names []string) (Judge, error) {
 }
 
 func (doc *document) set(judge *Judge, key string, value *yaml.Node) error {
-	word := strings.ToLower(value.Value)
+	word := keyword(value.Value)
 	mustBe := func(wanted string, holds bool) error {
 		if holds {
 			return nil

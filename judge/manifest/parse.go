@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/width"
 	"gopkg.in/yaml.v3"
 )
 
@@ -62,7 +63,7 @@ func Parse(content []byte, names []string) (*Manifest, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Manifest{Name: doc.Project.Name, Language: strings.ToLower(doc.Project.Language)}
+	m := &Manifest{Name: doc.Project.Name, Language: keyword(doc.Project.Language)}
 	if m.Specs, err = checkSpecs(doc.Specs); err != nil {
 		return nil, err
 	}
@@ -96,7 +97,7 @@ func decode(content []byte) (*document, error) {
 	if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
 		return nil, &Error{Cause: "the file is empty"}
 	} else if err != nil {
-		return nil, fromYAML(err)
+		return nil, withLookalikes(fromYAML(err), content)
 	}
 	if err := decoder.Decode(&second); err == nil && second.Content[0].Tag != "!!null" {
 		return nil, &Error{second.Line, "a second YAML document starts here, and would be ignored"}
@@ -114,7 +115,7 @@ func decode(content []byte) (*document, error) {
 }
 
 // fromYAML recovers the line, which yaml.v3 gives only inside its messages.
-func fromYAML(err error) error {
+func fromYAML(err error) *Error {
 	if ours, ok := errors.AsType[*Error](err); ok {
 		return ours
 	}
@@ -127,6 +128,26 @@ func fromYAML(err error) error {
 		return &Error{line, cause}
 	}
 	return &Error{Cause: message}
+}
+
+// withLookalikes names the characters that break YAML and cannot be seen to.
+func withLookalikes(fault *Error, content []byte) *Error {
+	number := 0
+	for line := range strings.Lines(string(content)) {
+		number++
+		for lookalike, name := range map[string]string{"\t": "a tab", "\u00a0": "a no-break space", "：": "a full-width colon", "\u3000": "a full-width space"} {
+			// The parser notices up to a line late.
+			if (number == fault.Line || number == fault.Line-1) && strings.Contains(line, lookalike) {
+				return &Error{number, fault.Cause + "; this line has " + name}
+			}
+		}
+	}
+	return fault
+}
+
+// keyword reads one of a few known words, however it was typed.
+func keyword(text string) string {
+	return strings.Trim(strings.ToLower(width.Fold.String(text)), " .,;。")
 }
 
 func checkSpecs(entry located[Specs]) (Specs, error) {

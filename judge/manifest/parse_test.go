@@ -81,6 +81,7 @@ func TestSavedAnotherWay(t *testing.T) {
 	require.NoError(t, err)
 	for name, content := range map[string]string{
 		"BOM": "\ufeff" + generated, "CRLF": strings.ReplaceAll(generated, "\n", "\r\n"), "UTF-16": utf16,
+		"full-width":      strings.Replace(generated, "language: Go", "language: Ｇｏ.", 1),
 		"no last newline": strings.TrimSpace(generated), "a closing marker": generated + "---\n",
 	} {
 		m, err := Parse([]byte(content), nil)
@@ -132,7 +133,8 @@ func TestFaults(t *testing.T) {
 		{"# nothing\n", 0, "empty"},
 		{"project: { name: x }\n", 0, "nothing to run"},
 		{"- a\n", 1, "must be keys and values"},
-		{ok + "\tproject: x\n", 2, "cannot start any token"},
+		{ok + "\tproject: x\n", 2, "has a tab"},
+		{"project:\n  name:\u00a0x\n  language: go\n", 2, "no-break space"},
 		{ok + ok, 2, "already defined"},
 		{ok + "---\n" + ok, 2, "second YAML document"},
 		{ok + "judge:\n  self_aproval: true\n", 3, `did you mean "self_approval"`},

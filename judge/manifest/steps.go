@@ -117,7 +117,7 @@ func (doc *document) step(entry stepEntry, line int) (Step, error) {
 	if err != nil {
 		return Step{}, err
 	}
-	step := Step{Command: command, SkipWhen: Condition(strings.ToLower(entry.SkipWhen)), SpeaksProtocol: entry.Protocol != ""}
+	step := Step{Command: command, SkipWhen: Condition(keyword(entry.SkipWhen)), SpeaksProtocol: entry.Protocol != ""}
 	if step.SpeaksProtocol && !strings.EqualFold(entry.Protocol, "lattice") {
 		return step, &Error{line, fmt.Sprintf("protocol %q is unknown: the only one is \"lattice\"", entry.Protocol)}
 	}

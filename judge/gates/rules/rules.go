@@ -36,7 +36,8 @@ var Gate = gate.Gate{
 
 // Errors of Choose.
 var (
-	ErrNoManifest = errors.New("there is no " + manifest.Path + " on the base or in the change")
+	ErrNoManifest = errors.New("there is no " + manifest.Path + " on the base or in the change\n" +
+		"This is enough to start with:\n\ncommands:\n  test: go test ./...")
 	ErrBaseBroken = errors.New("the base's manifest is invalid")
 )
 
