@@ -2,6 +2,7 @@ package judge_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -106,6 +107,15 @@ func TestOldTestsKeepTheirSpec(t *testing.T) {
 			r.Write("test/more.test.js", r.Read(jt.FineTests))
 			r.Remove(jt.FineTests)
 		})
+	thirdTestIn := func(file string) func(*repo) {
+		return func(r *repo) { r.Write(file, r.Read(file)+`it("AC-3: three", () => {});`) }
+	}
+	oneFile := func(r *repo) {
+		fines := strings.NewReplacer(jt.TestHeader, "", "is capped", "stops at five euros").Replace(r.Read(jt.FineTests))
+		r.Write("test/all.test.js", r.Read(jt.LoanTests)+fines)
+		r.Remove(jt.FineTests)
+		r.Remove(jt.LoanTests)
+	}
 	play(t, []scenario{
 		{
 			name: "landed with their spec", base: then(commit("Start"), fine, anonymous), head: touchFineCode,
@@ -118,6 +128,20 @@ func TestOldTestsKeepTheirSpec(t *testing.T) {
 		{
 			name: "landed all at once, and worded like their spec", base: fine, head: touchFineCode,
 			description: "Spec: late-fine", verdict: pass, criteria: fineHeld,
+		},
+		{
+			name: "landed all at once, beside a test that only their spec can own", head: touchFineCode,
+			base:        then(fine, anonymous, thirdCriterion, thirdTestIn("test/more.test.js")),
+			description: "Spec: late-fine", verdict: pass, criteria: append(slices.Clone(fineHeld), "late-fine/AC-3 held"),
+		},
+		{
+			name: "landed all at once, in one file for both specs", base: then(fine, oneFile), head: touchFineCode,
+			description: "Spec: late-fine\nSpec: loan-period", verdict: pass, criteria: slices.Concat(fineHeld, loanHeld),
+		},
+		{
+			name: "the verified spec's only tests, beside one that only the other can own", head: touchFineCode,
+			base:        then(fine, remove(jt.FineTests), thirdCriterion, thirdTestIn(jt.LoanTests)),
+			description: "Spec: late-fine", verdict: fail, blocking: []string{"ac-coverage criterion-missing", "ac-coverage criterion-missing"},
 		},
 		{
 			name: "landed all at once, and only the verified spec has tests", base: then(fine, remove(jt.FineTests)), head: touchFineCode,

@@ -14,12 +14,14 @@ type past struct {
 	// owners has one spec for each claim, unless nothing tells several apart.
 	owners map[*claim][]*spec.Spec
 	tested map[Ref]bool
+	// kin has, for each test file, the specs that some test in it surely serves.
+	kin map[string][]*spec.Spec
 }
 
 // replay binds the base's tests in the order in which they landed, each as it
 // would have been bound at the time.
 func replay(ctx context.Context, in Input, base *index) (*past, error) {
-	p := &past{owners: map[*claim][]*spec.Spec{}, tested: map[Ref]bool{}}
+	p := &past{owners: map[*claim][]*spec.Spec{}, tested: map[Ref]bool{}, kin: map[string][]*spec.Spec{}}
 	for _, link := range base.namedTests() {
 		p.tested[link.Ref] = true
 	}
@@ -33,6 +35,9 @@ func replay(ctx context.Context, in Input, base *index) (*past, error) {
 			contested = append(contested, c)
 		} else {
 			p.markTested(c)
+			if len(candidates) == 1 && !slices.Contains(p.kin[c.test.File], candidates[0]) {
+				p.kin[c.test.File] = append(p.kin[c.test.File], candidates[0])
+			}
 		}
 	}
 	history, err := landings(ctx, in, contested)
@@ -65,7 +70,11 @@ func (p *past) settle(l *landing, base *index) {
 			specs = prefer(specs, func(s *spec.Spec) bool { return !p.tested[Ref{s.Path, c.id}] })
 			specs = base.enclosing(c, specs)
 			p.owners[c] = prefer(specs, func(s *spec.Spec) bool { return fits(s).definesAll })
-			favourites[c] = best(p.owners[c], func(s *spec.Spec) int { return fits(s).sharedWords })
+		}
+		leanings := p.leanings(claims)
+		for _, c := range claims {
+			specs := prefer(leanings[c], func(s *spec.Spec) bool { return slices.Contains(p.kin[c.test.File], s) })
+			favourites[c] = best(specs, func(s *spec.Spec) int { return fits(s).sharedWords })
 			for _, s := range best(favourites[c], maturity) {
 				served[Ref{s.Path, c.id}] = true
 			}
@@ -87,6 +96,27 @@ func (p *past) settle(l *landing, base *index) {
 	}
 }
 
+// leanings lets one file serve several specs. Where its tests repeat an id and
+// their own names point different ways, each leans to the delivered spec that it
+// is worded like. Any other test leans to all its possible owners.
+func (p *past) leanings(claims []*claim) map[*claim][]*spec.Spec {
+	leanings, first, split := map[*claim][]*spec.Spec{}, map[string][]*spec.Spec{}, map[string]bool{}
+	for _, c := range claims {
+		delivered := prefer(p.owners[c], func(s *spec.Spec) bool { return s.Status.Built() })
+		leanings[c] = best(delivered, func(s *spec.Spec) int { return sharedWords(c, s) })
+		if first[c.id] == nil {
+			first[c.id] = leanings[c]
+		}
+		split[c.id] = split[c.id] || !slices.Equal(first[c.id], leanings[c])
+	}
+	for _, c := range claims {
+		if !split[c.id] {
+			leanings[c] = p.owners[c]
+		}
+	}
+	return leanings
+}
+
 // fit is how well the tests that landed together in one file suit a spec.
 type fit struct {
 	definesAll  bool
@@ -101,18 +131,25 @@ func fitsOf(claims []*claim) func(*spec.Spec) fit {
 		}
 		f := fit{definesAll: true}
 		for _, c := range claims {
-			criterion, defined := s.Criterion(c.id)
+			_, defined := s.Criterion(c.id)
 			f.definesAll = f.definesAll && defined
-			promised := stems(s.ID + " " + criterion.Text)
-			for stem := range stems(path.Base(c.test.File) + " " + strings.Join(Names(c.test), " ") + " " + c.row) {
-				if promised[stem] {
-					f.sharedWords++
-				}
-			}
+			f.sharedWords += sharedWords(c, s)
 		}
 		known[s] = f
 		return f
 	}
+}
+
+// sharedWords counts the words of a test's file and name that a spec's criterion has too.
+func sharedWords(c *claim, s *spec.Spec) int {
+	criterion, _ := s.Criterion(c.id)
+	promised, count := stems(s.ID+" "+criterion.Text), 0
+	for stem := range stems(path.Base(c.test.File) + " " + strings.Join(Names(c.test), " ") + " " + c.row) {
+		if promised[stem] {
+			count++
+		}
+	}
+	return count
 }
 
 func maturity(s *spec.Spec) int {
