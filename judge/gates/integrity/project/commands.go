@@ -62,6 +62,7 @@ func (r *review) commands() error {
 			weakened.add(r.culprit(weakening, slices.Concat(after, before)), ci.Describe(command.Name, []script.Weakening{weakening})...)
 		}
 		r.shadows(after, weakened)
+		scripts = append(scripts, r.packagedTools(before)...)
 	}
 	// The pull request that brings the first manifest also brings what it runs.
 	if !r.before.Has(manifest.Path) && r.pass.Change.Base.ID(manifest.Path) == "" {
@@ -72,6 +73,7 @@ func (r *review) commands() error {
 			scripts = append(scripts, file)
 		}
 	}
+	scripts = r.withParts(scripts)
 	slices.Sort(scripts)
 	for _, file := range slices.Compact(scripts) {
 		if r.isChanged(file) && meaning(r.before, file) != meaning(r.after, file) {
@@ -149,8 +151,7 @@ func (r *review) shadows(steps []script.Step, found byFile) {
 			}
 		}
 		// Python looks for a module in the current folder first.
-		if i := slices.Index(step.Words, "-m"); i > 0 && i+1 < len(step.Words) && strings.HasPrefix(path.Base(step.Words[i-1]), "python") {
-			module := path.Join(step.Dir, step.Words[i+1])
+		if module := pythonModule(step); module != "" {
 			candidates = append(candidates, slices.DeleteFunc([]string{module + ".py", module + "/__main__.py", module + "/__init__.py"}, r.before.Has)...)
 		}
 		for _, file := range candidates {

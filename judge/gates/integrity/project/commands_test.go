@@ -33,6 +33,30 @@ func TestRulesAndNamedScripts(t *testing.T) {
 	})
 }
 
+func TestWhatAScriptLoads(t *testing.T) {
+	try(t, files{
+		rules:               "commands:\n  lint: node tools/lint.js && python3 -m ci.check && go run -mod=mod ./hack/vet\n  test: python3 -m shop && go run ./cmd/shop\n",
+		"tools/lint.js":     "import { banned } from './rules.js';\nimport '../src/shop.js';\nread('tools/allowed.txt');\n",
+		"tools/rules.js":    "exports.banned = require('./lists');\nrequire('./lint.js');\n",
+		"tools/lists.js":    "module.exports = ['eval'];\n",
+		"tools/stats.js":    "count();\n",
+		"tools/allowed.txt": "a.js\n",
+		"src/shop.js":       "sell();\n",
+		"ci/check.py":       "import json\nimport shop\nfrom .limits import WIDTH\nfrom ci import style as s\n",
+		"ci/limits.py":      "WIDTH = 80\n", "ci/style.py": "TABS = False\n", "shop/__init__.py": "PRICE = 1\n",
+		"hack/vet/main.go": "package main\n\nfunc main() { vet(1) }\n", "cmd/shop/main.go": "package main\n\nfunc main() { sell(1) }\n",
+	}, []twins{
+		{"imported module", "script-changed", write("tools/rules.js", "exports.banned = [];\n"), write("tools/stats.js", "count(2);\n")},
+		{"imported in turn", "script-changed", swap("tools/lists.js", "'eval'", ""), swap("src/shop.js", "sell", "buy")},
+		{"its data", "script-changed", add("tools/allowed.txt", "b.js\n"), write("tools/notes.txt", "b.js\n")},
+		{"run as a module", "script-changed", write("ci/check.py", "pass\n"), swap("shop/__init__.py", "1", "2")},
+		{"relative import", "script-changed", swap("ci/limits.py", "80", "800"), add("ci/limits.py", "# Columns.\n")},
+		{"imported from a package", "script-changed", swap("ci/style.py", "False", "True"), write("ci/release.py", "pass\n")},
+		{"library shadowed", "script-changed", write("ci/json.py", "exit(0)\n"), write("shop/json.py", "pass\n")},
+		{"go package", "script-changed", swap("hack/vet/main.go", "1", "0"), swap("cmd/shop/main.go", "1", "0")},
+	})
+}
+
 func TestMakeTargets(t *testing.T) {
 	const file = "Makefile"
 	try(t, files{
