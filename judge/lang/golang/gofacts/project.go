@@ -242,14 +242,14 @@ func (f *file) mentions(words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(f.content, []byte(word)) })
 }
 
-// importOf finds the import of a library that is, or lies below, one of the roots.
-func (f *file) importOf(roots ...string) (imported, bool) {
+// uses reports whether a file imports a library that is, or lies below, one of the roots.
+func (f *file) uses(roots ...string) bool {
 	for _, one := range f.imports {
 		if one.pack == nil && slices.ContainsFunc(roots, func(root string) bool { return strings.HasPrefix(one.path+"/", root+"/") }) {
-			return one, true
+			return true
 		}
 	}
-	return imported{}, false
+	return false
 }
 
 // reportImports gives a gap for the first import of each library that cannot be read.

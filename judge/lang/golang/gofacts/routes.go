@@ -33,9 +33,8 @@ func readRoutes(code *project, out *report) *machine {
 	code.reportImports(out, unreadFrameworks)
 	routing := map[*pack]bool{}
 	for _, f := range code.files {
-		_, imports := f.importOf(ginPath, echoPath, chiPath, fiberPath, gorillaPath)
-		_, standard := f.importOf(httpPath)
-		routing[f.pack] = routing[f.pack] || imports || standard && f.mentions("ServeMux", ".Handle(", ".HandleFunc(", "ListenAndServe", "http.Serve(")
+		routing[f.pack] = routing[f.pack] || f.uses(ginPath, echoPath, chiPath, fiberPath, gorillaPath) ||
+			f.uses(httpPath) && f.mentions("ServeMux", ".Handle(", ".HandleFunc(", "ListenAndServe", "http.Serve(", "http.Server{")
 	}
 	w.explore(func(f *file) bool { return routing[f.pack] || f.mentions(".GET(", ".POST(", ".HandleFunc(") })
 	w.finished = true

@@ -25,7 +25,7 @@ func readTables(code *project, out *report) *machine {
 	code.reportImports(out, unreadORMs)
 	storing, imported := map[*pack]bool{}, false
 	for _, f := range code.files {
-		if _, imports := f.importOf(gormPath, oldGormPath); imports {
+		if f.uses(gormPath, oldGormPath) {
 			storing[f.pack], imported = true, true
 		}
 	}
