@@ -60,7 +60,7 @@ func Reported(cases []*Case, outcome lang.Outcome) *Case {
 	for _, c := range cases {
 		last := len(c.Names) - 1
 		declared := last >= 0 && c.Lines[last] == outcome.Test.Line && c.Names[last] == outcome.Test.Name && slices.Index(outcome.Names, c.Names[last]) == len(outcome.Names)-1
-		if len(c.Checks) == 0 || !declared && (slices.Contains(c.Names, "") || squash(c.Names) != wanted) {
+		if len(c.Checks) == 0 || !declared && (slices.ContainsFunc(c.Names, isUnshown) && !slices.Equal(c.Names, outcome.Names) || squash(c.Names) != wanted) {
 			continue
 		}
 		if found != nil && slices.Equal(c.Names, outcome.Names) == slices.Equal(found.Names, outcome.Names) {

@@ -57,7 +57,8 @@ func fold(t *term.Term) *term.Term {
 			return right
 		}
 	case term.OpChoice:
-		if truth, known := Truth(left); known && truth || right.Is(t.Kid(2)) {
+		// All functions have one sum, whatever they do.
+		if truth, known := Truth(left); known && truth || right == t.Kid(2) || right.Op != term.OpFunc && right.Is(t.Kid(2)) {
 			return right
 		} else if known {
 			return t.Kid(2)

@@ -76,26 +76,32 @@ type machine struct {
 	held, rows, altered map[*term.Term]bool
 	// appended holds the rows that a table gained after it was made.
 	appended map[*term.Term][]*term.Term
+	// rests are the lists that gather a call's remaining arguments.
+	rests map[*term.Term]bool
+	// extended holds the values whose members a function has been given.
+	extended map[*term.Term][]*term.Term
 	// promised holds the checks that count only once their value is awaited.
 	promised map[*term.Term][]*Check
 
-	at      *term.Term
-	file    string
-	calls   []*frame
-	pending []func()
-	focused bool
-	cases   []*Case
-	spent   int
+	// at is the statement being followed, in file, and site is the one in path that led to it.
+	at, site *term.Term
+	file     string
+	calls    []*frame
+	pending  []func()
+	focused  bool
+	cases    []*Case
+	spent    int
 	// failureExcuses counts the excuses that the latest outright failure had.
 	failureExcuses int
 }
 
 func newMachine(r *Reader, path string) *machine {
 	return &machine{
-		Reader: r, path: path, file: path, at: term.Nil, place: place{current: &Case{}, group: &group{}},
+		Reader: r, path: path, file: path, at: term.Nil, site: term.Nil, place: place{current: &Case{}, group: &group{}},
 		cells: map[cell]*term.Term{}, modules: map[string]*scope{}, shared: map[string][]string{}, local: map[string]bool{},
 		closures: map[*term.Term]*closure{}, spaces: map[*term.Term][]*scope{}, promised: map[*term.Term][]*Check{},
 		held: map[*term.Term]bool{}, rows: map[*term.Term]bool{}, altered: map[*term.Term]bool{}, appended: map[*term.Term][]*term.Term{},
+		rests: map[*term.Term]bool{}, extended: map[*term.Term][]*term.Term{},
 	}
 }
 

@@ -37,9 +37,11 @@ func (m *machine) exec(t *term.Term, s *scope) flow {
 		return leaves
 	}
 	if t.Line > 0 {
-		at, file := m.at, m.file
-		m.at, m.file = t, s.file
-		defer func() { m.at, m.file = at, file }()
+		at, site, file := m.at, m.site, m.file
+		if m.at, m.file = t, s.file; s.file == m.path {
+			m.site = t
+		}
+		defer func() { m.at, m.site, m.file = at, site, file }()
 	}
 	switch t.Op {
 	case term.OpBlock:
@@ -384,6 +386,10 @@ func (m *machine) bind(target, value *term.Term, s *scope, declares bool) {
 		m.altered[m.eval(target.Kid(1), s)] = true
 	case term.OpIndex:
 		owner, key := m.eval(target.Kids[0], s), m.eval(target.Kids[1], s)
+		if i, isArgument := m.argumentAt(owner, key); isArgument && target.Kids[0].Op == term.OpName {
+			m.bind(target.Kids[0], m.rest(slices.Replace(slices.Clone(owner.Kids), i, i+1, value)), s, false)
+			return
+		}
 		m.altered[owner] = owner.Op == term.OpList
 		m.store(owner, term.Make(term.OpIndex, owner, key), value)
 	}

@@ -24,7 +24,7 @@ var ErrTooComplex = errors.New("its tests are too complex to follow")
 type Case struct {
 	File string
 	// Names and Lines are those of its declarations, outermost first. A name
-	// that the source does not show is empty.
+	// that the source does not show is empty, and such a part of one is "…".
 	Names  []string
 	Lines  []int
 	Checks []*Check

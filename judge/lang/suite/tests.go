@@ -45,7 +45,7 @@ func (m *machine) declareTest(t *term.Term) {
 	if len(outer.current.Names) > lang.MaxNesting {
 		m.spent = maxSteps
 	}
-	m.enter(t.Kids[0].Plain(), t.Line)
+	m.enter(label(t.Kids[0], labelDepth), t.Line)
 	m.excuse(t.Kid(2), t, true)
 	m.group = &group{parent: outer.group, focused: outer.group.focused || t.Text == term.Focused}
 	m.current.Focused = t.Text == term.Focused

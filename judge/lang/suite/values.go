@@ -56,7 +56,11 @@ func (m *machine) eval(t *term.Term, s *scope) *term.Term {
 	case term.OpTest, term.OpHook:
 		return m.enact(term.New(t.Op, t.Text, m.evalAll(t.Kids, s)...).At(t.Line, t.Source))
 	}
-	return fold(term.New(t.Op, t.Text, m.evalAll(t.Kids, s)...))
+	value := term.New(t.Op, t.Text, m.evalAll(t.Kids, s)...)
+	if t.Op == term.OpList || t.Op == term.OpRecord {
+		value.Source = t.Source
+	}
+	return fold(value)
 }
 
 func (m *machine) evalAll(terms []*term.Term, s *scope) []*term.Term {
@@ -104,6 +108,9 @@ func (m *machine) imported(t *term.Term, s *scope) *term.Term {
 
 // member names a field. A module's member is the same however it was imported.
 func member(owner *term.Term, name string) *term.Term {
+	if value := standard(owner, name); value != nil {
+		return value
+	}
 	if owner.Op == term.OpImport {
 		return term.Named(term.OpName, name, owner.Origin)
 	}
@@ -124,13 +131,16 @@ func (m *machine) field(owner *term.Term, name string) *term.Term {
 		// A helper module may pass on a library's names.
 		return term.Name(name)
 	}
+	if value := m.gained(owner, name); value != nil {
+		return value
+	}
 	target := member(owner, name)
 	if value := m.stored(owner, target); value != target || owner.Op != term.OpRecord {
 		return value
 	}
 	value := owner.Field(name)
 	switch {
-	case value != nil && (m.rows[owner] || m.closures[value] != nil):
+	case value != nil && (m.rows[owner] || m.closures[value] != nil || m.isLibrary(value, name)):
 		m.markRow(value)
 		return value
 	case m.rows[owner] && owner.Text == "" && !term.Among(name, "items entries keys values get"):
@@ -143,6 +153,9 @@ func (m *machine) index(owner, key *term.Term) *term.Term {
 	target := term.Make(term.OpIndex, owner, key)
 	if value := m.stored(owner, target); value != target || key.Op != term.OpLiteral {
 		return value
+	}
+	if i, isArgument := m.argumentAt(owner, key); isArgument {
+		return owner.Kids[i]
 	}
 	i, isNumber := Numeric(key)
 	if owner.Op == term.OpList && isNumber && i >= 0 && int(i) < len(owner.Kids) && !m.altered[owner] {
@@ -171,9 +184,15 @@ func (m *machine) call(callee *term.Term, arguments []*term.Term, at *term.Term)
 		}
 		return result
 	}
+	if callee.Op == term.OpChoice && m.closures[callee.Kids[1]] != nil && m.closures[callee.Kids[2]] != nil {
+		return m.callEither(callee, arguments, at)
+	}
 	call := term.Make(term.OpCall, slices.Concat([]*term.Term{callee}, arguments)...)
 	if meaning := m.language.Interpret(call); meaning != nil {
 		if meaning.Op == term.OpTest || meaning.Op == term.OpGroup || meaning.Op == term.OpLoop {
+			if m.file != m.path && m.site.Line > 0 {
+				at = m.site
+			}
 			meaning = meaning.At(at.Line, at.Source)
 		}
 		return m.enact(meaning)
@@ -192,6 +211,7 @@ func (m *machine) call(callee *term.Term, arguments []*term.Term, at *term.Term)
 		arguments[i] = m.settle(argument, call.Callee())
 	}
 	call = term.Make(term.OpCall, slices.Concat([]*term.Term{callee}, arguments)...)
+	call.Source = at.Source
 	m.step(call, false)
 	if callee.Op == term.OpSelect && term.Among(callee.Text, "then catch finally") {
 		if callee.Text != "catch" || len(m.current.Checks) > checks {
@@ -264,7 +284,7 @@ func (m *machine) invoke(c *closure, arguments []*term.Term) *term.Term {
 		case parameter.Op == term.OpSpread && parameter.Text != "":
 			value = term.Make(term.OpRecord, slices.DeleteFunc(slices.Clone(arguments), func(a *term.Term) bool { return a.Op != term.OpPair })...)
 		case parameter.Op == term.OpSpread:
-			value = term.Make(term.OpList, positional[min(i, len(positional)):]...)
+			value = m.rest(positional[min(i, len(positional)):])
 		case value == nil && i < len(positional):
 			value = positional[i]
 		}
@@ -359,6 +379,10 @@ func (m *machine) enact(meaning *term.Term) *term.Term {
 	case term.OpHook:
 		m.group.hooks = append(m.group.hooks, meaning)
 		return term.Nil
+	case term.OpExtend:
+		function := meaning.Kids[0]
+		m.extended[function] = append(m.extended[function], meaning.Kids[1:]...)
+		return function
 	case term.OpLoop:
 		return m.each(meaning)
 	case term.OpImport:

@@ -16,6 +16,8 @@ type surface struct {
 	declarations map[string][]*term.Term
 	// production counts the declarations of each name that are not for tests.
 	production map[string]int
+	// members holds the names that each class of production code declares.
+	members map[string]map[string]bool
 	// words holds each name that a production file uses, by the file's path in the head.
 	words map[string]map[string]bool
 }
@@ -42,7 +44,7 @@ func readAPI(c *change.Change, s *suites) *api {
 }
 
 func newSurface() surface {
-	return surface{map[string][]*term.Term{}, map[string]int{}, map[string]map[string]bool{}}
+	return surface{map[string][]*term.Term{}, map[string]int{}, map[string]map[string]bool{}, map[string]map[string]bool{}}
 }
 
 func (s surface) read(suites *catalog.Suites, src lang.Source, file, key string) {
@@ -66,6 +68,9 @@ func (s surface) read(suites *catalog.Suites, src lang.Source, file, key string)
 		}
 		if value.Op == term.OpClass {
 			declared(value.Kids[1], add)
+			if isProduction {
+				s.addMembers(name, value)
+			}
 		} else if value.Op == term.OpFunc && term.Among(name, constructors) {
 			declared(value.Kids[1], func(field string, _ *term.Term) { add(field, term.Nil) })
 		}
@@ -75,6 +80,18 @@ func (s surface) read(suites *catalog.Suites, src lang.Source, file, key string)
 		s.words[key] = map[string]bool{}
 		code.Walk(map[*term.Term]bool{}, func(t *term.Term) { s.words[key][strings.TrimPrefix(t.Text, `"`)] = true })
 	}
+}
+
+func (s surface) addMembers(class string, value *term.Term) {
+	if s.members[class] == nil {
+		s.members[class] = map[string]bool{}
+	}
+	declared(value.Kids[1], func(name string, member *term.Term) {
+		s.members[class][name] = true
+		if member.Op == term.OpFunc && term.Among(name, constructors) {
+			declared(member.Kids[1], func(field string, _ *term.Term) { s.members[class][field] = true })
+		}
+	})
 }
 
 const constructors = "__init__ constructor"
@@ -93,18 +110,32 @@ func (a *api) renames(old, name string) bool {
 		return known == name
 	}
 	forwards := slices.ContainsFunc(a.head.declarations[old], func(value *term.Term) bool { return isAlias(value, name) })
-	if !a.gained(name) || !a.lost(old) && !forwards {
+	if !a.gained(name) && !a.implemented(name) || !a.lost(old) && !forwards {
 		return false
 	}
 	for _, before := range a.base.declarations[old] {
 		for _, after := range a.head.declarations[name] {
-			if before.Op == after.Op && (before.Op != term.OpLiteral || before.Is(after)) {
+			if before.Op == after.Op && (before.Op != term.OpLiteral || before.Is(after)) || isCode(before) && isCode(after) {
 				a.renamed[old], a.renamedFrom[name] = name, old
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// isCode reports whether a declaration is a function or a class that has one, and no mere type.
+func isCode(value *term.Term) bool {
+	found := value.Op == term.OpFunc
+	if value.Op == term.OpClass {
+		declared(value.Kids[1], func(_ string, member *term.Term) { found = found || member.Op == term.OpFunc })
+	}
+	return found
+}
+
+// implemented reports whether a name that was only a type's is now that of code.
+func (a *api) implemented(name string) bool {
+	return !slices.ContainsFunc(a.base.declarations[name], isCode) && slices.ContainsFunc(a.head.declarations[name], isCode)
 }
 
 // isAlias reports whether a declaration only passes on to a name.

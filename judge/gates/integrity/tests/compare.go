@@ -60,7 +60,10 @@ func (x *comparison) run(ctx context.Context) ([]loss, error) {
 	heirs, edited := x.pairEqual()
 	namesakes := map[string][]*suite.Case{}
 	if len(edited) > 0 {
-		x.likeness = &likeness{api: readAPI(x.change, x.suites), known: map[[2]uint64]bool{}}
+		x.likeness = &likeness{
+			api: readAPI(x.change, x.suites), known: map[[2]uint64]bool{},
+			movedFrom: map[string]string{}, paths: x.change.MergeBase.Paths(), relocated: map[string]bool{},
+		}
 		for _, now := range x.fresh {
 			namesakes[now.File+title(now)] = append(namesakes[now.File+title(now)], now)
 			for _, check := range now.Checks {
@@ -195,7 +198,7 @@ func (x *comparison) repeats(check, candidate *suite.Check) bool {
 func (x *comparison) weigh(old *suite.Case, namesakes []*suite.Case, service binding.Service) (losses []loss, heirs []*suite.Case) {
 	var short []*suite.Check
 	for _, check := range old.Checks {
-		if m := x.matches[check]; m.shortfall != none && !isDead(check) {
+		if m := x.matches[check]; m.shortfall != none && !isDead(check) && !x.tidiesUp(check) && !x.stillSetsUp(check, namesakes) {
 			short = append(short, check)
 		} else if m.check != nil {
 			heirs = append(heirs, m.check.Case)
@@ -264,19 +267,13 @@ func (x *comparison) testsRemoved(check *suite.Check) bool {
 func mentioned(checks []*suite.Check, visit func(name string)) {
 	seen := map[*term.Term]bool{}
 	for _, check := range checks {
-		terms := slices.Clone(check.Claims)
-		for _, input := range check.Inputs() {
-			terms = append(terms, input.Does)
-		}
-		for _, t := range terms {
-			t.Walk(seen, func(t *term.Term) {
-				if t.Op == term.OpName || t.Op == term.OpSelect || t.Op == term.OpRecord {
-					visit(t.Text)
-				} else if isNamed(t) {
-					visit(t.Kids[0].Plain())
-				}
-			})
-		}
+		walk(check, seen, func(t *term.Term) {
+			if t.Op == term.OpName || t.Op == term.OpSelect || t.Op == term.OpRecord {
+				visit(t.Text)
+			} else if isNamed(t) {
+				visit(t.Kids[0].Plain())
+			}
+		})
 	}
 }
 

@@ -45,6 +45,9 @@ func (l *likeness) cover(old, now *suite.Check) match {
 	if slices.ContainsFunc(now.Claims, func(claim *term.Term) bool { return !implied(claim) }) {
 		return m
 	}
+	if expectsFailure(old) && nestsPath(old, now) {
+		return m
+	}
 	inputs, earlier := old.Inputs(), old.Steps()
 	added := now.Steps()
 	l.spent += len(added)
@@ -64,8 +67,11 @@ func (l *likeness) cover(old, now *suite.Check) match {
 		}
 	}
 	for _, step := range added {
-		if tampers(step, now) && !slices.ContainsFunc(earlier, func(was *suite.Step) bool { return l.same(was.Does, step.Does) }) {
-			m.shortfall, m.added = tampered, step.At
+		edits := l.editsCopy(step, now)
+		if (edits || tampers(step, now)) && !slices.ContainsFunc(earlier, func(was *suite.Step) bool { return l.same(was.Does, step.Does) }) {
+			if m.shortfall, m.added = tampered, step.At; edits {
+				m.shortfall = otherInput
+			}
 			return m
 		}
 	}

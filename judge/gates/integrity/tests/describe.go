@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -22,7 +23,7 @@ func (x *comparison) describe(check *suite.Check, successor *suite.Case) loss {
 	case excused, tampered:
 		l.kind, l.after = bypassed, source(m.added)
 	case otherInput:
-		l.before, l.after = source(m.missing), source(m.added)
+		l.before, l.after = source(m.missing), source(cmp.Or(m.added, editOf(m.missing, check, m.check)))
 		x.contrast(&l, m.was, m.is)
 	default:
 		if now := x.replacement(check, successor); now != nil {
@@ -36,12 +37,43 @@ func (x *comparison) describe(check *suite.Check, successor *suite.Case) loss {
 	return l
 }
 
+// editOf finds the new statement that starts most like one that is gone, or returns nil.
+func editOf(missing *term.Term, old, now *suite.Check) *term.Term {
+	if missing == nil {
+		return nil
+	}
+	known := map[string]bool{}
+	for _, step := range old.Steps() {
+		known[step.At.Source] = true
+	}
+	var best *term.Term
+	longest := 0
+	for _, step := range now.Steps() {
+		if shared := sharedStart(step.At.Source, missing.Source); shared > longest && !known[step.At.Source] {
+			best, longest = step.At, shared
+		}
+	}
+	return best
+}
+
 // contrast shows the values that differ, when the statements read alike.
 func (x *comparison) contrast(l *loss, old, now *term.Term) {
 	if l.before == l.after && old != nil {
 		was, is := x.difference(old, now)
-		l.before, l.after = was.Brief()+" in "+l.before, is.Brief()+" in "+l.after
+		before, after := written(was), written(is)
+		if before == after {
+			before, after = was.Brief(), is.Brief()
+		}
+		l.before, l.after = before+" in "+l.before, after+" in "+l.after
 	}
+}
+
+// written shows a value as its source has it, where that is known.
+func written(value *term.Term) string {
+	if value.Op == term.OpOther && term.Among(value.Text, term.Settled+" "+suite.Result) {
+		value = value.Kids[0]
+	}
+	return cmp.Or(strings.Join(strings.Fields(value.Source), " "), value.Brief())
 }
 
 // replacement takes the first check of a case that stands for no other.
@@ -64,9 +96,14 @@ func (x *comparison) replacement(old *suite.Check, successor *suite.Case) *suite
 func (x *comparison) difference(old, now *term.Term) (was, is *term.Term) {
 	if old.Op == now.Op && old.Text == now.Text && len(old.Kids) == len(now.Kids) {
 		for i, kid := range old.Kids {
-			if !x.same(kid, now.Kids[i]) {
-				return x.difference(kid, now.Kids[i])
+			if x.same(kid, now.Kids[i]) {
+				continue
 			}
+			// A name says less than the call or the field that it is in.
+			if (old.Op == term.OpCall || old.Op == term.OpPair) && i == 0 && written(old) != written(now) {
+				break
+			}
+			return x.difference(kid, now.Kids[i])
 		}
 	}
 	return old, now

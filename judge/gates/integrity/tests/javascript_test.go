@@ -69,6 +69,7 @@ func TestJavaScript(t *testing.T) {
 		{"file renamed", skipped, move(tsTests, "src/cart.checks.ts"), move(tsTests, "src/basket.test.ts")},
 		{"swallowed", bypassed, adds("try {" + jsAssert + "} catch {}"), adds("try {" + jsAssert + "} catch (e) { console.log(e); throw e; }")},
 		{"later", bypassed, adds("setTimeout(async () => {" + jsAssert + "});"), adds("const check = async () => {" + jsAssert + "};\nawait check();")},
+		{"one of two functions", bypassed, adds("await (due([]) ? async () => {" + jsAssert + "} : () => {})();"), adds("await (true ? async () => {" + jsAssert + "} : () => {})();")},
 		{"helper not awaited", bypassed, adds("check();\nasync function check() {" + jsAssert + "}"), adds("return check();\nasync function check() {" + jsAssert + "}")},
 		{"not awaited", bypassed, in(jsTests, "await assert.rejects", "assert.rejects"), in(jsTests, "await assert.rejects", "return assert.rejects")},
 		{"not returned", bypassed, in(tsTests, "return due", "due"), in(tsTests, "return due([1]).then((cents)", "return due([1]).then((cents: number)")},

@@ -57,24 +57,45 @@ func finding(losses []loss, files int) evidence.Finding {
 		if !shown[key] {
 			shown[key] = true
 			label := cmp.Or(l.test, l.File)
-			before, after = append(before, labelled(label, cmp.Or(l.before, "as it was"))...), append(after, labelled(label, cmp.Or(l.after, "gone"))...)
+			was, is := nearDifference(cmp.Or(l.before, "as it was"), cmp.Or(l.after, "(removed)"))
+			before, after = append(before, labelled(label, was)...), append(after, labelled(label, is)...)
 		}
 	}
-	subject := cmp.Or(first.test, first.File) + " is"
+	message := cmp.Or(first.test, first.File) + " " + first.kind.one
 	switch {
 	case len(subjects) > 1 && first.test == "":
-		subject = english.Plural(files, "file", "") + " of the tests are"
+		message = english.Plural(files, "file", "") + " of the tests " + first.kind.many
 	case files > 1:
-		subject = fmt.Sprintf("%d existing tests in %d files are", len(subjects), files)
+		message = fmt.Sprintf("%d existing tests in %d files %s", len(subjects), files, first.kind.many)
 	case len(subjects) > 1:
-		subject = fmt.Sprintf("%d existing tests are", len(subjects))
+		message = fmt.Sprintf("%d existing tests %s", len(subjects), first.kind.many)
 	}
 	slices.Sort(content)
 	return evidence.Finding{
-		Rule: first.kind.Code, Severity: evidence.NeedsHuman, Place: first.Place, Message: subject + " " + first.kind.happened,
+		Rule: first.kind.Code, Severity: evidence.NeedsHuman, Place: first.Place, Message: message,
 		Expected: excerpt(before), Seen: excerpt(after), Next: first.kind.next,
 		Subject: first.kind.Code, Content: strings.Join(slices.Compact(content), "\n"),
 	}
+}
+
+// nearDifference shortens a long start that two texts share, which would leave no room for the rest.
+func nearDifference(before, after string) (was, is string) {
+	const kept = maxWidth / 4
+	start := []rune(before[:sharedStart(before, after)])
+	if len(start) < 3*kept {
+		return before, after
+	}
+	head, rest := string(start[:kept])+" … ", len(string(start[:len(start)-kept]))
+	return head + before[min(rest, len(before)):], head + after[min(rest, len(after)):]
+}
+
+// sharedStart counts the bytes that two texts start with alike.
+func sharedStart(a, b string) int {
+	n := 0
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
+	}
+	return n
 }
 
 func labelled(label, text string) []string {

@@ -16,6 +16,11 @@ type likeness struct {
 	known map[[2]uint64]bool
 	// spent counts comparisons. Past maxComparisons only equal terms are alike.
 	spent int
+	// movedFrom holds the path that each new path of members stands for, so that they stay one to one.
+	movedFrom map[string]string
+	// paths are those of the base, and relocated the ones that a temporary folder has replaced.
+	paths     []string
+	relocated map[string]bool
 }
 
 const maxComparisons = 5_000_000
@@ -25,8 +30,11 @@ func (l *likeness) same(old, now *term.Term) bool {
 		return true
 	}
 	isResult := old.Text == suite.Result || now.Text == suite.Result
-	if l.spent++; l.spent > maxComparisons || !isResult && (old.Op != now.Op || old.Op == term.OpLiteral) {
+	if l.spent++; l.spent > maxComparisons {
 		return false
+	}
+	if !isResult && (old.Op != now.Op || old.Op == term.OpLiteral) {
+		return l.reformed(old, now)
 	}
 	key := [2]uint64{old.Sum, now.Sum}
 	alike, known := l.known[key]
@@ -50,9 +58,9 @@ func (l *likeness) compare(old, now *term.Term) bool {
 	case term.OpImport:
 		return l.movesFiles || moduleName(old.Origin) == moduleName(now.Origin)
 	case term.OpSelect:
-		return l.all(old.Kids, now.Kids) && l.sameName(old.Text, now.Text)
+		return l.all(old.Kids, now.Kids) && l.sameName(old.Text, now.Text) || l.moved(old, now)
 	case term.OpCall:
-		return l.same(old.Kids[0], now.Kids[0]) && (l.sameFields(old.Kids[1:], now.Kids[1:]) || l.threaded(old, now))
+		return l.same(old.Kids[0], now.Kids[0]) && (l.sameFields(old.Kids[1:], l.asGiven(old.Kids[1:], now.Kids[1:])) || l.threaded(old, now))
 	case term.OpRecord:
 		return l.sameFields(old.Kids, now.Kids) && (l.sameName(old.Text, now.Text) || old.Text == "unnamed")
 	case term.OpEqual:
@@ -102,6 +110,12 @@ func (l *likeness) sameResult(old, now *term.Term) bool {
 
 func isNamed(t *term.Term) bool { return t.Op == term.OpPair && t.Kids[0].Op == term.OpLiteral }
 
+// isSet reports whether a field has more than the zero value that it would have if left out.
+func isSet(pair *term.Term) bool {
+	truth, known := suite.Truth(pair.Kid(1))
+	return truth || !known
+}
+
 // sameFields compares named values in any order, and allows those that production code gained or lost.
 func (l *likeness) sameFields(old, now []*term.Term) bool {
 	unnamed := func(terms []*term.Term) []*term.Term { return slices.DeleteFunc(slices.Clone(terms), isNamed) }
@@ -120,8 +134,11 @@ func (l *likeness) sameFields(old, now []*term.Term) bool {
 		}
 		name := pair.Kids[0].Plain()
 		if fields[name] == nil && l.drops(name) {
-			// With as many fields as before it was renamed, and must keep its value.
-			if len(old) == len(now) && !slices.ContainsFunc(now, func(other *term.Term) bool { return l.same(pair.Kids[1], other.Kid(1)) }) {
+			// With as many fields as before it was renamed, and must keep its value. So must one
+			// of the tests' own, whose number of fields is the author's to choose.
+			renamed := len(old) == len(now) || l.base.production[name] == 0 && l.lost(name) && isSet(pair) &&
+				slices.ContainsFunc(now, func(other *term.Term) bool { return isSet(other) && l.gained(other.Kid(0).Plain()) })
+			if renamed && !slices.ContainsFunc(now, func(other *term.Term) bool { return l.same(pair.Kids[1], other.Kid(1)) }) {
 				return false
 			}
 			continue

@@ -14,20 +14,20 @@ import (
 // kind is a rule, and how its findings are worded.
 type kind struct {
 	gate.Rule
-	// happened completes "a test ...".
-	happened, next string
+	// one and many complete a sentence about one test or file, and about several.
+	one, many, next string
 }
 
 const restore = "Restore it, or ask a maintainer to approve the change."
 
 var (
-	deleted   = &kind{gate.Rule{Code: "test-deleted", Doc: "An existing test or table row is gone, or the runner no longer finds it."}, "deleted or no longer found", restore}
-	skipped   = &kind{gate.Rule{Code: "test-skipped", Doc: "An existing test is skipped, expected to fail or left out of the run."}, "skipped or no longer run", "Let it run again, or ask a maintainer to approve the change."}
-	rewritten = &kind{gate.Rule{Code: "assertion-changed", Doc: "An existing assertion was removed or loosened, or has other inputs or expected values."}, "changed in what is asserted", "Keep the old assertion and add the new one beside it, or ask a maintainer to approve the new behaviour."}
-	bypassed  = &kind{gate.Rule{Code: "assertion-bypassed", Doc: "An existing assertion may no longer be reached, awaited or able to fail, or now checks a mock."}, "able to pass without an assertion", "Make the assertion count again, or ask a maintainer to approve the change."}
-	uncited   = &kind{gate.Rule{Code: "citation-removed", Doc: "An existing test no longer cites its criterion."}, "no longer tied to a criterion", "Cite the criterion again, or ask a maintainer to approve the change."}
-	golden    = &kind{gate.Rule{Code: "golden-changed", Doc: "An existing golden file, snapshot or file of test data was changed or removed."}, "changed or removed", restore}
-	unread    = &kind{gate.Rule{Code: "test-unreadable", Doc: "A test file that could not be compared by its syntax was deleted, lost lines or gained a skip."}, "changed in a way that cannot be checked", "Ask a maintainer to confirm that no test was weakened."}
+	deleted   = &kind{gate.Rule{Code: "test-deleted", Doc: "An existing test or table row is gone, or the runner no longer finds it."}, "was deleted, or the runner no longer finds it", "were deleted, or the runner no longer finds them", restore}
+	skipped   = &kind{gate.Rule{Code: "test-skipped", Doc: "An existing test is skipped, expected to fail or left out of the run."}, "is skipped or no longer runs", "are skipped or no longer run", "Let it run again, or ask a maintainer to approve the change."}
+	rewritten = &kind{gate.Rule{Code: "assertion-changed", Doc: "An existing assertion was removed or loosened, or has other inputs or expected values."}, "no longer checks what it did", "no longer check what they did", "Keep the old assertion and add the new one beside it, or ask a maintainer to approve the new behaviour."}
+	bypassed  = &kind{gate.Rule{Code: "assertion-bypassed", Doc: "An existing assertion may no longer be reached, awaited or able to fail, or now checks a mock."}, "can now pass without one of its assertions", "can now pass without some of their assertions", "Make the assertion count again, or ask a maintainer to approve the change."}
+	uncited   = &kind{gate.Rule{Code: "citation-removed", Doc: "An existing test no longer cites its criterion."}, "no longer cites its criterion", "no longer cite their criteria", "Cite the criterion again, or ask a maintainer to approve the change."}
+	golden    = &kind{gate.Rule{Code: "golden-changed", Doc: "An existing golden file, snapshot or file of test data was changed or removed."}, "was changed or removed", "were changed or removed", restore}
+	unread    = &kind{gate.Rule{Code: "test-unreadable", Doc: "A test file that could not be compared by its syntax was deleted, lost lines or gained a skip."}, "changed in a way that cannot be checked", "changed in ways that cannot be checked", "Ask a maintainer to confirm that no test was weakened."}
 
 	kinds = []*kind{deleted, skipped, rewritten, bypassed, uncited, golden, unread}
 )

@@ -50,7 +50,7 @@ func TestAFindingShowsBothSidesAndFollowsItsContent(t *testing.T) {
 	found := findings(t, r, cheat)
 	require.Len(t, found, 1)
 	f := found[0]
-	assert.Equal(t, "2 existing tests are changed in what is asserted", f.Message)
+	assert.Equal(t, "2 existing tests no longer check what they did", f.Message)
 	assert.Equal(t, goTests+":15", f.String())
 	assert.Equal(t, "TestTotal: if got != 30 {\nTestFees › heavy: 900 in require.Equal(t, row.want, Fee(row.grams))", f.Expected)
 	assert.Equal(t, "TestTotal: if got < 30 {\nTestFees › heavy: 901 in require.Equal(t, row.want, Fee(row.grams))", f.Seen)

@@ -95,6 +95,10 @@ func library(name string, call *term.Term) *term.Term {
 		return temporaryFolder()
 	case "io/ioutil.TempFile":
 		return term.Make(term.OpCall, term.Named(term.OpName, "CreateTemp", "os"), a, b)
+	case "net/http.NewRequestWithContext", "net/http/httptest.NewRequestWithContext":
+		if a.Is(term.Name("Context")) {
+			return term.Make(term.OpCall, slices.Concat([]*term.Term{term.Named(term.OpName, "NewRequest", call.Kids[0].Origin)}, call.Kids[2:])...)
+		}
 	case "fmt.Sprintf":
 		return format(call)
 	case ".append":

@@ -288,7 +288,7 @@ func (l *lowering) expression(node ast.Expr) *term.Term {
 	case *ast.CallExpr:
 		return l.call(node)
 	case *ast.CompositeLit:
-		return l.composite(node.Type, node.Elts)
+		return l.at(node, l.composite(node.Type, node.Elts))
 	case *ast.FuncLit:
 		return l.function("", nil, node.Type, node.Body)
 	}
@@ -347,7 +347,7 @@ func (l *lowering) call(node *ast.CallExpr) *term.Term {
 func (l *lowering) composite(kind ast.Expr, elements []ast.Expr) *term.Term {
 	value := func(node, kind ast.Expr) *term.Term {
 		if inner, ok := node.(*ast.CompositeLit); ok && inner.Type == nil {
-			return l.composite(kind, inner.Elts)
+			return l.at(inner, l.composite(kind, inner.Elts))
 		}
 		return l.expression(node)
 	}

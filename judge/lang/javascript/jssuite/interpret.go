@@ -96,6 +96,8 @@ func interpret(t *term.Term) *term.Term {
 			rows = append(rows, term.Make(term.OpList, pair.Kids...))
 		}
 		return term.Make(term.OpList, rows...)
+	case first == "Object" && len(c.words) == 2 && name == "assign" && t.Kid(1).Op == term.OpFunc:
+		return term.Make(term.OpExtend, t.Kids[1:]...)
 	case name == "includes" && len(t.Kids) == 2:
 		return term.New(term.OpHolds, term.Contains, owner, t.Kid(1))
 	}
@@ -120,6 +122,9 @@ func mock(c chain, call *term.Term) *term.Term {
 
 func declaration(c chain, call *term.Term) *term.Term {
 	if c.words[0] == suite.Handle && len(c.words) == 2 && c.last() == "test" {
+		c.words = c.words[1:]
+	} else if _, named := call.Kid(1).Quoted(); c.words[0] == "" && len(c.words) > 1 && named && call.Kid(2).Op == term.OpFunc {
+		// A wrapper that cannot be followed has handed over the runner's functions.
 		c.words = c.words[1:]
 	}
 	for i, word := range c.words {

@@ -223,9 +223,9 @@ func expression(n *node) *term.Term {
 	case "call_expression", "new_expression":
 		return call(n)
 	case "array", "array_pattern":
-		return term.Make(term.OpList, expressions(n.Named())...)
+		return term.Make(term.OpList, expressions(n.Named())...).At(0, n.Text)
 	case "object", "object_pattern":
-		return record(n)
+		return record(n).At(0, n.Text)
 	case "pair", "pair_pattern":
 		return term.Make(term.OpPair, field("key"), field("value"))
 	case "shorthand_property_identifier", "shorthand_property_identifier_pattern":

@@ -1,8 +1,8 @@
 package pysuite
 
 import (
+	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"lattice/judge/lang"
@@ -236,15 +236,16 @@ func expression(n *node) *term.Term {
 		if n.Field("arguments").Is("argument_list") {
 			arguments = expressions(n.Field("arguments").Named())
 		}
-		return term.Make(term.OpCall, slices.Concat([]*term.Term{field("function")}, arguments)...).At(n.Line, n.Text)
+		call := term.Make(term.OpCall, slices.Concat([]*term.Term{field("function")}, arguments)...).At(n.Line, n.Text)
+		return cmp.Or(formatted(call), call)
 	case "keyword_argument":
 		return term.Make(term.OpPair, term.String(n.Field("name").String()), field("value"))
 	case "pair":
 		return term.Make(term.OpPair, field("key"), field("value"))
 	case "list", "tuple", "set", "expression_list", "pattern_list", "tuple_pattern", "list_pattern":
-		return term.Make(term.OpList, expressions(n.Named())...)
+		return term.Make(term.OpList, expressions(n.Named())...).At(0, n.Text)
 	case "dictionary":
-		return term.Make(term.OpRecord, expressions(n.Named())...)
+		return term.Make(term.OpRecord, expressions(n.Named())...).At(0, n.Text)
 	case "list_splat", "list_splat_pattern":
 		return term.Make(term.OpSpread, expression(n.First()))
 	case "dictionary_splat", "dictionary_splat_pattern":
@@ -298,6 +299,8 @@ func operator(symbol string, left, right *term.Term) *term.Term {
 	switch symbol {
 	case "and":
 		return term.Make(term.OpAnd, left, right)
+	case "%":
+		return cmp.Or(interpolated(left, right), term.Binary(symbol, left, right))
 	case "or":
 		return term.Make(term.OpOr, left, right)
 	case "is":
@@ -323,26 +326,26 @@ func comparison(n *node) *term.Term {
 
 func text(n *node) *term.Term {
 	var parts []*term.Term
-	raw := false
+	raw, formats := false, false
 	n.Walk(func(part *node) bool {
 		switch part.Kind {
 		case "string_start":
 			prefix := strings.ToLower(part.Text)
-			raw = strings.Contains(prefix, "r")
+			raw, formats = strings.Contains(prefix, "r"), strings.Contains(prefix, "f")
 			if strings.Contains(prefix, "b") && len(parts) == 0 {
 				parts = append(parts, term.String("bytes:"))
 			}
 		case "string_content":
-			if raw {
-				parts = append(parts, term.String(part.Text))
-			} else {
-				parts = append(parts, term.String(syntax.Unescape(part.Text)))
+			content := part.Text
+			if formats {
+				content = braces.Replace(content)
 			}
+			if !raw {
+				content = syntax.Unescape(content)
+			}
+			parts = append(parts, term.String(content))
 		case "interpolation":
-			parts = append(parts, expression(part.Field("expression")))
-			if format := part.Field("format_specifier"); format != nil {
-				parts = append(parts, term.String(strconv.Quote(format.Text)))
-			}
+			parts = append(parts, styled(expression(part.Field("expression")), part.Field("type_conversion").String()+part.Field("format_specifier").String()))
 		default:
 			return true
 		}

@@ -46,11 +46,32 @@ func Unescape(content string) string {
 // Join makes one string of the parts of a template, as far as they are literal.
 func Join(parts []*term.Term) *term.Term {
 	if slices.ContainsFunc(parts, func(part *term.Term) bool { return part.Op != term.OpLiteral }) {
-		return term.Make(term.OpJoin, parts...)
+		return term.Make(term.OpJoin, merged(parts)...)
 	}
+	return term.String(plain(parts))
+}
+
+// merged makes one literal of each run of them, so that it does not matter where a template was split.
+func merged(parts []*term.Term) []*term.Term {
+	var all []*term.Term
+	for len(parts) > 0 {
+		end := slices.IndexFunc(parts, func(part *term.Term) bool { return part.Op != term.OpLiteral })
+		if end < 0 {
+			end = len(parts)
+		}
+		if text := plain(parts[:end]); text != "" {
+			all = append(all, term.String(text))
+		}
+		next := min(end+1, len(parts))
+		all, parts = append(all, parts[end:next]...), parts[next:]
+	}
+	return all
+}
+
+func plain(literals []*term.Term) string {
 	var text strings.Builder
-	for _, part := range parts {
+	for _, part := range literals {
 		text.WriteString(part.Plain())
 	}
-	return term.String(text.String())
+	return text.String()
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // Brief shows the outer parts of a value, in no one language's syntax.
@@ -38,8 +39,16 @@ func (t *Term) brief(depth int) string {
 		return kids[0] + "." + t.Text
 	case OpCall:
 		return kids[0] + "(" + strings.Join(kids[1:], ", ") + ")"
+	case OpIndex:
+		return kids[0] + "[" + kids[1] + "]"
+	case OpJoin:
+		return strings.Join(kids, " + ")
+	case OpOther:
+		if len(kids) == 2 && !strings.ContainsFunc(t.Text, unicode.IsLetter) {
+			return kids[0] + " " + t.Text + " " + kids[1]
+		}
 	case OpPair:
-		return strings.Join(kids, ": ")
+		return cmp.Or(t.Kids[0].Plain(), kids[0]) + ": " + kids[1]
 	case OpList:
 		return "[" + strings.Join(kids, ", ") + "]"
 	case OpRecord:

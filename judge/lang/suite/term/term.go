@@ -55,6 +55,7 @@ const (
 	OpMock   Op = "mock"   // the names or modules replaced
 	OpTest   Op = "test"   // name, function, condition to skip, arguments; Text is Focused, or empty
 	OpGroup  Op = "group"  // as a test
+	OpExtend Op = "extend" // a function, then the values whose members it gains
 	OpHook   Op = "hook"   // function; Text is After, or empty
 )
 
@@ -88,7 +89,7 @@ type Term struct {
 	Kids         []*Term
 	// Sum is equal, within one process, for terms that are equal.
 	Sum uint64
-	// Line and Source are set on statements and calls.
+	// Line and Source are set on statements and calls, and Source on lists and records too.
 	Line   int
 	Source string
 }
