@@ -160,17 +160,19 @@ var (
 	criterionID = pattern(`(?i)^\W*(x\W+)?AC[-_ ]?\d`)
 	retiredMark = pattern(`(?i)^(removed|retired|deprecated|superseded|dropped|已?废弃|已?下线|已移除|已删除)( by .*| in .*)?$`)
 	asideMark   = pattern(`^(future|later|deferred|out of scope|not in scope|third party|upstream|external service|第三方|暂不实现|后续)$`)
-	remark      = pattern(`[(\[]([^()\[\]]+)[)\]]| (?:-|—) ([^-—]+)$`)
+	remark      = pattern(`[(\[]([^()\[\]]+)[)\]]`)
+	markHeader  = pattern(`^(status|state|change|scope|phase|service|owner|状态|变更|变更类型|归属)$`)
 )
 
-// says reports whether a cell, a bracket or the end of the line is just such a mark.
+// says reports whether a bracket, or a cell made for marks, holds just such a
+// mark. Under Response, "Removed" tells what a DELETE did.
 func (l line) says(mark *regexp.Regexp) bool {
+	if i := l.column(markHeader()); i >= 0 && mark.MatchString(spec.Words(l.Cells[i])) {
+		return true
+	}
 	for _, text := range append([]string{l.Text}, l.Cells...) {
-		if mark.MatchString(spec.Words(text)) {
-			return true
-		}
 		for _, match := range remark().FindAllStringSubmatch(text, -1) {
-			if mark.MatchString(spec.Words(match[1] + match[2])) {
+			if mark.MatchString(spec.Words(match[1])) {
 				return true
 			}
 		}

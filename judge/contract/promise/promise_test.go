@@ -55,6 +55,7 @@ func TestRoutes(t *testing.T) {
 		{"a prefix of something else", "Cache keys have the prefix ´/cache´.\n\n" + table + "| GET | /a |", "GET /a"},
 		{"retired", "## API\n\n- ~~GET /a~~\n- GET /b (removed)\n- GET /c - replaces ´GET /d´\n- GET /e - lists removed items", "GET /c; GET /e; no route GET /a; no route GET /b; no route GET /d"},
 		{"the default template", "## 5. 接口契约\n\n| 契约 | 内容 |\n|-|-|\n| 调用方式 | HTTP ´POST /a´，´GET /a/:id´ 查询 |\n| 外部依赖 | POST /pay |\n| 失败响应 | 409 CART_EMPTY，不重试 |", "POST /a; GET /a/:id; CART_EMPTY"},
+		{"marks and answers", "| Method | Path | Response | Change |\n|-|-|-|-|\n| DELETE | /a | Removed | new |\n| GET | /b | List | Removed |", "DELETE /a; no route GET /b"},
 		{"a product about pages", "# Pages\n\n## Pages API\n\n### Create a test\n\n" + table + "| POST | /tests |", "POST /tests"},
 
 		{"prose", "Clients send a GET request to ´/a´.\n\n´GET /b´ is slow today, and\nPOST /c is too.", ""},
