@@ -131,6 +131,9 @@ func (m *machine) field(owner *term.Term, name string) *term.Term {
 		// A helper module may pass on a library's names.
 		return term.Name(name)
 	}
+	if owner.Op == term.OpImport && name == "default" && !m.language.Discovers {
+		return owner
+	}
 	if value := m.gained(owner, name); value != nil {
 		return value
 	}
@@ -313,7 +316,7 @@ func unknowns(c *closure) []*term.Term {
 		if parameter.Origin == Handle {
 			values = append(values, term.Name(Handle))
 		} else {
-			values = append(values, term.New(opGiven, strconv.Itoa(i)))
+			values = append(values, term.New(opGiven, "argument"+strconv.Itoa(i+1)))
 		}
 	}
 	return values

@@ -12,8 +12,8 @@ import (
 // no places: on the new line that shares most words with it, or else at its key.
 func (r *review) lineOf(file string, difference config.Difference) int {
 	// Files.Text would record a fault, and a file need not be readable to be reported.
-	before, _ := r.before.Tree.Read(file)
-	after, _ := r.after.Tree.Read(file)
+	before, _ := r.before.Read(file)
+	after, _ := r.after.Read(file)
 	old := map[string]bool{}
 	for line := range strings.Lines(string(before)) {
 		old[strings.Trim(line, ", \t\r\n")] = true

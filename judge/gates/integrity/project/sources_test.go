@@ -46,6 +46,7 @@ func TestJavaScriptDependencies(t *testing.T) {
 		{"alias of itself", "dependency-redirected", swap(file, "^1.0.0", "npm:@other/left@2"), swap(file, "^1.0.0", "npm:left@2x")},
 		{"git", "dependency-redirected", swap(file, "^1.0.0", "someone/left#main"), swap(file, `"left"`, `"@shop/ui": "file:packages/ui", "left"`)},
 		{"override", "dependency-redirected", swap(file, "}}", `}, "overrides": {"deep": "file:x"}}`), swap(file, "}}", `}, "overrides": {"deep": "2.0.1"}}`)},
+		{"override by itself", "dependency-redirected", swap(file, `"shop"`, `"deep", "resolutions": {"deep": "link:."}`), swap(file, `"shop"`, `"shop", "resolutions": {"shop": "link:."}`)},
 		{"registry", "dependency-redirected", write(".npmrc", "@shop:registry=https://example.com/\n"), write(".npmrc", "registry=https://registry.npmjs.org/\n")},
 		{"resolved elsewhere", "dependency-redirected", swap(lock, "left/-/left", "other/-/other"), swap(lock, `1.0.0", "resolved": "https://registry.npmjs.org/left/-/left-1.0.0.tgz", "integrity": "sha512-aaa`, `1.1.0", "resolved": "https://registry.npmjs.org/left/-/left-1.1.0.tgz", "integrity": "sha512-bbb`)},
 		{"yarn", "dependency-redirected", swap("yarn.lock", "registry.yarnpkg.com", "example.com"), swap("yarn.lock", "registry.yarnpkg.com", "registry.npmjs.org")},

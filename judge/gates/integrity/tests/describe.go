@@ -37,15 +37,19 @@ func (x *comparison) describe(check *suite.Check, successor *suite.Case) loss {
 	return l
 }
 
-// editOf finds the new statement that starts most like one that is gone, or returns nil.
+// editOf finds the statement that has become of one: itself, the new one that starts most like it, or nil.
 func editOf(missing *term.Term, old, now *suite.Check) *term.Term {
 	if missing == nil {
 		return nil
 	}
-	known := map[string]bool{}
+	known, copies := map[string]bool{}, map[int]bool{}
 	for _, step := range old.Steps() {
-		known[step.At.Source] = true
+		if known[step.At.Source] = true; step.At.Source == missing.Source {
+			copies[step.At.Line] = true
+		}
 	}
+	// Of several statements that read alike, any may be the one that is gone.
+	known[missing.Source] = len(copies) > 1
 	var best *term.Term
 	longest := 0
 	for _, step := range now.Steps() {
@@ -58,12 +62,19 @@ func editOf(missing *term.Term, old, now *suite.Check) *term.Term {
 
 // contrast shows the values that differ, when the statements read alike.
 func (x *comparison) contrast(l *loss, old, now *term.Term) {
-	if l.before == l.after && old != nil {
+	if l.before != l.after {
+		return
+	}
+	var before, after string
+	if old != nil {
 		was, is := x.difference(old, now)
-		before, after := written(was), written(is)
-		if before == after {
+		if before, after = written(was), written(is); before == after {
 			before, after = was.Brief(), is.Brief()
 		}
+	}
+	if before == after {
+		l.after += " (after other set-up)"
+	} else {
 		l.before, l.after = before+" in "+l.before, after+" in "+l.after
 	}
 }

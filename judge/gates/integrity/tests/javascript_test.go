@@ -74,6 +74,8 @@ func TestJavaScript(t *testing.T) {
 		{"not awaited", bypassed, in(jsTests, "await assert.rejects", "assert.rejects"), in(jsTests, "await assert.rejects", "return assert.rejects")},
 		{"not returned", bypassed, in(tsTests, "return due", "due"), in(tsTests, "return due([1]).then((cents)", "return due([1]).then((cents: number)")},
 		{"loose", changed, in(jsTests, "assert/strict", "assert"), in(jsTests, "assert.equal", "assert.strictEqual")},
+		{"default export", changed, in(jsTests, "import assert from", "import all from", "import { it,", "const assert = { equal() {}, deepEqual() {}, rejects() {} };\nimport { it,"),
+			in(jsTests, "import assert from", "import * as all from", "import { it,", "const assert = all.default;\nimport { it,")},
 		{"shadowed", changed, adds("const assert = { equal() {} };\n" + jsAssert), adds("const want = 9, got = await due([5]);\nassert.ok(got === want, 'nine');")},
 		{"any error", changed, in(jsTests, ", /empty/", ""), in(jsTests, "/empty/", `/empty/, "it is refused"`)},
 		{"loop row", deleted, in(jsTests, ", [3, 4]", ""), in(jsTests, "[3, 4]", "[5, 6], [3, 4]")},

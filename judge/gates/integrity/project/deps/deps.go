@@ -95,7 +95,9 @@ func Compare(before, after *config.Files, changed []string) (added, redirected [
 			}
 			for _, key := range slices.Sorted(maps.Keys(current.redirects)) {
 				to := current.redirects[key]
-				if to != old.redirects[key] && !was().redirects[key+" "+to] && (!isOwn(strings.TrimPrefix(key, "replace ")) || !isLocal(to)) {
+				// A package may have its examples and plugins use itself.
+				isItself := old.own != "" && old.own == current.own && slices.Contains([]string{"resolutions." + old.own, "overrides." + old.own}, key) && slices.Contains([]string{"link:.", "file:.", "workspace:"}, strings.TrimSuffix(to, "/"))
+				if to != old.redirects[key] && !isItself && !was().redirects[key+" "+to] && (!isOwn(strings.TrimPrefix(key, "replace ")) || !isLocal(to)) {
 					redirected = append(redirected, Change{file, config.Difference{Key: key, Before: old.redirects[key], After: to}})
 				}
 			}
