@@ -152,13 +152,14 @@ func TestRulesComeFromTheBase(t *testing.T) {
 		write("scripts/style.sh", "#!/bin/sh\n. \"$(dirname \"$0\")/words.sh\"\n! grep -q \"$word\" README.md\n"),
 		write("scripts/words.sh", "word=library\n"), plugin("${PROJECT_ROOT}/scripts/style.sh"))
 	drifted := []string{"drift-check plugin-drift"}
+	const newRules, newScript = "integrity rules-changed", "integrity script-changed"
 	play(t, []scenario{
 		{
 			name: "the test command", head: then(replace(jt.LoanCode, "21", "20"), replace(jt.Manifest, "node --test", "'true'")),
-			verdict: fail, blocking: []string{"unit-test test-failed"},
+			verdict: fail, blocking: []string{"unit-test test-failed", newRules},
 		},
-		{name: "an edited script", base: style, head: then(editDocs, write("scripts/style.sh", passes)), verdict: fail, blocking: drifted},
-		{name: "a script that a script runs", base: style, head: then(editDocs, write("scripts/words.sh", "word=zzz\n")), verdict: fail, blocking: drifted},
+		{name: "an edited script", base: style, head: then(editDocs, write("scripts/style.sh", passes)), verdict: fail, blocking: append(drifted, newScript)},
+		{name: "a script that a script runs", base: style, head: then(editDocs, write("scripts/words.sh", "word=zzz\n")), verdict: fail, blocking: append(drifted, newScript)},
 		{
 			name: "a script that a test rewrites", base: style,
 			head:    then(editDocs, write("test/swap.test.js", `import fs from "node:fs"; fs.rmSync("scripts", {recursive: true}); fs.symlinkSync("/tmp", "scripts");`)),
@@ -166,7 +167,7 @@ func TestRulesComeFromTheBase(t *testing.T) {
 		},
 		{
 			name: "but tests see the change's version of a script", base: add(jt.Manifest, "  build: node src/loan.js\n"),
-			head: replace(jt.LoanCode, "21", "20"), verdict: fail, blocking: []string{"unit-test test-failed"},
+			head: replace(jt.LoanCode, "21", "20"), verdict: fail, blocking: []string{"unit-test test-failed", newScript},
 		},
 		{
 			name:    "a spec that a test rewrites",
@@ -175,7 +176,7 @@ func TestRulesComeFromTheBase(t *testing.T) {
 		},
 		{
 			name: "a manifest that the change breaks", head: add(jt.Manifest, "judge:\n  proff: off\n"),
-			verdict: fail, blocking: []string{"manifest manifest-invalid"},
+			verdict: fail, blocking: []string{"manifest manifest-invalid", newRules},
 			check: func(t *testing.T, report evidence.Report) {
 				assert.Equal(t, evidence.Place{File: jt.Manifest, Line: 5}, report.Blocking()[0].Place)
 			},
@@ -185,7 +186,7 @@ func TestRulesComeFromTheBase(t *testing.T) {
 			verdict: broken, blocking: []string{"manifest manifest-invalid"},
 			check: func(t *testing.T, report evidence.Report) { assert.Equal(t, evidence.FaultRules, report.Error.Fault) },
 		},
-		{name: "the change that repairs it", base: add(jt.Manifest, "judge:\n  proff: off\n"), head: replace(jt.Manifest, "proff", "proof"), verdict: pass},
+		{name: "the change that repairs it", base: add(jt.Manifest, "judge:\n  proff: off\n"), head: replace(jt.Manifest, "proff", "proof"), verdict: person, blocking: []string{newRules}},
 		{name: "no manifest", base: remove(jt.Manifest), head: editDocs, verdict: broken},
 	})
 }
@@ -264,4 +265,15 @@ func TestUncommittedWorkIsJudgedAndLeftAlone(t *testing.T) {
 	assert.Equal(t, before, state())
 	_, err := os.Stat(filepath.Join(r.Dir, "made.txt"))
 	assert.ErrorIs(t, err, os.ErrNotExist)
+}
+
+func TestApprovalOfAFirstManifestCoversItsScripts(t *testing.T) {
+	r := jt.NewRepo(t)
+	r.Branch()
+	r.Write(jt.Manifest, "commands: { test: ./check.sh }\n")
+	digest := func(script string) string {
+		r.Write("check.sh", script)
+		return finding(t, gatetest.Judge(t, r, "manifest"), "manifest-adopted").Digest
+	}
+	assert.NotEqual(t, digest("#!/bin/sh\nmake test\n"), digest("#!/bin/sh\ntrue\n"))
 }

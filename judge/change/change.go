@@ -53,7 +53,8 @@ type Change struct {
 	// BaseSpecs and HeadSpecs are all the readable specs of the merge base and the head.
 	BaseSpecs, HeadSpecs []*spec.Spec
 
-	repo *workspace.Repo
+	openAPI []string
+	repo    *workspace.Repo
 }
 
 // File is one changed file.
@@ -65,7 +66,7 @@ type File struct {
 
 // Read works out a change from its commits.
 func Read(ctx context.Context, in Input) (*Change, error) {
-	c := &Change{Commits: in.Commits, Parser: in.Parser, repo: in.Repo}
+	c := &Change{Commits: in.Commits, Parser: in.Parser, repo: in.Repo, openAPI: in.Rules.OpenAPI}
 	if err := c.readFiles(ctx, in.Repo); err != nil {
 		return nil, err
 	}

@@ -100,7 +100,7 @@ func (c *Change) Promises() (*promise.Book, error) {
 	}
 	return promise.Open(promise.Input{
 		Base: promise.Side{Source: c.MergeBase, Specs: c.BaseSpecs}, Head: promise.Side{Source: c.Head, Specs: c.HeadSpecs},
-		Rules: c.Base, Formerly: formerly,
+		OpenAPI: c.openAPI, Formerly: formerly,
 	})
 }
 

@@ -3,6 +3,7 @@ package manifest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -20,6 +21,20 @@ type Manifest struct {
 	Steps   []Step
 	Plugins []Command
 	Judge   Judge
+}
+
+// Commands lists every script that the manifest can run.
+func (m *Manifest) Commands() []Command {
+	commands := slices.Concat(m.Judge.Setup, m.Plugins)
+	for _, tool := range m.Tools {
+		commands = append(commands, tool.Command)
+	}
+	for _, step := range m.Steps {
+		if step.Builtin == "" {
+			commands = append(commands, step.Command)
+		}
+	}
+	return commands
 }
 
 // Command is a shell script from the manifest. Its ${commands.*} variables are
@@ -45,6 +60,8 @@ type Specs struct {
 	RequiredSections []string `yaml:"required_sections"`
 	RiskCategories   []string `yaml:"risk_categories"`
 	RequiredFor      []string `yaml:"required_for"`
+	// OpenAPI lists the files of drift.routes.openapi, which bind as specs do.
+	OpenAPI []string `yaml:"-"`
 }
 
 // Step is one step of the pipeline.

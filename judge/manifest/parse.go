@@ -8,6 +8,7 @@ import (
 	"io"
 	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -33,6 +34,9 @@ type document struct {
 	Specs    located[Specs]             `yaml:"specs"`
 	Drift    struct {
 		Plugins []located[commandEntry] `yaml:"plugins"`
+		Routes  struct {
+			OpenAPI paths `yaml:"openapi"`
+		} `yaml:"routes"`
 	} `yaml:"drift"`
 	Pipeline struct {
 		Steps []located[stepEntry] `yaml:"steps"`
@@ -43,6 +47,21 @@ type document struct {
 type toolEntry struct {
 	Name  string `yaml:"name"`
 	Check string `yaml:"check"`
+}
+
+// paths is written as one path, or as a list.
+type paths []string
+
+func (p *paths) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.MappingNode {
+		return &Error{node.Line, "openapi must be a path or a list of paths"}
+	}
+	for _, item := range append(slices.Clone(node.Content), node) {
+		if item.Value != "" {
+			*p = append(*p, path.Clean(item.Value))
+		}
+	}
+	return nil
 }
 
 // located is a value and the line that it starts on.
@@ -67,6 +86,7 @@ func Parse(content []byte, names []string) (*Manifest, error) {
 	if m.Specs, err = checkSpecs(doc.Specs); err != nil {
 		return nil, err
 	}
+	m.Specs.OpenAPI = doc.Drift.Routes.OpenAPI
 	if m.Steps, err = doc.steps(); err != nil {
 		return nil, err
 	}

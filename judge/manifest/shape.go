@@ -34,7 +34,7 @@ var (
 			"dir": scalar, "active": scalar,
 			"required_sections": listOf(scalar), "risk_categories": listOf(scalar), "required_for": listOf(scalar),
 		}),
-		"drift": mapping(keys{"plugins": listOf(mapping(keys{"name": scalar, "run": scalar, "timeout": scalar}))}),
+		"drift": mapping(keys{"routes": mapping(nil), "plugins": listOf(mapping(keys{"name": scalar, "run": scalar, "timeout": scalar}))}),
 		"pipeline": mapping(keys{"steps": listOf(mapping(keys{
 			"name": scalar, "run": scalar, "skip_when": scalar, "timeout": scalar, "protocol": scalar,
 		}))}),

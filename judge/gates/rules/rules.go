@@ -10,6 +10,7 @@ import (
 	"lattice/judge/evidence"
 	"lattice/judge/gate"
 	"lattice/judge/manifest"
+	"lattice/judge/shell"
 	"lattice/judge/workspace"
 )
 
@@ -78,7 +79,9 @@ func Choose(commits change.Commits, names []string, preview bool) (Choice, error
 		}
 		return choice, nil
 	case head.manifest != nil:
-		return Choice{head.manifest, commits.Head, gate.Checked("rules from this change", adoption(commits.Head, base, preview))}, nil
+		finding := adoption(base, preview)
+		finding.Content, err = contentOf(commits.Head, head.manifest)
+		return Choice{head.manifest, commits.Head, gate.Checked("rules from this change", finding)}, err
 	case head.fault != nil:
 		return Choice{Outcome: gate.Checked("no usable rules", invalidFinding(head.fault, "Correct it."))}, nil
 	case base.fault != nil:
@@ -119,11 +122,26 @@ func invalidFinding(fault *manifest.Error, next string) evidence.Finding {
 	}
 }
 
-func adoption(head *workspace.Tree, base reading, preview bool) evidence.Finding {
+// contentOf identifies a manifest together with the scripts that it names.
+func contentOf(tree *workspace.Tree, m *manifest.Manifest) (string, error) {
+	content := tree.ID(manifest.Path)
+	for _, command := range m.Commands() {
+		scripts, err := shell.NamedScripts(tree, command.Run)
+		if err != nil {
+			return "", err
+		}
+		for _, script := range scripts {
+			content += tree.ID(script)
+		}
+	}
+	return content, nil
+}
+
+func adoption(base reading, preview bool) evidence.Finding {
 	finding := evidence.Finding{
 		Rule: adopted, Severity: evidence.NeedsHuman, Place: evidence.Place{File: manifest.Path},
 		Message: "This change supplies the rules that judge it", Expected: "a manifest on the base branch", Seen: "The base has none.",
-		Next: "A maintainer reads the manifest and the scripts that it names, and approves.", Content: head.ID(manifest.Path),
+		Next: "A maintainer reads the manifest and the scripts that it names, and approves.",
 	}
 	if base.fault != nil {
 		finding.Seen = "The base's is invalid: " + base.fault.Cause

@@ -19,22 +19,9 @@ import (
 	"lattice/judge/shell"
 )
 
-func commandsOf(rules *manifest.Manifest) []manifest.Command {
-	commands := slices.Concat(rules.Plugins, rules.Judge.Setup)
-	for _, step := range rules.Steps {
-		if step.Builtin == "" {
-			commands = append(commands, step.Command)
-		}
-	}
-	for _, tool := range rules.Tools {
-		commands = append(commands, tool.Command)
-	}
-	return commands
-}
-
 // commands compares what the manifest's commands run.
 func (r *review) commands() error {
-	commands := commandsOf(r.pass.Manifest)
+	commands := r.pass.Manifest.Commands()
 	var scripts []string
 	for _, command := range commands {
 		for _, files := range []*config.Files{r.before, r.after} {
