@@ -9,6 +9,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"lattice/judge/evidence"
+	"lattice/judge/gates/integrity/contrast"
 	"lattice/judge/gates/integrity/project/config"
 )
 
@@ -33,8 +34,9 @@ func (r *review) report(rule, file, message string, differences []config.Differe
 	}
 	var before, after []string
 	for _, difference := range distinct[:min(len(distinct), maxShown)] {
-		before = append(before, shown(difference.Key, difference.Before, "(not there)"))
-		after = append(after, shown(difference.Key, difference.After, "(removed)"))
+		was, is := contrast.Shorten(difference.Before, difference.After)
+		before = append(before, shown(difference.Key, was, "(not there)"))
+		after = append(after, shown(difference.Key, is, "(removed)"))
 	}
 	if more := len(distinct) - maxShown; more > 0 {
 		after = append(after, fmt.Sprintf("and %d more", more))

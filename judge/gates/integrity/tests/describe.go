@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"lattice/judge/evidence"
+	"lattice/judge/gates/integrity/contrast"
 	"lattice/judge/lang/suite"
 	"lattice/judge/lang/suite/term"
 )
@@ -53,7 +54,7 @@ func editOf(missing *term.Term, old, now *suite.Check) *term.Term {
 	var best *term.Term
 	longest := 0
 	for _, step := range now.Steps() {
-		if shared := sharedStart(step.At.Source, missing.Source); shared > longest && !known[step.At.Source] {
+		if shared := contrast.SharedStart(step.At.Source, missing.Source); shared > longest && !known[step.At.Source] {
 			best, longest = step.At, shared
 		}
 	}

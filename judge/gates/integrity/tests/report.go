@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"lattice/judge/evidence"
+	"lattice/judge/gates/integrity/contrast"
 )
 
 // How much one finding shows, and in how many files a kind is reported apart.
@@ -57,7 +58,7 @@ func finding(losses []loss, files int) evidence.Finding {
 		if !shown[key] {
 			shown[key] = true
 			label := cmp.Or(l.test, l.File)
-			was, is := nearDifference(cmp.Or(l.before, "as it was"), cmp.Or(l.after, "(removed)"))
+			was, is := contrast.Shorten(cmp.Or(l.before, "as it was"), cmp.Or(l.after, "(removed)"))
 			before, after = append(before, labelled(label, was)...), append(after, labelled(label, is)...)
 		}
 	}
@@ -76,26 +77,6 @@ func finding(losses []loss, files int) evidence.Finding {
 		Expected: excerpt(before), Seen: excerpt(after), Next: first.kind.next,
 		Subject: first.kind.Code, Content: strings.Join(slices.Compact(content), "\n"),
 	}
-}
-
-// nearDifference shortens a long start that two texts share, which would leave no room for the rest.
-func nearDifference(before, after string) (was, is string) {
-	const kept = maxWidth / 4
-	start := []rune(before[:sharedStart(before, after)])
-	if len(start) < 3*kept {
-		return before, after
-	}
-	head, rest := string(start[:kept])+" … ", len(string(start[:len(start)-kept]))
-	return head + before[min(rest, len(before)):], head + after[min(rest, len(after)):]
-}
-
-// sharedStart counts the bytes that two texts start with alike.
-func sharedStart(a, b string) int {
-	n := 0
-	for n < min(len(a), len(b)) && a[n] == b[n] {
-		n++
-	}
-	return n
 }
 
 func labelled(label, text string) []string {
