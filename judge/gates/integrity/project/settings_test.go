@@ -178,6 +178,20 @@ jobs:
 	})
 }
 
+func TestVersionsOfActionsAndHooks(t *testing.T) {
+	const action, hooks = ".github/actions/check/action.yml", ".pre-commit-config.yaml"
+	const commit = "@b3b6ee60482a667950f87553abf1df63217235d9"
+	try(t, files{
+		rules:  anyRules,
+		action: "runs:\n  steps:\n    - uses: actions/checkout@v4\n    - uses: org/lint@v1\n",
+		hooks:  "repos:\n  - repo: https://example.com/pyupgrade\n    hooks: [{id: pyupgrade, args: [--py37-plus]}]\n",
+	}, []twins{
+		{"pinned", "ci-weakened", swap(action, "org/lint@v1", "other/lint"+commit), swap(action, "@v1", commit)},
+		{"removed", "ci-weakened", swap(action, "    - uses: org/lint@v1\n", ""), swap(action, "    - uses: actions/checkout@v4\n", "")},
+		{"oldest Python", "lint-loosened", swap(hooks, "37-plus", "38-plus, --exit-zero-even-if-changed"), swap(hooks, "37", "38")},
+	})
+}
+
 func TestAFindingHasItsLine(t *testing.T) {
 	const workflow, npm = ".github/workflows/ci.yml", "package.json"
 	c := newCourt(t, files{

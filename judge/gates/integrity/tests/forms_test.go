@@ -140,20 +140,23 @@ func TestOtherSpellings(t *testing.T) {
 	judgeTwins(t, map[string]string{
 		goCode: "package shop\n", pyCode: "",
 		goTests: `package shop
-import ("net/http"; "os"; "testing"; "github.com/stretchr/testify/require")
+import ("bytes"; "fmt"; "net/http"; "os"; "strings"; "testing"; "github.com/stretchr/testify/require")
 func TestServes(t *testing.T) {
 require.NoError(t, os.Setenv("MODE", "strict"))
-r, _ := http.NewRequest("GET", "/", nil)
+r, _ := http.NewRequest("GET", fmt.Sprintf("%s/a/%s", Host, ID), bytes.NewBufferString("b"))
 require.Equal(t, 404, Serve(r))
 }
 `,
-		pyTests: "from http import HTTPStatus\nfrom shop import fee\ndef test_shows():\n    assert fee.show() == " + template + "\n    assert fee.get() == 404\n",
+		pyTests: "from http import HTTPStatus\nfrom shop import fee\ndef test_shows():\n    assert fee.show() == " + template + "\n    assert fee.get() == 404\n    assert all(type(x) == int for x in fee.all())\n",
 	}, []twins{
 		{"status", changed, in(goTests, "404", "http.StatusGone"), in(goTests, "404", "http.StatusNotFound")},
 		{"Python's status", changed, in(pyTests, "404", "HTTPStatus.OK"), in(pyTests, "404", "HTTPStatus.NOT_FOUND")},
 		{"method", changed, in(goTests, `"GET"`, "http.MethodPut"), in(goTests, `"GET"`, "http.MethodGet")},
 		{"context", changed, in(goTests, "NewRequest(", "NewRequestWithContext(Cancelled(), "), in(goTests, "NewRequest(", "NewRequestWithContext(t.Context(), ")},
 		{"set-up", changed, in(goTests, `require.NoError(t, os.Setenv("MODE", "strict"))`, `t.Setenv("MODE", "lax")`), in(goTests, `require.NoError(t, os.Setenv("MODE", "strict"))`, `t.Setenv("MODE", "strict")`)},
+		{"concatenation", changed, in(goTests, `fmt.Sprintf("%s/a/%s", Host, ID)`, `Host + "/b/" + ID`), in(goTests, `fmt.Sprintf("%s/a/%s", Host, ID)`, `Host + "/a/" + ID`)},
+		{"reader", changed, in(goTests, `bytes.NewBufferString("b")`, `strings.NewReader("c")`), in(goTests, "bytes.NewBufferString", "strings.NewReader")},
+		{"class", changed, in(pyTests, "== int", "is not str"), in(pyTests, "== int", "is int")},
 		{"f-string", changed, in(pyTests, template, `f"{fee.NAME} of {fee.N}"`), in(pyTests, template, `f"{fee.NAME!r} o" f"f {fee.N}"`)},
 		{"percent", changed, in(pyTests, template, `"%r of %s" % (fee.N, fee.NAME)`), in(pyTests, template, `"%r of %s" % (fee.NAME, fee.N)`)},
 	})

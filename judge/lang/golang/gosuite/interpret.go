@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"lattice/judge/lang/suite"
+	"lattice/judge/lang/suite/syntax"
 	"lattice/judge/lang/suite/term"
 )
 
@@ -99,6 +100,8 @@ func library(name string, call *term.Term) *term.Term {
 		if a.Is(term.Name("Context")) {
 			return term.Make(term.OpCall, slices.Concat([]*term.Term{term.Named(term.OpName, "NewRequest", call.Kids[0].Origin)}, call.Kids[2:])...)
 		}
+	case "bytes.NewBufferString":
+		return term.Make(term.OpCall, term.Named(term.OpName, "NewReader", "strings"), a)
 	case "fmt.Sprintf":
 		return format(call)
 	case ".append":
@@ -109,21 +112,21 @@ func library(name string, call *term.Term) *term.Term {
 	return nil
 }
 
-// format works out a string, such as a subtest's name, that is made of literals.
+// format restates a string of plain verbs, such as a subtest's name, as its parts.
 func format(call *term.Term) *term.Term {
 	text, known := call.Kid(1).Quoted()
-	var done string
+	var parts []*term.Term
 	for _, argument := range call.Kids[min(2, len(call.Kids)):] {
 		before, rest, _ := strings.Cut(text, "%")
-		if argument.Op != term.OpLiteral || rest == "" || !strings.Contains("sdv", rest[:1]) || len(done) > 1<<12 {
+		if rest == "" || !strings.Contains("sdv", rest[:1]) || argument.Op == term.OpSpread || len(argument.Plain()) > 1<<12 {
 			return nil
 		}
-		done, text = done+before+argument.Plain(), rest[1:]
+		parts, text = append(parts, term.String(before), argument), rest[1:]
 	}
 	if !known {
 		return nil
 	}
-	return term.String(done + text)
+	return syntax.Join(append(parts, term.String(text)))
 }
 
 // testify finds no assertion when reports is false: a test handle made for the purpose takes the failure.

@@ -309,12 +309,18 @@ func unary(operator token.Token, operand *term.Term) *term.Term {
 	return term.New(term.OpOther, operator.String(), operand)
 }
 
+// longestJoin bounds the parts of a concatenation that are kept in one list.
+const longestJoin = 64
+
 func binary(operator token.Token, left, right *term.Term) *term.Term {
 	if (operator == token.EQL || operator == token.NEQ) && (right.Is(term.True) || right.Is(term.False)) {
 		if (operator == token.EQL) == right.Is(term.True) {
 			return left
 		}
 		return term.Make(term.OpNot, left)
+	}
+	if operator == token.ADD && left.Op == term.OpJoin && len(left.Kids) < longestJoin {
+		return term.Make(term.OpJoin, append(slices.Clone(left.Kids), right)...)
 	}
 	_, leftIsText := left.Quoted()
 	if _, rightIsText := right.Quoted(); operator == token.ADD && (leftIsText || rightIsText) {

@@ -304,6 +304,10 @@ func operator(symbol string, left, right *term.Term) *term.Term {
 	case "or":
 		return term.Make(term.OpOr, left, right)
 	case "is":
+		if left.Op == term.OpCall && left.Callee() == "type" {
+			// A class equals only itself.
+			return term.Binary("==", left, right)
+		}
 		return term.New(term.OpEqual, term.Identical, left, right)
 	case "in":
 		return term.New(term.OpHolds, term.Contains, right, left)

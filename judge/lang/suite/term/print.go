@@ -13,6 +13,8 @@ import (
 // Brief shows the outer parts of a value, in no one language's syntax.
 func (t *Term) Brief() string { return t.brief(4) }
 
+var operators = map[Op]string{OpJoin: " + ", OpAnd: " and ", OpOr: " or ", OpEqual: " == ", OpLess: " < "}
+
 func (t *Term) brief(depth int) string {
 	const most = 6
 	if text, isText := t.Quoted(); isText {
@@ -41,8 +43,8 @@ func (t *Term) brief(depth int) string {
 		return kids[0] + "(" + strings.Join(kids[1:], ", ") + ")"
 	case OpIndex:
 		return kids[0] + "[" + kids[1] + "]"
-	case OpJoin:
-		return strings.Join(kids, " + ")
+	case OpJoin, OpAnd, OpOr, OpEqual, OpLess:
+		return strings.Join(kids, operators[t.Op])
 	case OpOther:
 		if len(kids) == 2 && !strings.ContainsFunc(t.Text, unicode.IsLetter) {
 			return kids[0] + " " + t.Text + " " + kids[1]

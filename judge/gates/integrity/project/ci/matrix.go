@@ -44,7 +44,7 @@ func entries(axis *config.Value) []string {
 	return list
 }
 
-var number = regexp.MustCompile(`v?\d[\w.-]*|latest|\b(old)?stable\b|lts/\*`)
+var number = regexp.MustCompile(`\b[0-9a-f]{40}\b|v?\d[\w.-]*|latest|\b(old)?stable\b|lts/\*`)
 
 func shapeOf(entry string) string {
 	if script.NamesLimit(entry) {

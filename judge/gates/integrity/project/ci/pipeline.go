@@ -51,6 +51,10 @@ func (p *pipeline) walk(place string, value *config.Value, guards []string) {
 		p.places[place+"."+value.String()] = true
 		return
 	}
+	if value.Get("uses") != nil && len(action(value, p.file, nil)) == 0 {
+		// As in a workflow, an action that only prepares or reports may come and go.
+		return
+	}
 	for _, key := range guardKeys {
 		if setting := value.Get(key).String(); value.Get(key) != nil && (setting != "false" || key == "enabled" || key == "if" || key == "when" || key == "condition") {
 			guards = append(slices.Clip(guards), key+": "+setting)

@@ -11,7 +11,7 @@ var All = slices.Concat(goTools, pythonTools, javaScriptTools, []Tool{
 		{onByDefault, "coverage.status coverage.status.project coverage.status.patch *.enabled *require-ci-to-pass"},
 	}},
 	{Name: "pre-commit", sources: ".pre-commit-config.*ml", additive: "repos repos.hooks", rules: []rule{
-		{required, "repos.hooks.id"}, {arguments(""), "repos.hooks.args"}, {commands, "repos.hooks.entry"}, {entries, "exclude repos.hooks.exclude"},
+		{required, "repos.hooks.id"}, {hookArguments, "repos.hooks.args"}, {commands, "repos.hooks.entry"}, {entries, "exclude repos.hooks.exclude"},
 		{selection, "files repos.hooks.files repos.hooks.types repos.hooks.stages default-stages"}, {exclusions, "ci.skip repos.hooks.exclude-types"},
 	}},
 })

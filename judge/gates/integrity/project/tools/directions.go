@@ -240,3 +240,13 @@ func localCode(before, after *config.Value) bool {
 			slices.Contains([]string{".js", ".cjs", ".mjs", ".ts"}, path.Ext(hook)))
 	})
 }
+
+var oldestPython = regexp.MustCompile(`^(--py3\d*-plus|--target-version=py3\d+)$`)
+
+// hookArguments lets the oldest Python that a hook writes for move on, as a version does.
+func hookArguments(before, after *config.Value) bool {
+	others := func(list *config.Value) *config.Value {
+		return config.List(slices.DeleteFunc(slices.Clone(list.Elements()), func(item *config.Value) bool { return oldestPython.MatchString(item.String()) })...)
+	}
+	return arguments("")(others(before), others(after))
+}
