@@ -11,6 +11,7 @@ import (
 	"lattice/judge/binding"
 	"lattice/judge/contract"
 	"lattice/judge/contract/compare"
+	"lattice/judge/contract/interfaces"
 	"lattice/judge/contract/promise"
 	"lattice/judge/contract/provided"
 	"lattice/judge/spec"
@@ -45,10 +46,11 @@ func (s *Spec) Defers(id string) bool {
 func (c *Change) readSpecs(ctx context.Context, in Input, said statements) error {
 	specs := &shelf{dir: in.Rules.Dir, parsed: map[string]parsedSpec{}}
 	for _, reference := range said.specs {
-		if file := path.Clean(reference.Name); c.Head.ID(file) != "" && (reference.Source == InFlag || reference.Source == InManifest) {
+		if file, ok := c.fileOf(reference); ok && interfaces.ReadYAML(c.Head, file) == nil {
 			specs.extra = append(specs.extra, file)
 		}
 	}
+	c.readYAMLSpecs(in.Rules.Dir, said)
 	headPaths := specs.paths(c.Head)
 	renamed, formerly, why := map[string]string{}, map[string]string{}, map[string]string{}
 	for _, file := range c.Files {
@@ -62,7 +64,7 @@ func (c *Change) readSpecs(ctx context.Context, in Input, said statements) error
 		for _, file := range named {
 			why[file] = cmp.Or(why[file], "names it in "+string(reference.Source))
 		}
-		if len(named) == 0 && !reference.optional && !slices.Contains(c.Unknown, reference) {
+		if !c.nameYAML(reference) && len(named) == 0 && !reference.optional && !slices.Contains(c.Unknown, reference) {
 			c.Unknown = append(c.Unknown, reference)
 		}
 	}
@@ -90,6 +92,12 @@ func (c *Change) readSpecs(ctx context.Context, in Input, said statements) error
 	}
 	c.narrow(said)
 	return c.findMisplaced(specs, headPaths)
+}
+
+// fileOf returns the file that a reference names, where it may name any.
+func (c *Change) fileOf(reference Reference) (string, bool) {
+	file := path.Clean(reference.Name)
+	return file, c.Head.ID(file) != "" && (reference.Source == InFlag || reference.Source == InManifest)
 }
 
 // Promises reads the contracts of every spec, before and after the change.
@@ -214,6 +222,10 @@ func (c *Change) narrow(said statements) {
 		if !found {
 			unknown = append(unknown, citation.ID)
 		}
+	}
+	// The rest may be a YAML spec's, whose criteria go to a person.
+	if c.HasYAMLSpec() {
+		return
 	}
 	for _, name := range unknown {
 		c.Unknown = append(c.Unknown, Reference{Name: name, Source: said.criteriaSource, IsCriterion: true})

@@ -1,6 +1,7 @@
 package coverage
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -47,7 +48,22 @@ func claimFindings(pass *gate.Pass) []evidence.Finding {
 			})
 		}
 	}
+	for _, s := range c.YAML {
+		if s.Why != "" {
+			findings = append(findings, uncheckedFinding(c, s))
+		}
+	}
 	return append(findings, withoutSpec(pass)...)
+}
+
+func uncheckedFinding(c *change.Change, s *change.YAMLSpec) evidence.Finding {
+	read := cmp.Or(s.Head, s.Base)
+	return evidence.Finding{
+		Rule: unchecked, Severity: evidence.NeedsHuman, Place: evidence.Place{File: read.Path}, Content: c.Head.ID(read.Path) + c.Content(c.Production()),
+		Message: "The criteria of the YAML spec " + read.ID + " are not checked",
+		Seen:    "This pull request " + s.Why + ", and Lattice reads only the interfaces of a YAML spec.",
+		Next:    "A maintainer checks its criteria and approves. Or write them in a spec.md, where they are judged.",
+	}
 }
 
 func unknownFinding(reference change.Reference, specsDir string) evidence.Finding {
@@ -69,7 +85,7 @@ func unknownFinding(reference change.Reference, specsDir string) evidence.Findin
 
 func withoutSpec(pass *gate.Pass) []evidence.Finding {
 	c, rules := pass.Change, pass.Manifest
-	if slices.ContainsFunc(c.Specs, func(s *change.Spec) bool { return s.Head == nil || s.Head.Status != spec.Deprecated }) {
+	if c.HasYAMLSpec() || slices.ContainsFunc(c.Specs, func(s *change.Spec) bool { return s.Head == nil || s.Head.Status != spec.Deprecated }) {
 		return nil
 	}
 	const addSpec = "Add a spec, or name an existing one with a \"Spec: id\" line in the description."

@@ -26,6 +26,7 @@ const (
 	partlyRun     = "criterion-partly-run"
 	ambiguous     = "test-ambiguous"
 	noCriteria    = "criteria-absent"
+	unchecked     = "criteria-unchecked"
 	deferredBuilt = "criteria-deferred"
 	unknownName   = "reference-unknown"
 	misplaced     = "spec-misplaced"
@@ -47,6 +48,7 @@ var Gate = gate.Gate{
 		{Code: partlyRun, Doc: "One of its tests passed, and another was skipped."},
 		{Code: ambiguous, Doc: "A new test's criterion id fits more than one spec."},
 		{Code: noCriteria, Doc: "An owed spec cannot be read, or has no criteria."},
+		{Code: unchecked, Doc: "The change alters or names a YAML spec, whose criteria are not read."},
 		{Code: deferredBuilt, Doc: "A spec is marked implemented while Criteria: leaves some for later."},
 		{Code: unknownName, Doc: "A Spec: or Criteria: line names something that does not exist."},
 		{Code: misplaced, Doc: "A file under the specs folder defines criteria, and is not a spec.md."},
@@ -88,6 +90,9 @@ func Assess(pass *gate.Pass) (gate.Outcome, []Case) {
 	outcome := gate.NotApplicable("this change has no spec, so no criteria were judged")
 	if len(pass.Change.Specs) > 0 {
 		outcome.Note = "no criteria are owed yet"
+	}
+	if pass.Change.HasYAMLSpec() {
+		outcome.Note = "the criteria of YAML specs are not checked"
 	}
 	outcome.Findings = claimFindings(pass)
 	owed := pass.Change.Owed()

@@ -10,30 +10,34 @@ import (
 )
 
 const (
-	routeDrift   = "route-drift"
-	tableDrift   = "table-drift"
-	codeDrift    = "error-code-drift"
-	seedDrift    = "seed-drift"
-	unverified   = "contract-unverified"
-	unreadable   = "contract-unreadable"
-	baseDrift    = "base-drift"
-	unspecified  = "not-in-spec"
-	pluginDrift  = "plugin-drift"
-	pluginAsks   = "plugin-asks"
-	pluginBroken = "plugin-broken"
+	routeDrift     = "route-drift"
+	tableDrift     = "table-drift"
+	codeDrift      = "error-code-drift"
+	seedDrift      = "seed-drift"
+	interfaceDrift = "interface-drift"
+	serviceChanged = "service-changed"
+	unverified     = "contract-unverified"
+	unreadable     = "contract-unreadable"
+	baseDrift      = "base-drift"
+	unspecified    = "not-in-spec"
+	pluginDrift    = "plugin-drift"
+	pluginAsks     = "plugin-asks"
+	pluginBroken   = "plugin-broken"
 )
 
 // Gate is the drift-check step.
 var Gate = gate.Gate{
 	Name: evidence.StepDrift,
-	Doc:  "Compares the specs' routes, tables, error codes and seed rows with the code, and runs the drift plugins.",
+	Doc:  "Compares the specs' routes, tables, error codes, seed rows and interfaces with the code, and runs the drift plugins.",
 	Rules: []gate.Rule{
 		{Code: routeDrift, Doc: "A promised route is not in the code."},
 		{Code: tableDrift, Doc: "A promised table, column or key is not in the code, or differs."},
 		{Code: codeDrift, Doc: "A promised error code is not in the code, or has another value."},
 		{Code: seedDrift, Doc: "A promised row is not in the seed data, or differs."},
+		{Code: interfaceDrift, Doc: "A promised interface or rpc, or one of its fields or errors, is not in the code, or differs."},
+		{Code: serviceChanged, Doc: "An rpc or field of an implemented spec is removed from its .proto file, or changed."},
 		{Code: unverified, Doc: "The code that would keep a promise cannot be read."},
-		{Code: unreadable, Doc: "A spec's SQL or OpenAPI file cannot be read."},
+		{Code: unreadable, Doc: "A spec's SQL, YAML, OpenAPI or .proto file cannot be read."},
 		{Code: baseDrift, Doc: "An implemented spec and the code already disagreed on the base (advice)."},
 		{Code: unspecified, Doc: "The change adds a route, column or error code that no spec mentions (advice)."},
 		{Code: pluginDrift, Doc: "A drift plugin exited with 1."},

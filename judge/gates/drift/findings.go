@@ -94,22 +94,27 @@ func (q *inquiry) questions(set *promise.Set, doubts []verdict) []evidence.Findi
 
 // unreadableParts asks a person when the spec is owed, and else tells only the change that wrote them.
 func (q *inquiry) unreadableParts(set *promise.Set) []evidence.Finding {
-	severity := evidence.Advice
-	if q.duties[set] >= inPart {
-		severity = evidence.NeedsHuman
-	} else if set.Former == set {
+	if q.duties[set] < inPart && set.Former == set {
 		return nil
 	}
 	var findings []evidence.Finding
 	for _, gap := range set.Gaps {
-		findings = append(findings, evidence.Finding{
-			Rule: unreadable, Severity: severity, Place: evidence.Place(gap.Place), Subject: string(gap.Kind) + " " + gap.Prefix,
-			Message: fmt.Sprintf("What %s says of its %s cannot be read", set.Spec.ID, gap.Kind), Seen: gap.Reason,
-			Content: q.change.Head.ID(gap.File) + q.change.Content(q.change.Production()),
-			Next:    "Correct it, or a maintainer compares it with the code and approves.",
-		})
+		findings = append(findings, q.unreadableGap(set.Spec.ID, gap, q.duties[set]))
 	}
 	return findings
+}
+
+func (q *inquiry) unreadableGap(specID string, gap contract.Gap, owed duty) evidence.Finding {
+	severity := evidence.Advice
+	if owed >= inPart {
+		severity = evidence.NeedsHuman
+	}
+	return evidence.Finding{
+		Rule: unreadable, Severity: severity, Place: evidence.Place(gap.Place), Subject: string(gap.Kind) + " " + gap.Prefix,
+		Message: fmt.Sprintf("What %s says of its %s cannot be read", specID, gap.Kind), Seen: gap.Reason,
+		Content: q.change.Head.ID(gap.File) + q.change.Content(q.change.Production()),
+		Next:    "Correct it, or a maintainer compares it with the code and approves.",
+	}
 }
 
 func oldDrift(set *promise.Set, old []verdict) []evidence.Finding {

@@ -70,7 +70,8 @@ func compareContracts(pass *gate.Pass) (gate.Outcome, error) {
 	for _, set := range q.sets {
 		findings = append(findings, q.unreadableParts(set)...)
 	}
-	outcome := gate.NotApplicable("no spec binds a route, table, error code or seed row")
+	findings = append(findings, q.checkInterfaces()...)
+	outcome := gate.NotApplicable("no spec binds a route, table, error code, seed row or interface")
 	if len(q.tally) > 0 {
 		outcome = gate.Checked(q.note())
 		findings = append(findings, q.additions()...)
