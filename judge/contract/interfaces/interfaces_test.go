@@ -77,7 +77,7 @@ func (d *Desk) LendBook(ctx context.Context, in *Request) (Loan, error) { return
 		variant{"in *Request", "bookID string, days uint8", ""}, variant{"in *Request", "in *http.Request", "unknown book_id, unknown days"},
 		variant{"(Loan, error)", "Page[Loan]", ""}, variant{"(Loan, error)", "error", "missing due_at, missing tags"}, variant{"(Loan, error)", "(time.Time, []string)", ""},
 		variant{"return d.lend(in)", `panic("later")`, "missing lend_book"}, variant{"func (d", "// func (d", "missing lend_book"},
-		variant{"func (d", "fun (d", "unknown lend_book"})
+		variant{"d.lend(in)", `d.atomically(func() { panic("retry") })`, ""}, variant{"func (d", "fun (d", "unknown lend_book"})
 	checkVariants(t, op, "desk.py", `class Ref(BaseModel):
     book: str = Field(alias="bookId")
 class Ask(Ref):
@@ -92,6 +92,7 @@ class Desk:
 `, files{},
 		variant{"Optional[int]", "Optional[str]", "differs days"}, variant{"list[str]", "str | None", "differs tags"}, variant{"Ask(Ref)", "Ask", "missing book_id"},
 		variant{"ask: Ask", "book_id, days=3", ""}, variant{"ask: Ask", "book_id", "missing days"}, variant{"ask: Ask", "book_id, **rest", "unknown days"},
+		variant{"return lend(ask)", "if ask: return lend(ask)\n        raise NotImplementedError", ""},
 		variant{"ask: Ask", "ask", "unknown book_id, unknown days"}, variant{` -> "Loan"`, "", "unknown due_at, unknown tags"},
 		variant{`"Loan"`, "dict[str, Any]", "unknown due_at, unknown tags"}, variant{"return lend(ask)", "raise NotImplementedError", "missing lend_book"})
 	checkVariants(t, op, "desk.ts", `interface Ref { bookId: string }
@@ -134,6 +135,8 @@ func (s stub) Lend(*LendRequest) (*LendReply, error) { return s.call() }`
 		variant{"BookId string", "", "missing book_id"}, variant{"[]string", "string", "differs tags"})
 	checkVariants(t, ops[0], "desk.py", "class Desk(pb.DeskServicer):\n    def Lend(self, request, context):\n        return lend(request)\n", files{},
 		variant{"(pb.DeskServicer)", "", "unknown Lend"}, variant{"return lend(request)", "context.abort(grpc.StatusCode.UNIMPLEMENTED)", "missing Lend"})
+	checkVariants(t, ops[0], "desk.ts", "class Desk { lend(ask: LendRequest): Promise<LendReply> { return lend(ask) } }", files{},
+		variant{"<LendReply>", "<{ tags: string[] }>", "unknown Lend"})
 	checkVariants(t, ops[0], "Desk.java", "class Desk extends DeskImplBase { void lend(LendRequest in, StreamObserver<LendReply> out) { serve(in, out); } }", files{},
 		variant{"serve(in, out)", "throw new UnsupportedOperationException()", "missing Lend"})
 }
@@ -145,6 +148,14 @@ func TestASpecWithoutANameIsMatchedByItsFields(t *testing.T) {
 	checkVariants(t, s.Operations[0], "a.go", "package a\nfunc Enter(card string, owner struct{ Age int }) (token string, err error) { return find(card) }", files{},
 		variant{"token string, err", "string,", "unknown contract"}, variant{"card string", "card, path string", "unknown contract"},
 		variant{"card string", "card int", "unknown contract"}, variant{"Age", "Born", "unknown contract"})
+}
+
+func TestAnUnreadableProtoIsAGap(t *testing.T) {
+	for proto, reason := range map[string]string{"service {": "syntax error", strings.Repeat("message A {", 501): "nest deeper", strings.Repeat(" ", 1<<20+1): "larger than"} {
+		gaps := interfaces.ReadYAML(files{"s.yaml": lend + "proto: a.proto", "a.proto": proto}, "s.yaml").Gaps
+		require.Len(t, gaps, 1, reason)
+		assert.Contains(t, gaps[0].Reason, reason)
+	}
 }
 
 func TestReadingYAML(t *testing.T) {

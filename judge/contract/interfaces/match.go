@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -149,7 +150,7 @@ func (c *Code) matchRPC(m *Match, op Operation, f *signature.Function) bool {
 	message := func(name string) (signature.Type, bool) {
 		for _, member := range members {
 			for _, t := range append(slices.Clip(member.Type.Args), member.Type) {
-				if t.Name == name {
+				if t.Name == name || strings.HasSuffix(t.Name, "_"+name) {
 					return t, true
 				}
 			}
@@ -164,9 +165,8 @@ func (c *Code) matchRPC(m *Match, op Operation, f *signature.Function) bool {
 	case isTaken && isGiven:
 	case slices.ContainsFunc(f.Bases, func(t signature.Type) bool { return t.Name == op.Service+"Servicer" }):
 	case has(func(m signature.Member) bool { return m.Type.Name == op.Service+"_"+op.Name+"Server" }):
-	case has(func(m signature.Member) bool {
-		return m.Type.Name == "" && m.Type.Inline == nil || m.Type.Name == "any"
-	}):
+	// Outside Go, a server may spell one of the messages in its own way.
+	case path.Ext(f.File) != ".go" && takes.Name+gives.Name != "", has(isUntyped):
 		m.Results[0].State, m.Results[0].Seen = compare.Unknown, f.Name+" does not state its messages"
 		return true
 	default:
@@ -246,6 +246,10 @@ func (c *Code) matchFields(side, owner string, fields []Field, members []signatu
 		}
 	}
 	return results
+}
+
+func isUntyped(m signature.Member) bool {
+	return m.Type.Name == "" && m.Type.Inline == nil || m.Type.Name == "any"
 }
 
 func describe(m signature.Member) string {

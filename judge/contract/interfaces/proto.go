@@ -84,6 +84,9 @@ func readProto(src lang.Source, file string) ([]Operation, error) {
 	if len(content) > maxBytes {
 		return nil, fmt.Errorf("it is larger than %d MiB", maxBytes>>20)
 	}
+	if isTooDeep(content) {
+		return nil, fmt.Errorf("its braces nest deeper than %d", maxBraces)
+	}
 	tree, err := parser.Parse(file, bytes.NewReader(content), reporter.NewHandler(nil))
 	if err != nil {
 		return nil, err
@@ -118,6 +121,25 @@ func readProto(src lang.Source, file string) ([]Operation, error) {
 		}
 	}
 	return rpcs, nil
+}
+
+// maxBraces is far above real nesting, so braces in comments and strings do no harm.
+const maxBraces = 500
+
+// isTooDeep spares the parser what would take it seconds.
+func isTooDeep(content []byte) bool {
+	depth := 0
+	for _, b := range content {
+		switch b {
+		case '}':
+			depth = max(0, depth-1)
+		case '{':
+			if depth++; depth > maxBraces {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func only[Wanted, Element ast.Node](elements []Element) []Wanted {

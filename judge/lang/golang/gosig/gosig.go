@@ -62,6 +62,9 @@ func isStub(body *ast.BlockStmt) bool {
 	switch body.List[0].(type) {
 	case *ast.ReturnStmt, *ast.ExprStmt:
 		for node := range ast.Preorder(body) {
+			if _, ok := node.(*ast.FuncLit); ok {
+				return false
+			}
 			if name, ok := node.(*ast.Ident); ok && (name.Name == "panic" || strings.Contains(name.Name, "Unimplemented")) {
 				return true
 			}

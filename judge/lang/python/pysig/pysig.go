@@ -83,6 +83,9 @@ func (r reader) function(n *treesitter.Node, owner *signature.Shape) {
 func isStub(body *treesitter.Node) bool {
 	works := false
 	for _, s := range body.Named() {
+		if s.Is("if_statement", "match_statement", "try_statement", "with_statement", "for_statement", "while_statement") {
+			return false
+		}
 		if s.Is("raise_statement", "expression_statement") && (strings.HasPrefix(s.First().String(), "NotImplementedError") || strings.Contains(s.Text, "StatusCode.UNIMPLEMENTED")) {
 			return true
 		}
