@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,7 +55,12 @@ func (c *Code) checkCode(promise contract.ErrorCode) Result {
 		if i := slices.IndexFunc(named, func(code contract.ErrorCode) bool { return isProper(code) && isNumber(code.Value) }); i >= 0 {
 			return found(Differs, named[i])
 		}
-		if same := c.codes.byValue[promise.Value]; len(same) > 0 {
+		same := c.codes.byValue[promise.Value]
+		if len(same) > 0 && !slices.ContainsFunc(same, mayBeCode) {
+			reason := "only " + same[0].Name + " has this number, and it is named as a quantity"
+			return Result{State: Unknown, Gap: contract.Gap{Kind: contract.ErrorCodes, Reason: reason, Place: same[0].Place}}
+		}
+		if len(same) > 0 {
 			return found(Kept, same[max(0, slices.IndexFunc(same, isProper))])
 		}
 		return c.absent(contract.ErrorCodes, promise.Name)
@@ -70,6 +76,16 @@ func (c *Code) checkCode(promise contract.ErrorCode) Result {
 		return found(Differs, named[0])
 	}
 	return c.absent(contract.ErrorCodes, promise.Name)
+}
+
+// quantity is a name such as listenPort, TIMEOUT_MS or maxCents, and refusal one such as InvalidPort.
+var (
+	quantity = regexp.MustCompile(`(?:[a-z](?:Port|Ms|Millis|Seconds|Size|Bytes|Count|Len|Length|Cents|TTL)|(?i:(?:^|_)(?:port|ms|millis|seconds|size|bytes|count|len|length|cents|ttl)))$|^(?:[mM]ax|[mM]in|[dD]efault)[A-Z_]|^(?:MAX|MIN|DEFAULT)_`)
+	refusal  = regexp.MustCompile(`(?i)invalid|bad|wrong|missing|exceed|reached|too|unknown|unsupported`)
+)
+
+func mayBeCode(code contract.ErrorCode) bool {
+	return !code.Incidental || !quantity.MatchString(code.Name) || refusal.MatchString(code.Name)
 }
 
 // contradicts reports whether a constant holds another symbol than the promised one, and not a number or a message.

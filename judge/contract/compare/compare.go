@@ -36,7 +36,7 @@ type Result struct {
 	State State
 	// Found is the code's version of the thing, when it has one.
 	Found contract.Term
-	// Gap is the cause of Unknown.
+	// Gap is the cause of Unknown, and of Unstated when part of the table is out of sight.
 	Gap contract.Gap
 }
 

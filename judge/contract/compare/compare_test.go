@@ -40,6 +40,16 @@ func TestRoutes(t *testing.T) {
 	assert.Equal(t, compare.Missing, state(promised, contract.Facts{Gaps: []contract.Gap{{Kind: contract.Tables}}}))
 }
 
+func TestAStarInASpecStandsForTheRoutesBelowIt(t *testing.T) {
+	provided := contract.Facts{Routes: []contract.Route{route("POST /api/items/:id/tags")}}
+	for promised, want := range map[string]compare.State{
+		"ANY /api/**": compare.Kept, "POST /api/items/*": compare.Kept,
+		"GET /api/**": compare.Missing, "POST /api/item/*": compare.Missing, "POST /api/*file": compare.Missing,
+	} {
+		assert.Equal(t, want, state(contract.Facts{Routes: []contract.Route{route(promised)}}, provided), promised)
+	}
+}
+
 type column = contract.Column
 
 func table(source string, columns ...column) contract.Table {
@@ -71,6 +81,8 @@ func TestColumns(t *testing.T) {
 		{column{Type: "timestamptz"}, column{Type: "datetime"}, differs, kept},
 		{column{Type: "date"}, column{Type: "datetime"}, differs, differs},
 		{column{Type: "decimal", Length: 6, Scale: 2}, column{Type: "numeric", Length: 6, Scale: 1}, differs, differs},
+		{column{Type: "numeric", Length: 6, Scale: 2}, column{Family: contract.Integer}, differs, differs},
+		{column{Type: "numeric", Length: 20}, column{Family: contract.Integer}, kept, kept},
 		{column{Type: "jsonb"}, column{Family: contract.Bytes}, kept, kept},
 		{column{Type: "loan_kind"}, column{Type: "enum"}, differs, kept},
 	} {
@@ -124,6 +136,16 @@ func TestErrorCodes(t *testing.T) {
 		{"NO_CART=1", "ErrorCodeNoCart=2"}: compare.Differs, {"NO_CART=1", "Absent=1"}: compare.Kept,
 	} {
 		assert.Equal(t, want, state(codes(pair[0]), codes(pair[1])), pair)
+	}
+}
+
+func TestAQuantityIsNotTakenForACode(t *testing.T) {
+	promised := contract.Facts{ErrorCodes: []contract.ErrorCode{{Value: "41001"}}}
+	for name, want := range map[string]compare.State{
+		"listenPort": compare.Unknown, "TIMEOUT_MS": compare.Unknown, "maxUses": compare.Unknown,
+		"Late": compare.Kept, "InvalidPort": compare.Kept, "MAX_USES_REACHED": compare.Kept, "NoTransport": compare.Kept,
+	} {
+		assert.Equal(t, want, state(promised, contract.Facts{ErrorCodes: []contract.ErrorCode{{Name: name, Value: "41001", Incidental: true}}}), name)
 	}
 }
 

@@ -42,6 +42,15 @@ func (c *Code) checkRoute(promise contract.Route) Result {
 			return Result{State: Kept, Found: contract.Term{Part: contract.OfRoute, Route: route, Place: route.Place}}
 		}
 	}
+	// A spec's bare star stands for the routes below it, as in a rule of access.
+	if above, ok := strings.CutSuffix(strings.TrimRight(promise.Path, "*"), "/"); ok && strings.HasSuffix(promise.Path, "*") {
+		start := fragment(above) + "/"
+		for _, term := range c.terms[contract.OfRoute] {
+			if answers(term.Route.Method, promise.Method) && strings.HasPrefix(fragment(term.Route.Path), start) {
+				return Result{State: Kept, Found: term}
+			}
+		}
+	}
 	// A catch-all at the root is a fallback page, and explains nothing.
 	for n := len(pattern.Segments) - 1; n > 0; n-- {
 		for _, route := range c.routes.subtrees[contract.Pattern{Segments: pattern.Segments[:n]}.String()] {

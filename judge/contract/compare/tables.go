@@ -63,7 +63,7 @@ func checkIn(table contract.Table, promise contract.Term) Result {
 	case contract.OfColumn:
 		i := slices.IndexFunc(table.Columns, func(c contract.Column) bool { return strings.EqualFold(c.Name, promise.Column.Name) })
 		if i < 0 && table.Partial {
-			return Result{State: Unknown, Gap: contract.Gap{Kind: contract.Tables, Reason: "some columns of " + table.Name + " are defined where they cannot be read", Place: table.Place}}
+			return Result{State: Unknown, Gap: unseenPart(table)}
 		}
 		if i < 0 {
 			return Result{State: Missing, Found: contract.Term{Part: contract.OfTable, Table: table.Name, Place: table.Place}}
@@ -86,9 +86,15 @@ func checkIn(table contract.Table, promise contract.Term) Result {
 	return Result{State: state, Found: found}
 }
 
+func unseenPart(table contract.Table) contract.Gap {
+	return contract.Gap{Kind: contract.Tables, Reason: "some columns of " + table.Name + " are defined where they cannot be read", Place: table.Place}
+}
+
 func lacksKey(table contract.Table, exact bool) Result {
 	result := Result{State: Unstated, Found: contract.Term{Part: contract.OfTable, Table: table.Name, Place: table.Place}}
-	if exact && !table.Partial {
+	if table.Partial {
+		result.Gap = unseenPart(table)
+	} else if exact {
 		result.State = Missing
 	}
 	return result

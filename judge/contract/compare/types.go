@@ -88,6 +88,9 @@ func typesDiffer(promised, actual contract.Column, exact bool) bool {
 		if actual.Family != "" && want.holders != "" && !strings.Contains(want.holders, string(actual.Family)) {
 			return true
 		}
+		if actual.Family == contract.Integer && promised.Scale > 0 {
+			return true
+		}
 	// MySQL's boolean is a tinyint.
 	case slices.Contains(pair, "boolean") && slices.Contains(pair, "tinyint"):
 	case exact && want.name() != have.name():

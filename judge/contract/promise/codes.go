@@ -16,6 +16,9 @@ var (
 	codeHeader   = pattern(`^(errors?|codes?|(numeric|app|application|reason|result) code|value|number|代码|编码|码值|错误)$`)
 	nameHeader   = pattern(`^(error )?(name|identifier|constant|const|symbol|enum|key|reason)$|^(错误)?(标识|常量|枚举|名称)(名|符|值)?$`)
 	statusHeader = pattern(`^(http|status)( (status|code|状态码?))*$|^状态码$`)
+	bareHeader   = pattern(`^(code|error|代码|错误)$`)
+	// In an interface, these say that the code beside them is an answer.
+	answerHeader = pattern(`^(meaning|message|msg|when|condition|cause|含义|提示(信息|语)?|消息|触发条件|原因)$`)
 	errorsLabel  = pattern(`^(errors?|error codes?|(failure|error) responses?|错误码|錯誤碼|(失败|错误)响应)$`)
 
 	number = pattern(`^(-?\d{1,18}|0[xX][0-9a-fA-F]{1,15})$`)
@@ -25,6 +28,8 @@ var (
 	quoted  = pattern("^`\"?[A-Za-z][\\w.-]*\"?`$")
 	word    = pattern("`[^`\\s]+`|\\{\\w+\\}|-?[\\w.-]*\\w")
 	success = pattern(`^((code|err|error) ?)?(ok|success|successful|succeeded|no error|none|n a|(请求|操作)?成功|正常|无)$`)
+	// systemError is the operating system's code, which an application handles and does not define.
+	systemError = pattern(`^E(CONN(RESET|REFUSED|ABORTED)|TIMEDOUT|NOENT|NOTFOUND|NOSPC|ACCES|PERM|PIPE|EXIST|AGAIN|ADDRINUSE|HOSTUNREACH|OF)$`)
 	// afterCodes ends the codes that open a list item.
 	afterCodes = pattern(`:| - |—|→|,|\p{Han}`)
 )
@@ -66,8 +71,13 @@ func (l line) errorCodes() []contract.ErrorCode {
 	if l.Header != nil {
 		return l.rowCodes()
 	}
-	if !l.setting.errors || !l.Item && l.Level == 0 {
+	if !l.Item && l.Level == 0 || !l.setting.errors && (!l.setting.api || !extendsStatus(plain(word().FindString(l.Text)))) {
 		return nil
+	}
+	if _, value := l.labelled(); extendsStatus(plain(value)) {
+		if before, _, _ := strings.Cut(l.Text, ":"); codesAmong(before) == nil {
+			return codeIn(value, "")
+		}
 	}
 	opening := afterCodes().Split(l.Text, 2)[0]
 	words := word().FindAllString(opening, 4)
@@ -75,7 +85,7 @@ func (l line) errorCodes() []contract.ErrorCode {
 	for len(words) > 0 && (words[0] == "HTTP" || isStatus(plain(words[0]))) {
 		words = words[1:]
 	}
-	if len(words) == 0 || len(codesAmong(words[0])) == 0 || len(words) > 3 && !shouted().MatchString(plain(words[0])) ||
+	if len(words) == 0 || len(codesAmong(words[0])) == 0 || len(words) > 3 && !shouted().MatchString(plain(words[0])) && !extendsStatus(plain(words[0])) ||
 		success().MatchString(spec.Words(l.Text[len(opening):])) {
 		return nil
 	}
@@ -89,6 +99,9 @@ func (l line) rowCodes() []contract.ErrorCode {
 		if column = l.column(codeHeader()); column < 0 && status >= 0 {
 			column = l.column(nameHeader())
 		}
+	}
+	if column < 0 {
+		column = l.answerColumn()
 	}
 	if column < 0 && l.rowRoutes() != nil {
 		column = l.column(errorsLabel())
@@ -123,6 +136,26 @@ func (l line) rowCodes() []contract.ErrorCode {
 	return paired(codes)
 }
 
+// answerColumn finds the code in a table that never says "error code", or returns -1.
+func (l line) answerColumn() int {
+	if column := l.column(bareHeader()); column >= 0 {
+		text := plain(l.Cells[column])
+		isCode := shouted().MatchString(text) || number().MatchString(text) && len(text) >= 4
+		if extendsStatus(text) || isCode && l.setting.api && l.column(answerHeader()) >= 0 {
+			return column
+		}
+	}
+	if column := l.column(statusHeader()); column >= 0 && extendsStatus(plain(l.Cells[column])) {
+		return column
+	}
+	return -1
+}
+
+// extendsStatus recognises 40401 and 500102, but not a round amount such as 50000.
+func extendsStatus(text string) bool {
+	return len(text) >= 5 && number().MatchString(text) && text[0] >= '4' && isStatus(text[:3]) && !strings.HasSuffix(text, "000")
+}
+
 // isNothing recognises a cell such as "none" under Side effects, which does not make its row a success.
 func isNothing(cell string) bool {
 	return slices.Contains([]string{"none", "n a", "无"}, spec.Words(cell))
@@ -134,7 +167,7 @@ func codeIn(cell, status string) []contract.ErrorCode {
 	cell = strings.Trim(cell, "~")
 	text := strings.Trim(plain(cell), `"'`)
 	switch {
-	case success().MatchString(spec.Words(text)):
+	case success().MatchString(spec.Words(text)), systemError().MatchString(text):
 		return nil
 	case number().MatchString(text):
 		value, _ := strconv.ParseInt(text, 10, 64)

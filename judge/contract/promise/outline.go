@@ -55,14 +55,21 @@ var (
 		`future (work|ideas|enhancements|considerations|endpoints|routes|apis?)|(external|other) (services?|systems?|dependenc\w+|calls|integrations?)|` +
 		`(we|it|service) (calls?|consumes?|depends? on)|(apis?|endpoints?|routes?|services?) (called|consumed)|acceptance (criteria|scenarios)|` +
 		`(page|frontend|front end|ui|client side) (routes|routing|urls)|(test|verification|rollback) (plan|cases|strategy|data|script|sql|migration)|down migration|` +
-		`environment variables|env vars|exit codes)\b|` +
+		`environment variables|env vars|exit codes|open questions|follow up (work|tasks|items)|before (this|the) (change|migration)$|(provider|vendor)( s)? (errors|error codes)|` +
+		`not (in|part of) this \w+|(webhooks?|callbacks?|requests) (sent|we send)|outgoing (webhooks?|calls|requests)|(will not|won t|do not|does not) (be )?(add|build|built|implement|provide|offer|expose)\w*( (these|the following)( \w+)?)?$)\b|` +
+		`^(calls to|to (roll back|revert))\b|\b(for example|for instance|e g)$|^not (provided|supported|included|planned)$|^(change ?log|revision history|变更记录|修订记录)$|` +
+		`待确认|变更前|修改前|不提供|不实现|不做$|^(调用|依赖)的.*(接口|服务)$|例如$|` +
 		`^(examples?|samples?|for example|e g|usage|tests?|testing|verification|pages|screens|navigation|user (journey|flow)s?|dependencies|context( basis)?|background|` +
 		`external apis?|future|later|rollback|down|before|current (state|schema|behaviou?r)|(example|sample) (requests?|calls?|usage|quer\w+|rows?|data)|(request|usage) examples?)$|` +
 		`不在范围|范围外|非目标|不包含|第三方|上游|下游|外部(依赖|服务|系统|接口)|依赖(的)?(接口|服务)|备选|后续(规划|计划)|验收|驗收|验证计划|测试(计划|用例|数据)|页面(路由|路径)|前端路由|环境变量|回滚(方案|脚本| sql)|` +
 		`^(请求|调用|使用)?示例$|^(回滚|现状|背景|页面|上下文依据)$`)
+	// Among the routes, these may name a resource.
+	laterTitle = pattern(`^(follow ups?|next steps|roadmap|backlog)$`)
+	// An API for third parties is the spec's own.
+	audience     = pattern(`\bfor (the )?(third party|upstream|downstream) (\w+ )?(clients|callers|consumers|partners|developers|apps|integrators)\b|(供|面向|给)(第三方|上游|下游)`)
 	retiredTitle = pattern(`^(removed|retired|deprecated|superseded|dropped)( (routes?|endpoints?|apis?|(error )?codes?))?$|^(已?废弃|已?下线|已移除|已删除|移除的|删除的)的?(接口|路由|错误码)?$`)
 	apiTitle     = pattern(`\b(apis?|endpoints?|routes?|routing|interfaces?|rest|http)\b|接口|端点|路由|介面`)
-	errorsTitle  = pattern(`\b(errors?|failures?)\b|错误|錯誤|异常|业务码|返回码`)
+	errorsTitle  = pattern(`\b(errors?|failures?|refusals?|(refuses|rejects|fails) with)\b|错误|錯誤|异常|业务码|返回码`)
 )
 
 // under returns the setting below a heading or a sentence that introduces something.
@@ -73,8 +80,9 @@ func (s setting) under(title string) setting {
 	}
 	words := numbering().ReplaceAllString(spec.Words(title), "")
 	return setting{
-		aside: s.aside || asideTitle().MatchString(words), retired: s.retired || retiredTitle().MatchString(words),
-		api: s.api || apiTitle().MatchString(words), errors: s.errors || errorsTitle().MatchString(words),
+		aside:   s.aside || asideTitle().MatchString(audience().ReplaceAllString(words, "for")) || !s.api && laterTitle().MatchString(words),
+		retired: s.retired || retiredTitle().MatchString(words),
+		api:     s.api || apiTitle().MatchString(words), errors: s.errors || errorsTitle().MatchString(words),
 	}
 }
 

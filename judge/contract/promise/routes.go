@@ -30,11 +30,21 @@ var (
 	methodHeader = pattern(`^(http |请求)?(methods?|verbs?|方法|方式)$|^http (方法|方式)$`)
 	pathHeader   = pattern(`^(http |api |rest |request |new |请求|接口)?(paths?|urls?|uris?|endpoints?|routes?|路径|路徑|地址|端点|路由)$`)
 	routeHeader  = pattern(`\b(endpoints?|routes?|apis?|paths?|url|uri|interface|operation|method)\b|接口|端点|路由|路径`)
-	otherHeader  = pattern(`^(given|when|then|expected( \w+)?|pages?|screens?|provider|vendor|upstream|third party|external \w+|前置条件|期望结果|页面|提供方)$`)
+	otherHeader  = pattern(`^(given|then|pages?|screens?|provider|vendor|upstream|third party|external \w+|前置条件|页面|提供方)$`)
+	resultHeader = pattern(`^(when|expected( \w+)?|期望结果)$`)
+	refused      = pattern(`\b[45]\d\d\b`)
 	routeLabel   = pattern(`^((new|http|rest|api) )?(endpoints?|routes?|api|request|url|path|(请求|新增)?(接口|端点|路由|路径|地址)|接口(地址|路径)|调用方式)( \d+)?$`)
 	// concrete is a segment such as 42 or abc123, and not v2, oauth2 or a dated version.
 	concrete = pattern(`/(\d+|[A-Za-z_-]+\d{3,}\w*|[0-9a-f]{8}-[0-9a-f-]+)(/|$)`)
-	replaces = pattern(`(?i:replaces|supersedes|instead of|renamed from|moved from|取代|替代|替换)\s*:?\s*` + route)
+	// ownHost stands for the service itself. Any other host is another service's.
+	ownHost = pattern(`^(https?://(localhost|127\.0\.0\.1|[{<]+\w+[}>]+)(:\d+)?|\{\{\w+\}\}|\$\{?\w+\}?)/`)
+	// sample is a segment such as TEN or o-1, which may be a parameter's value.
+	sample = pattern(`/([A-Z][A-Z0-9_-]+|[\w-]*-\d+)(/|$)`)
+	// These are the other ways in which an item of an interface writes a route.
+	pathFirst  = pattern(`^(` + pathText + `)\s*[(\[](` + methods + `)[)\]]`)
+	lowerCase  = pattern(`^(?i:` + method + `) /`)
+	namedFirst = pattern(`^([^/:]+?) ?(?:—+|–| - ) ?(` + route + `.*)`)
+	replaces   = pattern(`(?i:replaces|supersedes|instead of|renamed from|moved from|取代|替代|替换)\s*:?\s*` + route)
 )
 
 // mention is a route as a line writes it, before any base path.
@@ -73,7 +83,7 @@ func (s *Set) readRoutes(lines []line) {
 			r := contract.Route{Method: strings.Replace(name, "ALL", contract.AnyMethod, 1), Path: path, Place: s.place(m.line.Line.Line)}
 			if m.retired {
 				s.Gone = append(s.Gone, contract.Term{Part: contract.OfRoute, Route: r, Gone: true, Place: r.Place})
-			} else if m.line.block == nil || !s.exemplifies(r) {
+			} else if m.line.block == nil && !sample().MatchString(path) || !s.exemplifies(r) {
 				s.Routes = append(s.Routes, r)
 			}
 		}
@@ -95,7 +105,7 @@ func (s *Set) dropRepeatedRoutes() {
 	})
 }
 
-// exemplifies reports whether a request in a code block fills in a route that
+// exemplifies reports whether a request fills in a route that
 // the text above has defined.
 func (s *Set) exemplifies(request contract.Route) bool {
 	segments := contract.ReadPath(request.Path).Segments
@@ -130,6 +140,12 @@ func (l line) routes() []mention {
 	}
 	text := plain(l.Text)
 	label, value := l.labelled()
+	if l.Item && l.setting.api {
+		text = methodFirst(text)
+		if match := namedFirst().FindStringSubmatch(text); match != nil {
+			label, value = spec.Words(match[1]), match[2]
+		}
+	}
 	switch {
 	case routeLabel().MatchString(label):
 		return l.leading(plain(value), true)
@@ -148,6 +164,11 @@ func (l line) routes() []mention {
 		return found
 	}
 	return nil
+}
+
+// methodFirst respells "/a (GET)" and "get /a" as "GET /a".
+func methodFirst(text string) string {
+	return lowerCase().ReplaceAllStringFunc(pathFirst().ReplaceAllString(text, "$2 $1"), strings.ToUpper)
 }
 
 // leading reads the routes that open a text. Unless a sentence is allowed, they must stand apart from what follows.
@@ -195,13 +216,17 @@ func (l line) rowRoutes() []mention {
 	if l.column(otherHeader()) >= 0 || l.setting.under(l.Cells[0]).aside && len(l.Cells) == 2 {
 		return nil
 	}
+	// Conditions and expected results make a table one of trial requests, except in an interface's own table.
+	if i := l.column(resultHeader()); i >= 0 && (!l.setting.api || l.column(methodHeader()) < 0 || refused().MatchString(l.Cells[i])) {
+		return nil
+	}
 	cells := make([]string, len(l.Cells))
 	for i, cell := range l.Cells {
-		cells[i] = strings.Trim(plain(cell), "~")
+		cells[i] = ownHost().ReplaceAllString(strings.Trim(plain(cell), "~"), "/")
 	}
 	path := l.column(pathHeader())
 	if verbs := slices.IndexFunc(cells, onlyMethods().MatchString); verbs >= 0 {
-		if path >= 0 && path != verbs && relativePath().MatchString(cells[path]) && strings.ContainsAny(cells[path], "/") {
+		if path >= 0 && path != verbs && relativePath().MatchString(cells[path]) && strings.Contains(cells[path], "/") && !strings.Contains(cells[path], "://") {
 			cells[path] = "/" + cells[path]
 		}
 		if path < 0 || !strings.HasPrefix(cells[path], "/") {

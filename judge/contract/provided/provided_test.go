@@ -76,6 +76,21 @@ func TestFixtures(t *testing.T) {
 	assert.Equal(t, "gap in seeds plans", show(files{"seeds/plans.json": "[{"}, contract.Seeds))
 }
 
+func TestSeedRowsFollowLaterStatements(t *testing.T) {
+	const rows, first, second = "INSERT INTO p (id, name) VALUES (1, 'a'), (2, 'b');\n", "seed row p (1, a)", "seed row p (2, b)"
+	for sql, want := range map[string]string{
+		"DELETE FROM p; TRUNCATE p;" + rows:                  first + "; " + second,
+		rows + "TRUNCATE TABLE p":                            "",
+		rows + "DELETE FROM p":                               "",
+		rows + `DELETE FROM public."p" WHERE "id" IN (2, 3)`: first,
+		rows + "DELETE FROM p WHERE id = 1 AND name = 'b'":   first + "; " + second,
+		rows + "DELETE FROM p WHERE id > 5; DELETE FROM q":   first + "; " + second,
+		rows + "UPDATE p SET name = 'c', x = 1 WHERE id = 1": "seed row p (1, c); " + second,
+	} {
+		assert.Equal(t, want, show(files{"db/seed.sql": sql}, contract.Seeds), sql)
+	}
+}
+
 func TestUnread(t *testing.T) {
 	src := files{"tools/release.rb": "", "tests/a.rs": ""}
 	assert.Len(t, provided.Unread(src, nil, contract.Routes), 1)

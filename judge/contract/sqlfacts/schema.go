@@ -40,6 +40,9 @@ func (s *Schema) Apply(script string, start contract.Place) {
 		s.tables, s.gone = map[string]*table{}, map[string]contract.Term{}
 	}
 	split(script, start.Line, func(st statement) {
+		if s.Outline {
+			st = st.withoutEllipses()
+		}
 		s.at, s.abridged = contract.Place{File: start.File, Line: st.tokens[0].line}, st.abridged
 		s.apply(st)
 	})
@@ -66,6 +69,8 @@ func (s *Schema) apply(st statement) {
 		s.addGap(contract.Gap{Kind: kind, Reason: reason, Prefix: st.table(), Place: s.at})
 	}
 	switch {
+	case st.tokens[0].is("DELETE", "UPDATE", "TRUNCATE"):
+		s.editRows(st)
 	case kind == "":
 		s.noteHiddenChanges(st)
 	case kind == contract.Seeds && s.SkipRows:
@@ -73,7 +78,7 @@ func (s *Schema) apply(st statement) {
 		gap(fmt.Sprintf("the statement has more than %d words and signs", maxTokens))
 	case st.tokens[0].is("COPY"):
 		gap("the rows of a COPY are not read")
-	case kind == contract.Seeds && st.hasPlaceholder():
+	case kind == contract.Seeds && st.hasPlaceholder(s.Outline):
 	case kind == contract.Seeds && !st.listsValues():
 		if !s.Outline {
 			gap("the rows are computed")

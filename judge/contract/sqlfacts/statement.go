@@ -1,6 +1,7 @@
 package sqlfacts
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,8 +14,36 @@ const maxTokens = 20_000
 type statement struct {
 	// tokens holds no comments.
 	tokens []token
-	// abridged means that a comment stands for columns that are left out.
+	// abridged means that a comment or an ellipsis stands for columns that are left out.
 	abridged bool
+}
+
+// withoutEllipses makes a spec's CREATE TABLE whole where dots or a comment stand for columns.
+func (s statement) withoutEllipses() statement {
+	if !s.tokens[0].is("CREATE") || s.kind() != contract.Tables || len(s.tokens) > maxTokens {
+		return s
+	}
+	kept, depth := []token{s.tokens[0]}, 0
+	for i := 1; i < len(s.tokens); i++ {
+		t, last := s.tokens[i], kept[len(kept)-1]
+		isDots := t.is(".") && (s.tokens[i-1].is(".") || i+1 < len(s.tokens) && s.tokens[i+1].is("."))
+		if isDots || strings.Trim(t.text, "…") == "" {
+			t.text, s.abridged = ",", s.abridged || depth == 1
+		}
+		switch {
+		case t.is(",") && (depth == 0 || last.is(",", "(")):
+			continue
+		case t.is("("):
+			depth++
+		case t.is(")"):
+			if depth--; last.is(",") {
+				kept = kept[:len(kept)-1]
+			}
+		}
+		kept = append(kept, t)
+	}
+	s.tokens = kept
+	return s
 }
 
 // opening is the tokens that say what sort of statement this is.
@@ -85,10 +114,16 @@ func (s statement) listsValues() bool {
 	return i < 0 || !s.tokens[i].is("SELECT")
 }
 
+var quotedPlaceholder = regexp.MustCompile(`^'(<[\w ]+>|\$?\{\w+\}|\.\.\.|…)'$`)
+
 // hasPlaceholder reports whether an INSERT is a program's query, and no data.
-func (s statement) hasPlaceholder() bool {
+func (s statement) hasPlaceholder(inSpec bool) bool {
 	for i, t := range s.tokens[1:] {
 		startsValue := s.tokens[i].is("(", ",")
+		// In a spec, a variable or '<name>' also stands for a value.
+		if inSpec && startsValue && (t.is("@") || quotedPlaceholder.MatchString(t.text)) {
+			return true
+		}
 		if startsValue && t.is("?", "$", ":", "%", "#", "{", "<", ".", "…") && (i+2 >= len(s.tokens) || !t.is(".") || s.tokens[i+2].is(".")) {
 			return true
 		}

@@ -14,6 +14,7 @@ import (
 
 const (
 	code      = "api/api.go"
+	model     = "api/fine.go"
 	listRoute = "\tmux.HandleFunc(\"GET /loans/{id}\", nil)\n"
 	fineRoute = "\n## API\n\n- `POST /loans/:id/fines`\n"
 )
@@ -70,7 +71,11 @@ func TestWhatAChangeAnswersFor(t *testing.T) {
 		computed   = serve(`"POST /loans/" + name`)
 		widen      = "ALTER TABLE loans MODIFY kind varchar(16) NOT NULL;"
 		twoParts   = fineRoute + sql("CREATE TABLE fines (cents int);")
-		described  = []edit{func(r *jt.Repo) { r.Append(jt.Manifest, "drift: { routes: { openapi: api.yaml } }\n") }, write("api.yaml", "paths: {/due: {get: {}}}"), serve(`"GET /due"`)}
+		modelled   = []edit{
+			fineSpec("verified", sql("CREATE TABLE fines (ref text PRIMARY KEY);")),
+			write(model, "package api\n\ntype Fine struct {\n\tRef string `gorm:\"primaryKey\"`\n}\n"),
+		}
+		described = []edit{func(r *jt.Repo) { r.Append(jt.Manifest, "drift: { routes: { openapi: api.yaml } }\n") }, write("api.yaml", "paths: {/due: {get: {}}}"), serve(`"GET /due"`)}
 	)
 	for name, c := range map[string]struct {
 		base, head []edit
@@ -82,6 +87,7 @@ func TestWhatAChangeAnswersFor(t *testing.T) {
 		"commented out":        {nil, []edit{replace(code, listRoute, "//"+listRoute)}, "fail route-drift"},
 		"a column narrowed":    {nil, []edit{migrate("ALTER TABLE loans MODIFY kind varchar(4) NOT NULL")}, "fail table-drift"},
 		"a table dropped":      {nil, []edit{migrate("DROP TABLE loans")}, "fail table-drift"},
+		"a model's key lost":   {modelled, []edit{replace(model, "primaryKey", "not null")}, "fail table-drift"},
 		"a code renumbered":    {nil, []edit{replace(code, "40401", "40402")}, "fail error-code-drift"},
 		"two codes swapped":    {nil, []edit{replace(code, "40401\n\tCodeLent = 40901", "40901\n\tCodeLent = 40401")}, "fail error-code-drift, fail error-code-drift"},
 		"a constant renamed":   {nil, []edit{replace(code, "CodeNoLoan", "CodeUnknownLoan")}, ""},
@@ -118,8 +124,8 @@ func TestWhatAChangeAnswersFor(t *testing.T) {
 		"another language":          {nil, []edit{fineSpec("implemented", fineRoute), write("app/fines.rb", "post '/loans/:id/fines'\n")}, "needs_human contract-unverified"},
 		"an unknown framework":      {[]edit{dropRoute, replace(jt.LoanSpec, "- `GET /loans/:id`", "")}, []edit{fineSpec("implemented", fineRoute), touch}, "needs_human contract-unverified"},
 		"an unreadable migration":   {nil, []edit{migrate("ALTER TABLE loans FROBNICATE kind")}, "needs_human contract-unverified"},
-		"unreadable SQL, owed":      {nil, []edit{fineSpec("implemented", sql("CREATE TABLE fines (...)"))}, "needs_human contract-unreadable"},
-		"unreadable SQL in a draft": {nil, []edit{fineSpec("drafted", sql("CREATE TABLE fines (...)"))}, "advice contract-unreadable"},
+		"unreadable SQL, owed":      {nil, []edit{fineSpec("implemented", sql("CREATE TABLE fines (a b c)"))}, "needs_human contract-unreadable"},
+		"unreadable SQL in a draft": {nil, []edit{fineSpec("drafted", sql("CREATE TABLE fines (a b c)"))}, "advice contract-unreadable"},
 
 		"the manifest's OpenAPI file": {described, []edit{replace(code, "GET /due", "PUT /due")}, "fail route-drift"},
 		"gains a route with code":     {described, []edit{replace("api.yaml", "get: {}", "get: {}, put: {}"), touch}, "fail route-drift"},

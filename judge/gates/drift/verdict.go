@@ -44,12 +44,11 @@ func (q *inquiry) judge(set *promise.Set, term contract.Term) verdict {
 		v.standing = superseded
 		return v
 	}
-	if v.State == compare.Unstated && term.Part != contract.OfUniqueKey {
-		return v
-	}
 	v.before = q.base().Check(term)
 	switch {
-	// A model need not state a unique key, but one that did has lost it.
+	case v.State == compare.Unstated && v.before.State == compare.Kept && v.Gap.Reason != "":
+		v.State = compare.Unknown
+	// A model need not state a key, but one that did has lost it.
 	case v.State == compare.Unstated && v.before.State == compare.Kept:
 		v.State = compare.Missing
 	case v.State == compare.Unstated:
