@@ -151,13 +151,13 @@ func TestNoWriteThatChangesNothing(t *testing.T) {
 	w := newWorld(t)
 	pull := w.open(question)
 	w.ends(pull, "action_required")
-	pull.Review("maintainer", standin.Approved, "")
+	approve := "/lattice approve " + w.findings(pull)[0].ID + " it is wise"
+	w.say(pull, "maintainer", approve)
 	w.ends(pull, "success")
 
 	before := len(w.gh.Requests())
-	pull.Review("maintainer", standin.Approved, "Once more")
-	w.idle()
-	later := w.gh.Requests()[before:]
+	w.say(pull, "maintainer", approve)
+	later := slices.DeleteFunc(w.gh.Requests()[before:], func(r standin.Request) bool { return strings.HasSuffix(r.Path, "/reactions") })
 	require.True(t, slices.ContainsFunc(later, func(r standin.Request) bool { return strings.Contains(r.Path, "/comments/") }), "it was published again")
 	for _, request := range later {
 		assert.Equal(t, http.MethodGet, request.Method, request.Path)
