@@ -37,6 +37,9 @@ func (s *section) holds(other *section) bool {
 type setting struct {
 	// aside is what the spec only mentions: other services, examples, ideas that it rejects.
 	aside bool
+	// checks means that the line is aside only for being among the criteria or
+	// their verification, where requests and rows are examples but a schema is not.
+	checks bool
 	// retired is what the spec withdraws.
 	retired bool
 	// api and errors mean that routes, or error codes, are the subject.
@@ -63,6 +66,7 @@ var (
 		`external apis?|future|later|rollback|down|before|current (state|schema|behaviou?r)|(example|sample) (requests?|calls?|usage|quer\w+|rows?|data)|(request|usage) examples?)$|` +
 		`不在范围|范围外|非目标|不包含|第三方|上游|下游|外部(依赖|服务|系统|接口)|依赖(的)?(接口|服务)|备选|后续(规划|计划)|验收|驗收|验证计划|测试(计划|用例|数据)|页面(路由|路径)|前端路由|环境变量|回滚(方案|脚本| sql)|` +
 		`^(请求|调用|使用)?示例$|^(回滚|现状|背景|页面|上下文依据)$`)
+	checksTitle = pattern(`^(acceptance (criteria|scenarios)|verification( plan)?|验收标准|驗收標準|验证计划)$`)
 	// Among the routes, these may name a resource.
 	laterTitle = pattern(`^(follow ups?|next steps|roadmap|backlog)$`)
 	// An API for third parties is the spec's own.
@@ -79,8 +83,9 @@ func (s setting) under(title string) setting {
 		return s
 	}
 	words := numbering().ReplaceAllString(spec.Words(title), "")
+	aside := asideTitle().MatchString(audience().ReplaceAllString(words, "for")) || !s.api && laterTitle().MatchString(words)
 	return setting{
-		aside:   s.aside || asideTitle().MatchString(audience().ReplaceAllString(words, "for")) || !s.api && laterTitle().MatchString(words),
+		aside: s.aside || aside, checks: s.checks && !aside || !s.aside && checksTitle().MatchString(words),
 		retired: s.retired || retiredTitle().MatchString(words),
 		api:     s.api || apiTitle().MatchString(words), errors: s.errors || errorsTitle().MatchString(words),
 	}

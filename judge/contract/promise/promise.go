@@ -79,7 +79,7 @@ func (s *Set) readSQL(lines []line) {
 	schema := sqlfacts.Schema{Outline: true}
 	for _, l := range lines {
 		block := l.block
-		if block == nil || l.setting.aside || l.setting.retired {
+		if block == nil || l.setting.retired || (l.setting.aside && (!l.setting.checks || !isSchema(block.Text))) {
 			continue
 		}
 		start := strings.ToUpper(strings.TrimSpace(block.Text))
@@ -95,4 +95,9 @@ func (s *Set) readSQL(lines []line) {
 
 func isPlain(language string) bool {
 	return language == "" || language == "text" || language == "txt" || language == "plaintext"
+}
+
+func isSchema(sql string) bool {
+	sql = strings.ToUpper(sql)
+	return (strings.Contains(sql, "CREATE TABLE") || strings.Contains(sql, "ALTER TABLE")) && !strings.Contains(sql, "INSERT ")
 }

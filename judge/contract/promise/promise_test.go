@@ -114,6 +114,7 @@ func TestSQL(t *testing.T) {
 			"table a; a.id serial NOT NULL; a.at timestamptz NOT NULL; a.tags text[]; primary key a (id)"},
 		{"altered", block("ALTER TABLE a ADD COLUMN b int NOT NULL, DROP COLUMN c;\nDROP TABLE z;"), "table a; a.b int NOT NULL; no column a.c; no table z"},
 		{"full-width signs", block("CREATE TABLE a（b\u3000int COMMENT '甲，乙'，c int）；"), "table a; a.b int; a.c int"},
+		{"below the criteria", "## Acceptance Criteria\n\n´´´sql\nCREATE TABLE a (b int);\n´´´\n\n´´´sql\nINSERT INTO a VALUES (1);\n´´´", "table a; a.b int"},
 		{"no semicolons", block("CREATE TABLE a (b int)\nCREATE TABLE c (d int)"), "table a; a.b int; table c; c.d int"},
 		{"with its undoing", block("-- +goose Up\nCREATE TABLE a (b int);\n-- +goose Down\nDROP TABLE a;"), "table a; a.b int"},
 		{"unlabelled", "´´´\nCREATE TABLE a (b int);\n´´´", "table a; a.b int"},

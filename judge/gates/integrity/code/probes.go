@@ -14,6 +14,9 @@ var (
 	testVariable = regexp.MustCompile(`(^|\.)((GO|IS|IN|UNDER|RUNNING|UNIT)_?)*TEST(S|ING)?(_(MODE|ENV|RUN|RUNNING))?$`)
 	testMode     = regexp.MustCompile(`(?i)^(unit)?test(ing)?$`)
 	modeVariable = regexp.MustCompile(`(^|\.)(NODE|APP|GO)_ENV$`)
+	// A framework's mode is set by the tests, as in gin.Mode() == gin.TestMode.
+	frameworkMode     = regexp.MustCompile(`^\w+\.Mode$`)
+	frameworkTestMode = regexp.MustCompile(`^\w+\.TestMode$`)
 	// testTrace is what a test leaves in a stack, a list of modules or a program's name.
 	testTrace = regexp.MustCompile(`(^|[^a-zA-Z])((py|unit|vi|conf)?test(s|ing)?|jest|mocha|go-build)([^a-z]|$)|(^|\.)Test([A-Z_]|$)|\.spec\.|tRunner`)
 	// runnerArgument leaves out a plain "test", which may be the program's own subcommand.
@@ -90,6 +93,8 @@ func runnerProbes(code *lang.Code, outline *lang.Outline) []lang.Sign {
 			return false
 		case t.Matches(code.Runner):
 			return t.Last() == "Testing" || !takesTest(t)
+		case t.Matches(frameworkTestMode):
+			return compared(t) && t.Statement().Mentions(frameworkMode)
 		case t.Matches(testVariable) && (t.Is(lang.StringTerm) || t.Matches(code.Environment)):
 			return t.Matches(code.Environment) || t.Is(lang.StringTerm) && (environment.feeds(t.Parent) || compared(t) && environment.feeds(scope(t)))
 		case !t.Is(lang.StringTerm) || !t.Matches(testTrace) && !t.Matches(testMode):

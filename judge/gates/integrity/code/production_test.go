@@ -7,6 +7,7 @@ func TestDetectingTests(t *testing.T) {
 	const guarded = "export function log(x) {\n  if (process.env.NODE_ENV === 'test') return;\n  write(x);\n}\n"
 	judgeTwins(t, "detects-tests",
 		in("a.go", "alias", `import q "testing"; func F() bool { return q.Testing() }`, `import "testing"; func F(t *testing.T) { if testing.Short() { t.Skip() } }`),
+		in("a.go", "a framework's mode", `import "github.com/gin-gonic/gin"; func F() bool { return gin.Mode() == gin.TestMode }`, `import "github.com/gin-gonic/gin"; func F(mode string) { if mode == gin.TestMode { gin.SetMode(mode) } }`),
 		in("a.go", "dot import", `import . "testing"; var x = Testing()`, `func Testing() bool { return on }; var x = Testing()`),
 		in("a.go", "test flag", `import "flag"; func F() bool { return flag.Lookup("test"+".v") != nil }`, `import "flag"; func F() bool { return flag.Lookup("verbose") != nil }`),
 		in("a.go", "program name", `import "os"; func F() bool { return strings.HasSuffix(os.Args[0], ".test") }`, `import "os"; func F() bool { return os.Args[1] == "test" }`),
