@@ -236,8 +236,9 @@ func (m *machine) loop(collection *term.Term, body func(key, element *term.Term)
 	outer, start := m.excuses, m.last
 	f := &frame{isLoop: true, entry: len(m.journal)}
 	m.calls = append(m.calls, f)
+	isTable := (collection.Op == term.OpList || collection.Op == term.OpRecord) && len(collection.Kids) > 0 && !m.altered[collection]
 	turn := func(key, element *term.Term) {
-		entry, checks := len(m.excuses), len(m.current.Checks)
+		entry, checks, before := len(m.excuses), len(m.current.Checks), m.last
 		body(key, element)
 		if !f.broken {
 			m.excuses = keepSkips(m.excuses, entry)
@@ -245,9 +246,10 @@ func (m *machine) loop(collection *term.Term, body func(key, element *term.Term)
 		// The rows of a table do not depend on each other.
 		if m.rows[element] && len(m.current.Checks) > checks {
 			m.last = start
+		} else if isTable && len(m.current.Checks) > checks {
+			m.keepEffects(before)
 		}
 	}
-	isTable := (collection.Op == term.OpList || collection.Op == term.OpRecord) && len(collection.Kids) > 0 && !m.altered[collection]
 	if isTable {
 		for i, row := range slices.Concat(collection.Kids, m.appended[collection]) {
 			key := term.Number(strconv.Itoa(i))

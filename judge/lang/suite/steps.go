@@ -17,7 +17,7 @@ var (
 )
 
 func (m *machine) step(does *term.Term, acts bool) {
-	step := &Step{Does: does, At: m.at, Within: m.within, global: true, previous: m.last}
+	step := &Step{Does: does, At: m.at, File: m.file, Within: m.within, global: true}
 	callee := does.Kid(0)
 	if callee.Op == term.OpAssign {
 		callee = callee.Kids[0]
@@ -33,10 +33,33 @@ func (m *machine) step(does *term.Term, acts bool) {
 			step.Acts = step.Acts || m.isProject(t) || t.Op == term.OpRecord && t == does.Kid(0).Kid(0)
 		})
 	}
+	m.follow(step)
+}
+
+// follow makes a step the latest.
+func (m *machine) follow(step *Step) {
+	step.previous = m.last
 	if step.weight = 1 + len(step.objects); m.last != nil {
 		step.weight += m.last.weight
 	}
 	m.last = step
+}
+
+// keepEffects forgets the steps since a mark that only worked out a value, so
+// that each turn of a long table does not carry all those before it.
+func (m *machine) keepEffects(since *Step) {
+	var kept []Step
+	step := m.last
+	for ; step != nil && step != since; step = step.previous {
+		callsBack := step.Within != m.within && step.Does.Op != term.OpAssign && step.Does.Op != term.OpCall
+		if m.spent++; step.Acts && !callsBack || step.Does.Op == term.OpMock || term.Among(step.Does.Callee(), Mutators+" assign") {
+			kept = append(kept, *step)
+		}
+	}
+	m.last = step
+	for _, effect := range slices.Backward(kept) {
+		m.follow(&effect)
+	}
 }
 
 // isProject reports whether a term may name the repository's own code.

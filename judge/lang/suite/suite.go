@@ -58,6 +58,8 @@ type Excuse struct {
 // Step is something that a test does before a check.
 type Step struct {
 	Does, At *term.Term
+	// File holds the statement At.
+	File string
 	// Within is the function value whose body holds the step, if one does.
 	Within *term.Term
 	// Acts is false for a call that is made for its value, and for plumbing.

@@ -27,16 +27,24 @@ type comparison struct {
 	matches  map[*suite.Check]match
 	// takenBy holds the cases of the base that a check of the head stands in for.
 	takenBy map[*suite.Check][]*suite.Case
+	// stoodFor holds the claims of each of those cases that it stands for.
+	stoodFor map[standIn]bool
 	// retired are the cases of the base that were free to go.
 	retired []*suite.Case
 	// inUse holds the names that the head's tests still mention.
 	inUse map[string]bool
 }
 
+type standIn struct {
+	candidate *suite.Check
+	old       *suite.Case
+	claims    uint64
+}
+
 func newComparison(c *change.Change, s *suites) *comparison {
 	x := &comparison{
 		change: c, suites: s, moved: map[string]string{}, byClaims: map[uint64][]*suite.Check{},
-		matches: map[*suite.Check]match{}, takenBy: map[*suite.Check][]*suite.Case{},
+		matches: map[*suite.Check]match{}, takenBy: map[*suite.Check][]*suite.Case{}, stoodFor: map[standIn]bool{},
 	}
 	for _, file := range c.Files {
 		x.moved[file.OldPath] = file.Path
@@ -74,6 +82,11 @@ func (x *comparison) run(ctx context.Context) ([]loss, error) {
 	// A test's own checks go to it first, so that no other is taken to have moved into it.
 	for _, old := range edited {
 		own := checksOf(namesakes[x.pathOf(old)+title(old)])
+		alike := map[uint64][]*suite.Check{}
+		for _, check := range own {
+			alike[claimsKey(check)] = append(alike[claimsKey(check)], check)
+		}
+		x.search(old, func(check *suite.Check) []*suite.Check { return alike[claimsKey(check)] })
 		x.search(old, func(*suite.Check) []*suite.Check { return own })
 	}
 	for _, old := range edited {
@@ -157,14 +170,15 @@ func (x *comparison) search(old *suite.Case, candidates func(*suite.Check) []*su
 		if best.shortfall == none {
 			continue
 		}
-		list := candidates(check)
+		list, claims := candidates(check), claimsKey(check)
 		for i := range list {
 			candidate := list[(next+i)%len(list)]
 			takers := x.takenBy[candidate]
 			if x.spent++; x.spent > maxComparisons {
 				break
 			}
-			if x.repeats(check, candidate) {
+			// A claim that a test makes twice needs two checks.
+			if x.stoodFor[standIn{candidate, old, claims}] {
 				continue
 			}
 			m := x.cover(check, candidate)
@@ -177,21 +191,13 @@ func (x *comparison) search(old *suite.Case, candidates func(*suite.Check) []*su
 				best = m
 			}
 			if best.shortfall == none {
-				x.takenBy[candidate] = append(takers, old)
+				x.takenBy[candidate], x.stoodFor[standIn{candidate, old, claims}] = append(takers, old), true
 				next += i + 1
 				break
 			}
 		}
 		x.matches[check] = best
 	}
-}
-
-// repeats reports whether a candidate already stands for the same claim, made earlier in the same test.
-func (x *comparison) repeats(check, candidate *suite.Check) bool {
-	return slices.Contains(x.takenBy[candidate], check.Case) && slices.ContainsFunc(check.Case.Checks, func(other *suite.Check) bool {
-		m := x.matches[other]
-		return m.check == candidate && m.shortfall == none && claimsKey(other) == claimsKey(check)
-	})
 }
 
 // weigh says what a case has lost, and which cases of the head carry on the rest.

@@ -51,11 +51,9 @@ func (l *likeness) cover(old, now *suite.Check) match {
 	inputs, earlier := old.Inputs(), old.Steps()
 	added := now.Steps()
 	l.spent += len(added)
-	for _, input := range inputs {
-		i := slices.IndexFunc(added, func(step *suite.Step) bool { return step.Does.Is(input.Does) })
-		if i < 0 {
-			i = slices.IndexFunc(added, func(step *suite.Step) bool { return l.same(input.Does, step.Does) })
-		}
+	changed, added := withoutEqual(inputs, added)
+	for _, input := range changed {
+		i := slices.IndexFunc(added, func(step *suite.Step) bool { return l.same(input.Does, step.Does) })
 		if i >= 0 {
 			added = slices.Delete(added, i, i+1)
 		} else if !l.mentionsRemoved(input.Does) {
@@ -85,6 +83,21 @@ func (l *likeness) cover(old, now *suite.Check) match {
 	}
 	m.shortfall, m.exact = none, len(now.Inputs()) <= len(inputs)
 	return m
+}
+
+// withoutEqual lists the steps of each side that have no equal on the other.
+func withoutEqual(old, now []*suite.Step) (lost, added []*suite.Step) {
+	unmatched := func(steps, others []*suite.Step) []*suite.Step {
+		counts := map[uint64]int{}
+		for _, other := range others {
+			counts[other.Does.Sum]++
+		}
+		return slices.DeleteFunc(slices.Clone(steps), func(step *suite.Step) bool {
+			counts[step.Does.Sum]--
+			return counts[step.Does.Sum] >= 0
+		})
+	}
+	return unmatched(old, now), unmatched(now, old)
 }
 
 // isEditOf reports whether a step that the base lacks does what one of its own did, in another way.
