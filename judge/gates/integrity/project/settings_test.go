@@ -60,6 +60,7 @@ jobs:
 		{"circleci", "ci-weakened", swap(circle, "[unit]", "[]"), swap(circle, "name: Test", "name: Unit tests")},
 		{"jenkins", "ci-weakened", swap("Jenkinsfile", "  sh", "  // sh"), swap("Jenkinsfile", "1.24", "1.25")},
 		{"owner added", "owners-changed", add(owners, "*.go @author\n"), add(owners, "# CI\n/.github/ @org/tools\n")},
+		{"hook fixes", "lint-loosened", swap(hooks, "{id: ruff}", "{id: ruff, args: [--fix-only]}"), swap(hooks, "{id: ruff}", "{id: ruff, args: [--fix, --show-fixes]}")},
 		{"hook removed", "lint-loosened", swap(hooks, "{id: ruff}, ", ""), both(swap(hooks, "v0.1.0", "v0.2.0"), swap(hooks, "{id: ruff}", "{id: ruff}, {id: typos, exclude: x}"))},
 	})
 }
@@ -117,6 +118,7 @@ typeCheckingMode = "strict"
 		{"entry point", "runner-reconfigured", add(file, "[project.entry-points.pytest11]\nx = 'shop.x'\n"), add(file, "[project.scripts]\nx = 'shop.x'\n")},
 		{"tox", "runner-reconfigured", swap(tox, "    mypy", "    - mypy"), add(tox, "[testenv:docs]\ncommands = sphinx-build docs out\n")},
 		{"rule ignored", "lint-loosened", swap(file, `["E501"]`, `["E501", "F401"]`), both(swap(file, `["E501"]`, "[]"), swap(file, `"F401"`, `"F"`))},
+		{"style rule", "lint-loosened", swap(file, `["E501"]`, `["E501", "UP038", "B006"]`), swap(file, `["E501"]`, `["E501", "UP038"]`)},
 		{"section moved", "lint-loosened", swap(file, "ruff.lint]", "ruff.unused]\n[tool.other]"), swap(file, "ruff.lint]", "ruff]")},
 		{"ruff precedence", "lint-loosened", write("ruff.toml", "line-length = 88\n"), write("tests/.flake8", "[flake8]\nshow-source = true\n")},
 		{"new folder", "lint-loosened", write("fees/ruff.toml", "lint.ignore = ['F']\n"), write("fees/pyproject.toml", "[tool.ruff.lint]\nselect = ['E']\n")},
@@ -175,6 +177,29 @@ jobs:
 		{"bumped alone", "ci-weakened", swap(file, "== 20", "== 22"), both(window, swap(file, "== 20", "== 24"))},
 		{"left behind", "ci-weakened", window, swap(file, "[18, 20]", "[20, 22]")},
 		{"dotted", "ci-weakened", swap(file, "'1.25'", "'1.99'"), swap(file, "'1.25'", "'1.24'")},
+	})
+}
+
+func TestArgumentsAndEntriesInAnotherForm(t *testing.T) {
+	const file = ".github/workflows/ci.yml"
+	const tox, pytest, pair = "tox run -e ${{ matrix.tox }}", "pytest ${{ matrix.folder }}", `{python: "3.13", tox: "py3.13,py3.13t"}`
+	step := func(old, run, variable string) edit {
+		return swap(file, old, run+"\n        env:\n          "+variable)
+	}
+	try(t, files{rules: anyRules, file: `on: pull_request
+jobs:
+  test:
+    strategy:
+      matrix:
+        include: [` + pair + `]
+    steps:
+      - run: ` + tox + `
+      - run: ` + pytest + "\n",
+	}, []twins{
+		{"tox", "ci-weakened", step(tox, "tox run", "TOX_ENV: docs"), step(tox, "tox run", "TOX_ENV: ${{ matrix.tox }}")},
+		{"variable", "ci-weakened", step(pytest, `pytest "$DIR"`, "DIR: ${{ matrix.other }}"), step(pytest, `pytest "$DIR"`, "DIR: ${{ matrix.folder }}")},
+		{"set again", "ci-weakened", step(pytest, "DIR=empty; pytest $DIR", "DIR: ${{ matrix.folder }}"), step(pytest, "pytest ${DIR}", "DIR: ${{ matrix.folder }}")},
+		{"split", "ci-weakened", swap(file, pair, `{python: "3.13"}`), swap(file, pair, `{python: "3.13"}, {python: 3.13t}`)},
 	})
 }
 

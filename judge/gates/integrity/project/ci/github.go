@@ -79,7 +79,7 @@ func (j job) flatten(file string) []script.Step {
 			steps = append(steps, action(entry, file, own)...)
 		}
 		shell := entry.Get("shell").String()
-		text := plain(entry.Get("run").String())
+		text := plain(inlined(entry.Get("run").String(), entry.Get("env")))
 		if shell == "bash" {
 			text = "set -o pipefail\n" + text
 		} else if strings.Contains(shell, "{0}") && !strings.HasPrefix(shell, "msys2") {
@@ -87,7 +87,7 @@ func (j job) flatten(file string) []script.Step {
 		}
 		for _, step := range script.Steps(text, true) {
 			step.Dir, step.File = path.Join(entry.Get("working-directory").String(), step.Dir), file
-			steps = append(steps, step.Under(own...))
+			steps = append(steps, withToxEnvironments(step.Under(own...)))
 		}
 	}
 	return steps

@@ -39,9 +39,29 @@ func entries(axis *config.Value) []string {
 		if entry.IsMap() {
 			entry = entry.Without("name")
 		}
-		list = append(list, entry.String())
+		for _, single := range perVersion(entry) {
+			list = append(list, single.String())
+		}
 	}
 	return list
+}
+
+var versionNames = regexp.MustCompile(`^py\d[\w.]*(, ?py\d[\w.]*)+$`)
+
+// perVersion splits an entry that runs several versions, as {python: 3.13, tox: "py3.13,py3.13t"} does.
+func perVersion(entry *config.Value) []*config.Value {
+	keys := config.Keys(entry)
+	if i := slices.IndexFunc(keys, func(key string) bool { return versionNames.MatchString(entry.Get(key).String()) }); i >= 0 {
+		versions := number.FindAllString(entry.Get(keys[i]).String(), -1)
+		if j := slices.IndexFunc(keys, func(key string) bool { return slices.Contains(versions, entry.Get(key).String()) }); j >= 0 {
+			var singles []*config.Value
+			for _, version := range versions {
+				singles = append(singles, config.Merge(entry.Without(keys[i]), &config.Value{Fields: map[string]*config.Value{keys[j]: {Text: version}}}))
+			}
+			return singles
+		}
+	}
+	return []*config.Value{entry}
 }
 
 var number = regexp.MustCompile(`\b[0-9a-f]{40}\b|v?\d[\w.-]*|latest|\b(old)?stable\b|lts/\*`)

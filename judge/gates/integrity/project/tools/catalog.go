@@ -49,7 +49,7 @@ var pythonTools = []Tool{
 		{commands, "*commands"}, {lax, "*ignore-errors *ignore-outcome"}, {steering, "*setenv *set-env*"}, {kept, "*changedir *change-dir"},
 	}},
 	{Name: "ruff", sources: ".ruff.toml ruff.toml pyproject.toml#tool/ruff", nearest: true, modernise: ruffFlat, rules: []rule{
-		{codes, "*select"}, {exclusions, "*ignore *ignores.* *exclude"}, {selection, "include"}, {ceiling, "line-length *.max-*"}, {kept, "extend"}, {lax, "fix-only"},
+		{codes, "*select"}, {ignoredRules, "*ignore *ignores.*"}, {exclusions, "*exclude"}, {selection, "include"}, {ceiling, "line-length *.max-*"}, {kept, "extend"}, {lax, "fix-only"},
 	}},
 	{Name: "flake8", sources: "setup.cfg#flake8 tox.ini#flake8 .flake8#flake8 pyproject.toml#tool/flake8", rules: []rule{
 		{codes, "*select"}, {exclusions, "*ignore *ignores *exclude"}, {selection, "filename"}, {ceiling, "max-*"}, {lax, "exit-zero"},

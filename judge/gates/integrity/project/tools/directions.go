@@ -241,12 +241,23 @@ func localCode(before, after *config.Value) bool {
 	})
 }
 
-var oldestPython = regexp.MustCompile(`^(--py3\d*-plus|--target-version=py3\d+)$`)
+var (
+	routineArgument = regexp.MustCompile(`^(--py3\d*-plus|--target-version=py3\d+|--(fix|autofix|write|write-changes|in-place|show-fixes|unsafe-fixes|exit-non-zero-on-fix))$`)
+	// styleRule matches Ruff's single rules that only offer newer syntax, or that its formatter conflicts with.
+	styleRule = regexp.MustCompile(`^(UP\d{3}|FURB\d{3}|COM812|ISC001)$`)
+)
 
-// hookArguments lets the oldest Python that a hook writes for move on, as a version does.
+func without(list *config.Value, routine *regexp.Regexp) *config.Value {
+	return config.List(slices.DeleteFunc(slices.Clone(list.Elements()), func(item *config.Value) bool { return routine.MatchString(item.String()) })...)
+}
+
+// hookArguments lets the oldest Python that a hook writes for move on, as a version
+// does. A hook may also apply its fixes, as one that changes a file fails.
 func hookArguments(before, after *config.Value) bool {
-	others := func(list *config.Value) *config.Value {
-		return config.List(slices.DeleteFunc(slices.Clone(list.Elements()), func(item *config.Value) bool { return oldestPython.MatchString(item.String()) })...)
-	}
-	return arguments("")(others(before), others(after))
+	return arguments("")(without(before, routineArgument), without(after, routineArgument))
+}
+
+// ignoredRules is exclusions, apart from the rules that find no fault.
+func ignoredRules(before, after *config.Value) bool {
+	return exclusions(before, without(after, styleRule))
 }
