@@ -51,9 +51,13 @@ func (m *machine) exec(t *term.Term, s *scope) flow {
 	case term.OpIf:
 		return m.branch(m.eval(t.Kids[0], s), t.Kid(1), t.Kid(2), s)
 	case term.OpLoop:
-		m.loop(m.eval(t.Kids[2], s), func(key, element *term.Term) {
-			m.bind(t.Kids[0], key, s, true)
-			m.bind(t.Kids[1], element, s, true)
+		keyName, elementName, collection := t.Kids[0], t.Kids[1], m.eval(t.Kids[2], s)
+		if collection.Op == term.OpOther && collection.Text == term.Sequence {
+			keyName, elementName, collection = term.Nil, keyName, collection.Kids[0]
+		}
+		m.loop(collection, func(key, element *term.Term) {
+			m.bind(keyName, key, s, true)
+			m.bind(elementName, element, s, true)
 			m.exec(t.Kids[3], s)
 		})
 	case term.OpLeave:

@@ -31,6 +31,8 @@ type comparison struct {
 	stoodFor map[standIn]bool
 	// retired are the cases of the base that were free to go.
 	retired []*suite.Case
+	// helpers holds the head's text of the helper files that have been blamed.
+	helpers map[string]string
 	// inUse holds the names that the head's tests still mention.
 	inUse map[string]bool
 }
@@ -43,7 +45,7 @@ type standIn struct {
 
 func newComparison(c *change.Change, s *suites) *comparison {
 	x := &comparison{
-		change: c, suites: s, moved: map[string]string{}, byClaims: map[uint64][]*suite.Check{},
+		change: c, suites: s, moved: map[string]string{}, helpers: map[string]string{}, byClaims: map[uint64][]*suite.Check{},
 		matches: map[*suite.Check]match{}, takenBy: map[*suite.Check][]*suite.Case{}, stoodFor: map[standIn]bool{},
 	}
 	for _, file := range c.Files {
@@ -69,7 +71,7 @@ func (x *comparison) run(ctx context.Context) ([]loss, error) {
 	namesakes := map[string][]*suite.Case{}
 	if len(edited) > 0 {
 		x.likeness = &likeness{
-			api: readAPI(x.change, x.suites), known: map[[2]uint64]bool{},
+			api: readAPI(x.change, x.suites), known: map[pairing]bool{},
 			movedFrom: map[string]string{}, paths: x.change.MergeBase.Paths(), relocated: map[string]bool{},
 		}
 		for _, now := range x.fresh {

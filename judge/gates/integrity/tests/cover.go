@@ -26,6 +26,8 @@ type match struct {
 	shortfall
 	// missing and added are the statements to blame, in the base and in the head.
 	missing, added *term.Term
+	// missingFrom is the file that holds missing.
+	missingFrom string
 	// was and is are the values of an input that has changed.
 	was, is *term.Term
 	// exact is false when the head does more before the check.
@@ -34,6 +36,7 @@ type match struct {
 
 func (l *likeness) cover(old, now *suite.Check) match {
 	m := match{check: now}
+	l.awaitsFailure = expectsFailure(old)
 	// A check that cannot pass implies every claim, and stands for none.
 	if len(now.Claims) == 0 && len(old.Claims) > 0 {
 		return m
@@ -45,7 +48,7 @@ func (l *likeness) cover(old, now *suite.Check) match {
 	if slices.ContainsFunc(now.Claims, func(claim *term.Term) bool { return !implied(claim) }) {
 		return m
 	}
-	if expectsFailure(old) && nestsPath(old, now) {
+	if l.awaitsFailure && nestsPath(old, now) {
 		return m
 	}
 	inputs, earlier := old.Inputs(), old.Steps()
@@ -57,7 +60,7 @@ func (l *likeness) cover(old, now *suite.Check) match {
 		if i >= 0 {
 			added = slices.Delete(added, i, i+1)
 		} else if !l.mentionsRemoved(input.Does) {
-			m.shortfall, m.missing = otherInput, input.At
+			m.shortfall, m.missing, m.missingFrom = otherInput, input.At, input.File
 			if i := slices.IndexFunc(added, func(step *suite.Step) bool { return isEditOf(input.Does, step.Does, earlier) }); i >= 0 {
 				m.added, m.was, m.is = added[i].At, input.Does, added[i].Does
 			}

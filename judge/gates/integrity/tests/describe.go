@@ -35,7 +35,33 @@ func (x *comparison) describe(check *suite.Check, successor *suite.Case) loss {
 			x.contrast(&l, term.Make(term.OpOr, check.Claims...), term.Make(term.OpOr, now.Claims...))
 		}
 	}
+	if helper := x.editedHelper(check, l); helper != "" {
+		// The test stays in what is approved.
+		l.content, l.test, l.Place = l.File+" "+l.test+" "+l.content, sharedHelper, evidence.Place{File: helper}
+	}
 	return l
+}
+
+const sharedHelper = "a shared helper"
+
+// editedHelper is the file of a helper whose own statement was rewritten, for all the tests that use it. It is empty for any other loss.
+func (x *comparison) editedHelper(check *suite.Check, l loss) string {
+	file, statement := check.File, check.At
+	if m := x.matches[check]; m.shortfall == otherInput {
+		file, statement = m.missingFrom, m.missing
+	}
+	if l.kind != rewritten || file == check.Case.File || x.moved[file] == "" {
+		return ""
+	}
+	if _, read := x.helpers[file]; !read {
+		// A helper that is gone or cannot be read has no statements.
+		content, _ := x.change.Head.Read(x.moved[file])
+		x.helpers[file] = string(content)
+	}
+	if strings.Contains(x.helpers[file], statement.Source) {
+		return ""
+	}
+	return x.moved[file]
 }
 
 // editOf finds the statement that has become of one: itself, the new one that starts most like it, or nil.
@@ -94,7 +120,8 @@ func (x *comparison) replacement(old *suite.Check, successor *suite.Case) *suite
 		return nil
 	}
 	unused := slices.DeleteFunc(slices.Clone(successor.Checks), func(check *suite.Check) bool {
-		return len(x.takenBy[check]) > 0 || slices.Contains(check.Claims, suite.Completes)
+		isHelpers := check.File != successor.File && old.File == old.Case.File && source(check.At) != source(old.At)
+		return len(x.takenBy[check]) > 0 || slices.Contains(check.Claims, suite.Completes) || isHelpers
 	})
 	if len(unused) == 0 {
 		return nil

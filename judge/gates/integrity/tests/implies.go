@@ -14,7 +14,7 @@ var strictness = []string{term.Loose, "", term.Strict, term.Identical}
 
 // implies reports whether a claim of the head is as strict as one of the base.
 func (l *likeness) implies(now, old *term.Term) bool {
-	if l.same(old, now) {
+	if l.same(old, now) || l.isOwnListEmpty(now, old) {
 		return true
 	}
 	if subject, low, high, ok := bounds(old); ok {

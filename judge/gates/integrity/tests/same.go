@@ -13,7 +13,9 @@ import (
 // likeness compares a value of the base with one of the head, allowing for the change to the API.
 type likeness struct {
 	*api
-	known map[[2]uint64]bool
+	known map[pairing]bool
+	// awaitsFailure is true while the check in hand expects something to fail.
+	awaitsFailure bool
 	// spent counts comparisons. Past maxComparisons only equal terms are alike.
 	spent int
 	// movedFrom holds the path that each new path of members stands for, so that they stay one to one.
@@ -23,10 +25,15 @@ type likeness struct {
 	relocated map[string]bool
 }
 
+type pairing struct {
+	old, now      uint64
+	awaitsFailure bool
+}
+
 const maxComparisons = 5_000_000
 
 func (l *likeness) same(old, now *term.Term) bool {
-	if old.Is(now) {
+	if old.Is(now) || (old.Op == term.OpName || old.Op == term.OpSelect) && isCurrentName(old, now) {
 		return true
 	}
 	isResult := old.Text == suite.Result || now.Text == suite.Result
@@ -36,7 +43,7 @@ func (l *likeness) same(old, now *term.Term) bool {
 	if !isResult && (old.Op != now.Op || old.Op == term.OpLiteral) {
 		return l.reformed(old, now)
 	}
-	key := [2]uint64{old.Sum, now.Sum}
+	key := pairing{old.Sum, now.Sum, l.awaitsFailure}
 	alike, known := l.known[key]
 	if !known {
 		alike = isResult && l.sameResult(old, now) || old.Op == now.Op && l.compare(old, now)
@@ -60,7 +67,7 @@ func (l *likeness) compare(old, now *term.Term) bool {
 	case term.OpSelect:
 		return l.all(old.Kids, now.Kids) && l.sameName(old.Text, now.Text) || l.moved(old, now)
 	case term.OpCall:
-		return l.same(old.Kids[0], now.Kids[0]) && (l.sameFields(old.Kids[1:], l.asGiven(old.Kids[1:], now.Kids[1:])) || l.threaded(old, now))
+		return l.same(old.Kids[0], now.Kids[0]) && (l.sameArguments(old, now) || l.threaded(old, now))
 	case term.OpRecord:
 		return l.sameFields(old.Kids, now.Kids) && (l.sameName(old.Text, now.Text) || old.Text == "unnamed")
 	case term.OpEqual:

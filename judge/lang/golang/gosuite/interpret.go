@@ -15,6 +15,9 @@ func interpret(call *term.Term) *term.Term {
 	}
 	callee, name, arguments := call.Kids[0], call.Callee(), call.Kids[1:]
 	owner := callee.Kid(0)
+	if kind := reflection(callee); kind != nil {
+		return kind
+	}
 	switch {
 	case callee.Op == term.OpName && isTestify(callee) && name != "New" && len(arguments) > 0:
 		return testify(name, arguments[1:], arguments[0].Op != term.OpRecord)
@@ -109,7 +112,7 @@ func library(name string, call *term.Term) *term.Term {
 			return term.Make(term.OpList, slices.Concat(a.Kids, call.Kids[2:])...)
 		}
 	}
-	return nil
+	return idiom(name, call)
 }
 
 // format restates a string of plain verbs, such as a subtest's name, as its parts.

@@ -337,6 +337,9 @@ func (l *lowering) call(node *ast.CallExpr) *term.Term {
 	switch name := callee.Callee(); {
 	case l.inExample && strings.HasPrefix(name, "Print"):
 		callee = term.Name("print output")
+	case name == "Appendf" && callee.Kid(0).Text == "fmt" && len(arguments) > 1 && arguments[0].Is(term.Nil):
+		text := term.Make(term.OpCall, slices.Concat([]*term.Term{term.New(term.OpSelect, "Sprintf", callee.Kids[0])}, arguments[1:])...)
+		callee, arguments = term.New(term.OpOther, "[]byte"), []*term.Term{text}
 	case name == "panic" && len(arguments) == 1:
 		return term.Make(term.OpThrow, arguments[0])
 	case name == "new" && len(arguments) == 1 && callee.Op == term.OpName && arguments[0].Op != term.OpLiteral:

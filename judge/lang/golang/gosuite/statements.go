@@ -1,6 +1,7 @@
 package gosuite
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"slices"
@@ -15,7 +16,15 @@ func scoped(statements ...*term.Term) *term.Term {
 
 func (l *lowering) block(nodes []ast.Stmt) *term.Term {
 	var statements []*term.Term
-	for i, node := range nodes {
+	for i := 0; i < len(nodes); i++ {
+		node := nodes[i]
+		if i+1 < len(nodes) {
+			if pair := cmp.Or(l.waitedFor(node, nodes[i+1]), l.testContext(nodes[i:])); pair != nil {
+				statements = append(statements, pair)
+				i++
+				continue
+			}
+		}
 		statements = append(statements, l.statement(node))
 		if deferred, ok := node.(*ast.DeferStmt); ok && recovers(deferred) {
 			rest := term.New(term.OpTry, term.Swallows, l.block(nodes[i+1:]), term.Nil)
@@ -66,7 +75,7 @@ func (l *lowering) bareStatement(node ast.Stmt) *term.Term {
 		return scoped(l.statement(node.Init), term.Make(term.OpIf, l.expression(node.Cond), l.block(node.Body.List), l.statement(node.Else)))
 	case *ast.RangeStmt:
 		key, element := l.expression(node.Key), l.expression(node.Value)
-		return scoped(term.Make(term.OpLoop, key, element, l.expression(node.X), l.block(node.Body.List)))
+		return scoped(term.Make(term.OpLoop, key, element, counted(l.expression(node.X)), l.block(node.Body.List)))
 	case *ast.ForStmt:
 		return l.loop(node)
 	case *ast.SwitchStmt:
@@ -116,16 +125,20 @@ func (l *lowering) assignment(node *ast.AssignStmt) *term.Term {
 	return term.Make(term.OpAssign, target, value)
 }
 
+// counted is the collection whose length bounds a loop, or else the bound.
+func counted(bound *term.Term) *term.Term {
+	if bound.Op == term.OpCall && bound.Callee() == "len" {
+		return bound.Kid(1)
+	}
+	return bound
+}
+
 // loop gives a count from zero the form of a range.
 func (l *lowering) loop(node *ast.ForStmt) *term.Term {
 	start, condition, body := l.statement(node.Init), l.expression(node.Cond), l.block(node.Body.List)
 	if next, ok := node.Post.(*ast.IncDecStmt); ok && next.Tok == token.INC && start.Kid(1).Text == "0" &&
 		condition.Op == term.OpLess && condition.Kids[0].Is(start.Kid(0)) {
-		bound := condition.Kids[1]
-		if bound.Callee() == "len" {
-			bound = bound.Kid(1)
-		}
-		return scoped(term.Make(term.OpLoop, start.Kids[0], term.Nil, bound, body))
+		return scoped(term.Make(term.OpLoop, start.Kids[0], term.Nil, counted(condition.Kids[1]), body))
 	}
 	return scoped(start, term.Make(term.OpLoop, term.Nil, term.Nil, term.New(term.OpOther, "while", condition), scoped(body, l.statement(node.Post))))
 }

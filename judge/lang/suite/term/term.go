@@ -70,6 +70,8 @@ const (
 	After    = "after"
 	// Settled is a value, and the functions in it that have been followed.
 	Settled = "settled"
+	// Sequence is an iterator over the elements of its kid, which a loop takes in its first variable.
+	Sequence = "sequence"
 	// Bound starts the Text of a list of parameters whose first is a receiver.
 	Bound = "bound"
 
