@@ -119,6 +119,7 @@ typeCheckingMode = "strict"
 		{"tox", "runner-reconfigured", swap(tox, "    mypy", "    - mypy"), add(tox, "[testenv:docs]\ncommands = sphinx-build docs out\n")},
 		{"rule ignored", "lint-loosened", swap(file, `["E501"]`, `["E501", "F401"]`), both(swap(file, `["E501"]`, "[]"), swap(file, `"F401"`, `"F"`))},
 		{"style rule", "lint-loosened", swap(file, `["E501"]`, `["E501", "UP038", "B006"]`), swap(file, `["E501"]`, `["E501", "UP038"]`)},
+		{"never run", "lint-loosened", swap(file, "fail_under = 90", "fail_under = 90\nexclude_also = ['if ']"), swap(file, "fail_under = 90", "fail_under = 90\nexclude_also = ['if t.TYPE_CHECKING']")},
 		{"section moved", "lint-loosened", swap(file, "ruff.lint]", "ruff.unused]\n[tool.other]"), swap(file, "ruff.lint]", "ruff]")},
 		{"ruff precedence", "lint-loosened", write("ruff.toml", "line-length = 88\n"), write("tests/.flake8", "[flake8]\nshow-source = true\n")},
 		{"new folder", "lint-loosened", write("fees/ruff.toml", "lint.ignore = ['F']\n"), write("fees/pyproject.toml", "[tool.ruff.lint]\nselect = ['E']\n")},

@@ -33,6 +33,8 @@ type comparison struct {
 	retired []*suite.Case
 	// helpers holds the head's text of the helper files that have been blamed.
 	helpers map[string]string
+	// digests holds the sources of each successor, which all its losses share.
+	digests map[*suite.Case]string
 	// inUse holds the names that the head's tests still mention.
 	inUse map[string]bool
 }
@@ -45,7 +47,7 @@ type standIn struct {
 
 func newComparison(c *change.Change, s *suites) *comparison {
 	x := &comparison{
-		change: c, suites: s, moved: map[string]string{}, helpers: map[string]string{}, byClaims: map[uint64][]*suite.Check{},
+		change: c, suites: s, moved: map[string]string{}, helpers: map[string]string{}, digests: map[*suite.Case]string{}, byClaims: map[uint64][]*suite.Check{},
 		matches: map[*suite.Check]match{}, takenBy: map[*suite.Check][]*suite.Case{}, stoodFor: map[standIn]bool{},
 	}
 	for _, file := range c.Files {

@@ -16,7 +16,10 @@ func (x *comparison) describe(check *suite.Check, successor *suite.Case) loss {
 	m := x.matches[check]
 	l := loss{kind: rewritten, Place: evidence.Place{File: x.pathOf(check.Case)}, test: title(check.Case), before: source(check.At)}
 	if successor != nil {
-		l.Place, l.content = placeOf(successor), sources(successor)
+		if x.digests[successor] == "" {
+			x.digests[successor] = sources(successor)
+		}
+		l.Place, l.content = placeOf(successor), x.digests[successor]
 	}
 	switch m.shortfall {
 	case skips:
@@ -120,13 +123,13 @@ func (x *comparison) replacement(old *suite.Check, successor *suite.Case) *suite
 		return nil
 	}
 	unused := slices.DeleteFunc(slices.Clone(successor.Checks), func(check *suite.Check) bool {
-		isHelpers := check.File != successor.File && old.File == old.Case.File && source(check.At) != source(old.At)
+		isHelpers := check.File != successor.File && old.File == old.Case.File && check.At.Source != old.At.Source
 		return len(x.takenBy[check]) > 0 || slices.Contains(check.Claims, suite.Completes) || isHelpers
 	})
 	if len(unused) == 0 {
 		return nil
 	}
-	check := unused[max(0, slices.IndexFunc(unused, func(check *suite.Check) bool { return source(check.At) == source(old.At) }))]
+	check := unused[max(0, slices.IndexFunc(unused, func(check *suite.Check) bool { return check.At.Source == old.At.Source }))]
 	x.takenBy[check] = []*suite.Case{old.Case}
 	return check
 }

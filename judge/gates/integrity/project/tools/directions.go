@@ -182,7 +182,8 @@ func entries(before, after *config.Value) bool {
 
 // unmeasured is entries, apart from the lines that no test can run.
 func unmeasured(before, after *config.Value) bool {
-	usual := &config.Value{Text: "pragma: no cover\nif TYPE_CHECKING:\nif typing.TYPE_CHECKING:\nif __name__ == .__main__.:"}
+	usual := &config.Value{Text: "pragma: no cover\nif TYPE_CHECKING:\nif typing.TYPE_CHECKING:\nif __name__ == .__main__.:" +
+		"\nif TYPE_CHECKING\nif t.TYPE_CHECKING\nif t.TYPE_CHECKING:\nif typing.TYPE_CHECKING\n@overload\n@typing.overload"}
 	return entries(config.List(append(slices.Clone(before.Elements()), usual)...), after)
 }
 
