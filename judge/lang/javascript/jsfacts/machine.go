@@ -1,0 +1,296 @@
+package jsfacts
+
+import (
+	"slices"
+
+	"lattice/judge/contract"
+)
+
+// The bounds on a machine's work. They keep it linear in the size of the source.
+const (
+	baseSteps    = 500_000
+	stepsPerByte = 10
+	maxCallDepth = 80
+	// idleSteps is what one function may spend, over all its calls, without declaring a fact.
+	idleSteps = 30_000
+)
+
+// library knows the frameworks that declare one kind of fact.
+type library interface {
+	// intercept sees each call of code that the machine cannot follow. It may give the result.
+	intercept(callee value, c *call) value
+}
+
+// native is an object of a framework.
+type native interface {
+	value
+	member(name string) value
+}
+
+// machine follows a program's start-up on what can be known of its values.
+// Where a condition is not known, it takes both branches.
+type machine struct {
+	*project
+	library library
+	kind    contract.Kind
+	gaps    []contract.Gap
+	modules map[string]*module
+	classes []*class
+	// closures has the first function made from each piece of source, and handedOut those that unknown code may call.
+	closures, handedOut []*function
+	usage               map[*node]*usage
+	// doubt counts the branches of unknown conditions that enclose the running code.
+	doubt, depth  int
+	steps, budget int
+	// effects counts the facts declared.
+	effects int
+	spent   bool
+}
+
+// usage is how a function's source has been run.
+type usage struct {
+	calls, active, steps int
+	// doubt is the machine's at the latest call.
+	doubt     int
+	effective bool
+}
+
+func newMachine(p *project, kind contract.Kind, frameworks library) *machine {
+	return &machine{project: p, kind: kind, library: frameworks, budget: baseSteps, modules: map[string]*module{}, usage: map[*node]*usage{}}
+}
+
+func (m *machine) gap(place contract.Place, reason string) {
+	m.gaps = append(m.gaps, contract.Gap{Kind: m.kind, Reason: reason, Place: place})
+}
+
+// step reports whether there is budget left.
+func (m *machine) step(place contract.Place, cost int) bool {
+	if m.steps += cost; m.steps > m.budget && !m.spent {
+		m.spent = true
+		m.gap(place, "the code takes too many steps to follow")
+	}
+	return m.steps <= m.budget
+}
+
+// perhaps runs code that the program may or may not run.
+func (m *machine) perhaps(run func()) {
+	m.doubt++
+	run()
+	m.doubt--
+}
+
+type scope struct {
+	vars   object
+	parent *scope
+	module *module
+	// exports is set at the top of a module or namespace.
+	exports *object
+}
+
+func (s *scope) inner() *scope { return &scope{parent: s, module: s.module} }
+
+func (s *scope) lookup(name string) *slot {
+	for ; s != nil; s = s.parent {
+		if found := s.vars.slots[name]; found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+type function struct {
+	composite
+	node  *node
+	scope *scope
+	props object
+	// owner is the class of a method.
+	owner *class
+}
+
+func (m *machine) newFunction(n *node, s *scope) *function {
+	f := &function{node: n, scope: s}
+	if m.usage[n] == nil {
+		m.usage[n] = &usage{}
+		m.closures = append(m.closures, f)
+	}
+	return f
+}
+
+func (f *function) parameters() []*node {
+	if only := f.node.Field("parameter"); only != nil {
+		return []*node{only}
+	}
+	return f.node.Field("parameters").Named()
+}
+
+func (f *function) place() contract.Place { return f.scope.module.place(f.node) }
+
+type call struct {
+	this  value
+	args  []value
+	place contract.Place
+	// node is nil for a call that a library makes.
+	node *node
+}
+
+func (c *call) arg(i int) value {
+	if i >= 0 && i < len(c.args) {
+		return c.args[i]
+	}
+	return absent{}
+}
+
+// with is a call that a library makes on behalf of this one.
+func (c *call) with(args ...value) *call { return &call{args: args, place: c.place} }
+
+func (m *machine) invoke(callee value, c *call) value {
+	switch callee := callee.(type) {
+	case *function:
+		return m.enter(callee, c)
+	case builtin:
+		if m.depth++; m.depth > maxCallDepth {
+			m.depth--
+			return nil
+		}
+		result := callee(c)
+		m.depth--
+		return result
+	case *foreign:
+		if result, ok := m.standard(callee, c); ok {
+			return result
+		}
+	}
+	if result := m.library.intercept(callee, c); result != nil {
+		return result
+	}
+	for _, arg := range c.reachable() {
+		if f, ok := arg.(*function); ok {
+			m.handedOut = append(m.handedOut, f)
+		}
+	}
+	switch callee := callee.(type) {
+	case *foreign:
+		return callee.result(c)
+	case unread:
+		return callee
+	}
+	return nil
+}
+
+// reachable lists the arguments, and the properties of those that are plain objects.
+func (c *call) reachable() []value {
+	const maxOptions = 50
+	values := slices.Clone(c.args)
+	for _, arg := range c.args {
+		if o, ok := arg.(*object); ok && o.class == nil && len(o.keys) <= maxOptions {
+			for _, key := range o.keys {
+				values = append(values, o.slots[key].held)
+			}
+		}
+	}
+	return values
+}
+
+func (m *machine) enter(f *function, c *call) value {
+	use := m.usage[f.node]
+	carriesFramework := slices.ContainsFunc(c.args, func(arg value) bool { _, ok := arg.(native); return ok })
+	switch {
+	// Recursion on an unknown condition would never end.
+	case use.active > 0 && m.doubt > use.doubt && !carriesFramework, use.steps > idleSteps && !use.effective && !carriesFramework:
+		return nil
+	case m.depth > maxCallDepth:
+		if carriesFramework {
+			m.gap(c.place, "calls are nested too deep to follow")
+		}
+		return nil
+	}
+	s := f.scope.inner()
+	if !f.node.Is("arrow_function") {
+		s.vars.set("this", c.this).set("arguments", &list{items: c.args})
+	}
+	steps, effects, doubt := m.steps, m.effects, use.doubt
+	use.calls, use.active, use.doubt = use.calls+1, use.active+1, m.doubt
+	m.depth++
+	m.bindParameters(f, c, s)
+	run := &frame{result: absent{}}
+	entered := m.doubt
+	if body := f.node.Field("body"); body.Is("statement_block") {
+		m.block(body, s, run)
+	} else {
+		run.result = m.eval(body, s)
+	}
+	m.doubt = entered
+	m.depth--
+	use.active, use.doubt, use.steps = use.active-1, doubt, use.steps+m.steps-steps
+	use.effective = use.effective || m.effects > effects
+	return run.result
+}
+
+func (m *machine) bindParameters(f *function, c *call, s *scope) {
+	parameters := slices.DeleteFunc(f.parameters(), func(p *node) bool { return p.Field("pattern").Is("this") })
+	m.bindItems(parameters, c.args, s)
+	for _, parameter := range parameters {
+		if name := parameter.Field("pattern").String(); has(parameter, "accessibility_modifier", "readonly") {
+			m.store(c.this, name, m.variable(name, s), parameter, s)
+		}
+	}
+}
+
+// has reports whether a node has a child, such as a keyword, of one of the kinds.
+func has(n *node, kinds ...string) bool {
+	return n != nil && slices.ContainsFunc(n.Children, func(child *node) bool { return child.Is(kinds...) })
+}
+
+// unrun visits the functions that have not been called, those made meanwhile included.
+func (m *machine) unrun(functions *[]*function, visit func(*function)) {
+	for i := 0; i < len(*functions); i++ {
+		if f := (*functions)[i]; m.usage[f.node].calls == 0 {
+			visit(f)
+		}
+	}
+}
+
+// result stands for what a library's function returns.
+func (f *foreign) result(c *call) value {
+	result := f.extend("()")
+	result.call = c
+	// Schemas of settings, as in zod, Joi and envalid, state defaults.
+	switch method := lastName(f.name); {
+	case method == "default" && f.call != nil:
+		result.fallback = c.arg(0)
+	case !isAbsent(option(c.arg(0), "default")):
+		result.fallback = option(c.arg(0), "default")
+	case method == "object", method == "keys":
+		result.fallback = defaultsOf(c.arg(0))
+	case method == "cleanEnv":
+		return defaultsOf(c.arg(1))
+	case f.fallback == nil:
+	case method == "parse":
+		return f.fallback
+	case method == "safeParse", method == "validate":
+		return (&object{open: true}).set("data", f.fallback).set("value", f.fallback)
+	}
+	return result
+}
+
+func (f *foreign) extend(suffix string) *foreign {
+	const maxName = 200
+	extended := *f
+	extended.name = f.name[max(0, len(f.name)-maxName):] + suffix
+	return &extended
+}
+
+func defaultsOf(schema value) value {
+	fields, ok := schema.(*object)
+	if !ok {
+		return nil
+	}
+	defaults := &object{open: true}
+	for _, key := range fields.keys {
+		defaults.set(key, &foreign{name: "process.env." + key})
+		if field, ok := option(fields, key).(*foreign); ok && field.fallback != nil {
+			defaults.set(key, field.fallback)
+		}
+	}
+	return defaults
+}
