@@ -95,11 +95,14 @@ func (r *Report) shellFields() ShellFields {
 	if len(r.Specs) > 0 {
 		fields.SpecFile, fields.SpecHash = r.Specs[0].Path, r.Specs[0].Hash
 	}
-	status, action := "fail", "retry"
-	if r.Verdict == VerdictPass {
+	var status, action string
+	switch r.Verdict {
+	case VerdictPass:
 		status, action = "pass", "done"
-	} else if r.Verdict == VerdictNeedsHuman {
+	case VerdictNeedsHuman:
 		status, action = "escalation", "escalate"
+	default:
+		status, action = "fail", "retry"
 	}
 	fields.Pipeline = Pipeline{Status: status, DurationMS: r.EndedAt.Sub(r.StartedAt).Milliseconds(), ExitCode: r.Verdict.ExitCode()}
 	fields.LoopState = LoopState{

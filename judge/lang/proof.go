@@ -58,11 +58,11 @@ type Mutant struct {
 // RandomMutantID returns a number of nine digits, which every language holds exactly.
 func RandomMutantID() int { return 100_000_000 + rand.IntN(900_000_000) }
 
-// ExperimentFile, in a runner's folder, holds the Experiment while there is one.
-const ExperimentFile = "experiment.json"
-
-// ObservationsFolder, in a runner's folder, takes the results of an Experiment.
-const ObservationsFolder = "observations"
+// While there is an Experiment, a runner's folder holds it and its results.
+const (
+	ExperimentFile     = "experiment.json"
+	ObservationsFolder = "observations"
+)
 
 // Experiment asks runners to try tests against mutants, instead of running the
 // tests that their command names.

@@ -137,7 +137,7 @@ func TestFaults(t *testing.T) {
 		{"project:\n  name:\u00a0x\n  language: go\n", 2, "no-break space"},
 		{ok + ok, 2, "already defined"},
 		{ok + "---\n" + ok, 2, "second YAML document"},
-		{ok + "judge:\n  self_aproval: true\n", 3, `did you mean "self_approval"`},
+		{ok + "judge:\n  self-approval: true\n", 3, `did you mean "self_approval"`},
 		{ok + "judge:\n  lint: of\n", 3, "block, warn or off"},
 		{ok + "judge:\n  lint: false\n", 3, "block, warn or off"},
 		{ok + "judge:\n  manifest: off\n", 3, "unknown key"},

@@ -38,7 +38,7 @@ var Gate = gate.Gate{
 // Errors of Choose.
 var (
 	ErrNoManifest = errors.New("there is no " + manifest.Path + " on the base or in the change\n" +
-		"This is enough to start with:\n\ncommands:\n  test: go test ./...")
+		"This is enough to start with:\n\ncommands:\n  test: make test")
 	ErrBaseBroken = errors.New("the base's manifest is invalid")
 )
 
@@ -83,7 +83,8 @@ func Choose(commits change.Commits, names []string, preview bool) (Choice, error
 		finding.Content, err = contentOf(commits.Head, head.manifest)
 		return Choice{head.manifest, commits.Head, gate.Checked("rules from this change", finding)}, err
 	case head.fault != nil:
-		return Choice{Outcome: gate.Checked("no usable rules", invalidFinding(head.fault, "Correct it."))}, nil
+		finding := invalidFinding(head.fault, "Correct it.")
+		return Choice{Outcome: gate.Checked("no usable rules", finding)}, nil //nolint:nilerr // The author's fault is a finding.
 	case base.fault != nil:
 		finding := invalidFinding(base.fault, "Correct it on the base branch. A pull request that does so is judged under the corrected file.")
 		return Choice{Outcome: gate.Checked("no usable rules", finding)}, fmt.Errorf("%w: %w", ErrBaseBroken, base.fault)
