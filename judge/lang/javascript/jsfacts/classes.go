@@ -142,6 +142,8 @@ func (m *machine) inherited(from value, key string, static bool) value {
 
 func (m *machine) construct(callee value, c *call) value {
 	switch callee := callee.(type) {
+	case *choice:
+		return m.eachOption(callee, func(option value) value { return m.construct(option, c) })
 	case *class:
 		c.this = &object{class: callee}
 		m.initialise(callee, c)

@@ -33,8 +33,8 @@ func (m *machine) eval(n *node, s *scope) value {
 	case "number":
 		if whole, err := strconv.ParseInt(strings.TrimSuffix(n.Text, "n"), 0, 64); err == nil {
 			return number(whole)
-		} else if real, err := strconv.ParseFloat(n.Text, 64); err == nil {
-			return number(real)
+		} else if fraction, err := strconv.ParseFloat(n.Text, 64); err == nil {
+			return number(fraction)
 		}
 	case "true", "false":
 		return boolean(n.Is("true"))
@@ -95,6 +95,9 @@ func (m *machine) eval(n *node, s *scope) value {
 func (m *machine) variable(name string, s *scope) value {
 	if found := s.lookup(name); found != nil {
 		return found.get()
+	}
+	if name == "global" || name == "globalThis" {
+		return m.global
 	}
 	return &foreign{name: name}
 }
@@ -268,6 +271,8 @@ func (m *machine) member(of value, key string) value {
 	switch of := of.(type) {
 	case native:
 		return of.member(key)
+	case *choice:
+		return m.eachOption(of, func(option value) value { return m.member(option, key) })
 	case *object:
 		if of.class != nil {
 			return m.read(m.inherited(of.class, key, false), of)

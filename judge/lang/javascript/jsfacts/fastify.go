@@ -57,13 +57,17 @@ func (r *router) register(plugin, options value, c *call) {
 		options = &object{}
 	}
 	prefix := spellOr(option(options, "prefix"), "")
-	if options == nil {
+	if isUnknown(options) {
 		prefix = hole
 	}
 	unknown := func(reason string) {
 		r.add(entry{paths: []string{joinPaths(prefix, hole)}, reason: reason, place: c.place})
 	}
 	switch plugin := plugin.(type) {
+	case *choice:
+		for _, candidate := range plugin.options {
+			r.register(candidate, options, c)
+		}
 	case *sharedPlugin:
 		if _, isOwn := plugin.plugin.(*function); plugin.encapsulated || !isOwn {
 			r.register(plugin.plugin, options, c)

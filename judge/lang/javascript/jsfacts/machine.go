@@ -36,6 +36,7 @@ type machine struct {
 	gaps    []contract.Gap
 	modules map[string]*module
 	classes []*class
+	global  *object
 	// closures has the first function made from each piece of source, and handedOut those that unknown code may call.
 	closures, handedOut []*function
 	usage               map[*node]*usage
@@ -56,7 +57,10 @@ type usage struct {
 }
 
 func newMachine(p *project, kind contract.Kind, frameworks library) *machine {
-	return &machine{project: p, kind: kind, library: frameworks, budget: baseSteps, modules: map[string]*module{}, usage: map[*node]*usage{}}
+	return &machine{
+		project: p, kind: kind, library: frameworks, budget: baseSteps,
+		modules: map[string]*module{}, usage: map[*node]*usage{}, global: &object{open: true},
+	}
 }
 
 func (m *machine) gap(place contract.Place, reason string) {
@@ -77,6 +81,15 @@ func (m *machine) perhaps(run func()) {
 	m.doubt++
 	run()
 	m.doubt--
+}
+
+// eachOption does the same with every option of a choice, and joins the results.
+func (m *machine) eachOption(of *choice, do func(value) value) value {
+	var joined value = absent{}
+	for _, option := range of.options {
+		m.perhaps(func() { joined = either(joined, do(option)) })
+	}
+	return joined
 }
 
 type scope struct {
@@ -147,6 +160,8 @@ func (m *machine) invoke(callee value, c *call) value {
 	switch callee := callee.(type) {
 	case *function:
 		return m.enter(callee, c)
+	case *choice:
+		return m.eachOption(callee, func(option value) value { return m.invoke(option, c) })
 	case builtin:
 		if m.depth++; m.depth > maxCallDepth {
 			m.depth--
@@ -179,7 +194,6 @@ func (m *machine) invoke(callee value, c *call) value {
 
 // reachable lists the arguments, and the properties of those that are plain objects.
 func (c *call) reachable() []value {
-	const maxOptions = 50
 	values := slices.Clone(c.args)
 	for _, arg := range c.args {
 		if o, ok := arg.(*object); ok && o.class == nil && len(o.keys) <= maxOptions {

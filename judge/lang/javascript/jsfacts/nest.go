@@ -28,6 +28,7 @@ type nestApp struct {
 	modulePaths map[*class]string
 	controllers map[*class][]*class
 	seen        map[value]bool
+	started     bool
 }
 
 func (w *web) createNest(f *foreign, c *call) value {
@@ -37,9 +38,11 @@ func (w *web) createNest(f *foreign, c *call) value {
 			web: w, root: c.arg(0), place: c.place, adapter: w.newRouter(express, true),
 			modulePaths: map[*class]string{}, controllers: map[*class][]*class{}, seen: map[value]bool{},
 		}
+		app.adapter.props.set("getInstance", builtin(func(*call) value { return app.adapter }))
 		w.nests = append(w.nests, app)
 		// The modules load the settings that the rest of start-up reads.
-		app.visit(app.root, nil)
+		app.visit(app.root)
+		w.uncertain = w.uncertain || isUnknown(app.root)
 		return app
 	case "@nestjs/config:registerAs":
 		w.settings.put(spell(c.arg(0)), &slot{pending: func() value { return w.resolved(c.arg(1)) }})
@@ -69,15 +72,36 @@ func (app *nestApp) member(name string) value {
 			}
 			return &foreign{module: nestCore, name: "get()"}
 		})
+	case "listen", "init":
+		return w.chained(app, func(*call) { app.started = true })
 	case "use":
 		return w.chained(app, app.adapter.use)
 	case "getHttpAdapter":
-		app.adapter.props.set("getInstance", builtin(func(*call) value { return app.adapter }))
 		return builtin(func(*call) value { return app.adapter })
 	case "then", "catch", "finally":
 		return nil
 	}
 	return w.chained(app, func(*call) {})
+}
+
+// runNestHooks runs the start-up hooks of the classes that are given the HTTP adapter.
+func (w *web) runNestHooks() {
+	for _, c := range slices.Clone(w.classes) {
+		constructor, ok := option(&c.methods, "constructor").(*function)
+		if !ok || len(w.nests) == 0 {
+			continue
+		}
+		at := slices.IndexFunc(constructor.parameters(), func(p *node) bool { return strings.Contains(p.Field("type").String(), "HttpAdapterHost") })
+		if at < 0 {
+			continue
+		}
+		args := make([]value, len(constructor.parameters()))
+		args[at] = (&object{open: true}).set("httpAdapter", w.nests[0].adapter)
+		this := w.construct(c, &call{args: args, place: c.place()})
+		for _, name := range []string{"onModuleInit", "onApplicationBootstrap"} {
+			w.invoke(w.member(this, name), &call{this: this, place: c.place()})
+		}
+	}
 }
 
 func (w *web) setting(c *call) value {
@@ -95,9 +119,13 @@ func (w *web) setting(c *call) value {
 }
 
 // visit follows one of a module's imports.
-func (app *nestApp) visit(imported value, owner *class) {
+func (app *nestApp) visit(imported value) {
 	w := app.web
 	switch imported := imported.(type) {
+	case *choice:
+		for _, module := range imported.options {
+			app.visit(module)
+		}
 	case *class:
 		if declared, ok := w.classDecorators(imported).find(nestCommon, "Module"); ok && !app.seen[imported] {
 			app.seen[imported] = true
@@ -107,7 +135,7 @@ func (app *nestApp) visit(imported value, owner *class) {
 		if !app.seen[imported] {
 			app.seen[imported] = true
 			dynamic, _ := option(imported, "module").(*class)
-			app.visit(option(imported, "module"), owner)
+			app.visit(option(imported, "module"))
 			app.include(imported, dynamic)
 		}
 	case *foreign:
@@ -115,7 +143,7 @@ func (app *nestApp) visit(imported value, owner *class) {
 		case imported.is(nestCommon, "forwardRef"):
 			if !app.seen[imported] {
 				app.seen[imported] = true
-				app.visit(w.resolved(imported.call.arg(0)), owner)
+				app.visit(w.resolved(imported.call.arg(0)))
 			}
 		case strings.HasPrefix(imported.name, "RouterModule.") && imported.call != nil:
 			app.placeModules(imported.call.arg(0), "", 0)
@@ -123,11 +151,14 @@ func (app *nestApp) visit(imported value, owner *class) {
 			// A module of the project may inherit its forRoot from a library, or be an argument of one.
 			for _, v := range append(flatten(option(imported.call.arg(0), "imports")), imported.call.this, imported.call.arg(0)) {
 				if c, ok := v.(*class); ok {
-					app.visit(c, owner)
+					app.visit(c)
 				}
 			}
 		}
-	case nil, unread:
+	case unread:
+		w.gap(app.place, imported.reason)
+		w.uncertain = true
+	case nil:
 		w.uncertain = true
 	}
 }
@@ -146,7 +177,7 @@ func (app *nestApp) include(metadata value, module *class) {
 		}
 	}
 	for _, imported := range flatten(option(metadata, "imports")) {
-		app.visit(imported, module)
+		app.visit(imported)
 	}
 }
 
@@ -218,6 +249,11 @@ func pathsOrRoot(v value) []string {
 }
 
 func (app *nestApp) serve() {
+	// A second copy that never starts is made only to read settings, or to write documents.
+	root, isClass := app.root.(*class)
+	if isClass && !app.started && slices.ContainsFunc(app.web.nests, func(other *nestApp) bool { return other.started && other.root == value(root) }) {
+		return
+	}
 	for _, controller := range slices.Clone(app.web.classes) {
 		for _, module := range app.controllers[controller] {
 			for _, h := range app.web.handlersOf(controller) {

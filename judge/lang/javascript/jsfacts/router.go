@@ -125,7 +125,7 @@ func (r *router) member(name string) value {
 			if len(c.args) < 2 {
 				return r.web.member(&r.settings, spell(c.arg(0)))
 			}
-			if method != contract.AnyMethod || !passesOn(c) {
+			if !isMiddleware(method, c) {
 				r.add(entry{method: method, paths: pathsOf(c.arg(0)), place: c.place})
 			}
 			return r
@@ -152,6 +152,13 @@ func (r *router) member(name string) value {
 	return nil
 }
 
+func isMiddleware(method string, c *call) bool {
+	if f, ok := c.arg(len(c.args) - 1).(*foreign); ok {
+		return f.module == "cors"
+	}
+	return method == contract.AnyMethod && passesOn(c)
+}
+
 // passesOn reports whether a call's last handler is middleware: it takes `next`, and calls it bare.
 func passesOn(c *call) bool {
 	handler, ok := c.arg(len(c.args) - 1).(*function)
@@ -176,7 +183,7 @@ func (r *router) use(c *call) {
 		paths, handlers = pathsOf(c.arg(0)), flatten(c.args[1:]...)
 	case nil, *foreign:
 		// What stands before a router is its path, unless a library made it.
-		if f, ok := first.(*foreign); len(c.args) > 1 && (!ok && !namesMiddleware(c) || ok && (f.call == nil && f.module == "" || lastName(f.name) == "get()")) {
+		if f, ok := first.(*foreign); len(c.args) > 1 && (!ok && !namesMiddleware(c) || ok && mayBePath(f)) {
 			paths, handlers = []string{hole}, handlers[1:]
 		}
 	}
@@ -219,6 +226,12 @@ func (r *router) delegate(handler *function, paths []string, c *call) {
 }
 
 var pathName = regexp.MustCompile(`(?i)path|prefix|url|base|root|mount|route\b|api|endpoint|\+`)
+
+// mayBePath tells a setting from a library's middleware.
+func mayBePath(f *foreign) bool {
+	name := lastName(f.name)
+	return f.call == nil && f.module == "" || name == "get()" || !strings.HasSuffix(name, "()") && pathName.MatchString(name)
+}
 
 // namesMiddleware judges by its source whether an unknown first argument is no path.
 func namesMiddleware(c *call) bool {

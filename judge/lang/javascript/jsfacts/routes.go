@@ -37,6 +37,7 @@ func readRoutes(p *project) contract.Facts {
 	files := w.candidates()
 	w.run(files)
 	w.explore()
+	w.runNestHooks()
 	w.serve(files)
 	return contract.Facts{Routes: w.routes, Gaps: w.gaps}
 }
@@ -53,13 +54,21 @@ var (
 func (w *web) fileRoutes() {
 	for _, file := range w.Paths {
 		if servedFile.MatchString(file) && w.mentions(file, "next", "function GET", "function POST", "const GET", "const POST") && !w.mentions(file, "express", "fastify") {
-			gap := contract.Gap{Kind: contract.Routes, Reason: "routes that are named by their files are not read", Place: contract.Place{File: file, Line: 1}}
-			if strings.Contains(file, "pages/api/") || strings.Contains(file, "app/api/") {
-				gap.Prefix = "/api"
-			}
-			w.gaps = append(w.gaps, gap)
+			w.emit("", servedFolder(file)+hole, "routes that are named by their files are not read", contract.Place{File: file, Line: 1})
 		}
 	}
+}
+
+var routesRoot = regexp.MustCompile(`(?:^|/)(?:app|pages|routes)(/.*)`)
+
+// servedFolder is the path of a file's folder, without its groups and up to its first parameter.
+func servedFolder(file string) string {
+	below := routesRoot.FindStringSubmatch(path.Dir(file))
+	if below == nil {
+		return ""
+	}
+	fixed, _, _ := strings.Cut(below[1], "[")
+	return joinPaths(slices.DeleteFunc(strings.Split(fixed, "/"), func(name string) bool { return strings.IndexAny(name, "(@") == 0 })...)
 }
 
 // candidates lists the files that start an application, their importers, and those that may add to one.

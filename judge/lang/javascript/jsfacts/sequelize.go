@@ -1,235 +1,250 @@
 package jsfacts
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/jinzhu/inflection"
+
 	"lattice/judge/contract"
 )
 
-// database collects Sequelize's models. It also stands for every connection.
-type database struct {
-	composite
-	*machine
-	// defaults are the connection's `define` options.
-	defaults     object
-	models       []*model
-	byClass      map[*class]*model
-	registry     object
-	associations []association
-}
-
-// model is a definition as it was given, and then the table that it comes to.
-type model struct {
-	name                string
-	class               *class
-	attributes, options *object
-	place               contract.Place
-	keepsID             bool
-	// references has the attributes that @ForeignKey ties to another model.
-	references map[*class]string
-}
-
-type association struct {
-	kind                    string
-	source, target, options value
-	place                   contract.Place
-}
+const sequelizeModule = "sequelize"
 
 var (
-	mayDefine    = regexp.MustCompile(`\.(define|init)\s*[(<]|new Sequelize|SequelizeModule\.forRoot`)
-	mayAssociate = regexp.MustCompile(`\.(belongsTo|belongsToMany|hasOne|hasMany)\(`)
+	// mayModel chooses the files and functions to look into. The syntax decides what they hold.
+	mayModel = regexp.MustCompile(`\.(define|init)\s*[(<]|\.(belongsTo|belongsToMany|hasMany|hasOne)\s*\(|new \S*Sequelize\(`)
+	capital  = regexp.MustCompile(`\B[A-Z]`)
+	// sequelizeTypes has the types that are alike in all databases, and sequelizeFamilies those that are not.
+	sequelizeTypes = map[string]string{
+		"STRING": "varchar", "CHAR": "char", "TEXT": "text", "INTEGER": "integer", "BIGINT": "bigint", "SMALLINT": "smallint", "TINYINT": "tinyint",
+		"MEDIUMINT": "mediumint", "FLOAT": "float", "DOUBLE": "double precision", "REAL": "real", "DECIMAL": "decimal", "BOOLEAN": "boolean",
+		"DATEONLY": "date", "TIME": "time", "JSON": "json", "JSONB": "jsonb",
+	}
+	sequelizeFamilies = map[string]contract.Family{"DATE": contract.Time, "UUID": contract.Text, "BLOB": contract.Bytes}
 )
 
-func isSequelize(v value) bool {
-	f, ok := v.(*foreign)
-	return ok && slices.Contains([]string{"sequelize", "sequelize-typescript", "@sequelize/core", "@nestjs/sequelize"}, f.module)
+// sequelize collects models as they are defined, and makes tables of them once all are known.
+type sequelize struct {
+	*machine
+	// defaults are the connection's options for every model.
+	defaults     object
+	models       []*sequelizeModel
+	byValue      map[*object]*sequelizeModel
+	byName       map[string]*sequelizeModel
+	associations []*call
+	followed     map[*node]bool
+}
+
+type sequelizeModel struct {
+	draft
+	name                string
+	attributes, options value
+	// automaticKey means that it has the id which Sequelize adds.
+	automaticKey bool
 }
 
 func readSequelize(p *project) contract.Facts {
-	if len(p.mentioning("equelize")) == 0 {
+	if len(p.mentioning(sequelizeModule, "Sequelize")) == 0 {
 		return contract.Facts{}
 	}
-	d := &database{byClass: map[*class]*model{}, registry: object{open: true}}
-	d.machine = newMachine(p, contract.Tables, d)
-	d.unsupported("@sequelize/core")
-	d.run(slices.DeleteFunc(p.mentioning("equelize", "DataTypes", ".belongsTo", ".hasOne", ".hasMany"), func(file string) bool {
-		return !mayDefine.Match(p.content(file)) && !mayAssociate.Match(p.content(file)) && !p.mentions(file, "@Table")
-	}))
-	for i := 0; i < len(d.classes); i++ {
-		d.declareClass(d.classes[i])
+	r := &sequelize{byValue: map[*object]*sequelizeModel{}, byName: map[string]*sequelizeModel{}, followed: map[*node]bool{}}
+	r.machine = newMachine(p, contract.Tables, r)
+	files := slices.DeleteFunc(p.mentioning(sequelizeModule, "Sequelize", "DataTypes", ".belongsTo", ".hasMany", ".hasOne"), func(file string) bool {
+		return !mayModel.Match(p.content(file))
+	})
+	r.run(files)
+	r.exploreUnrun()
+	r.visit(p.mentioning("define:"), func(n *node, in *module) {
+		if setting := n.Field("value"); len(r.defaults.keys) == 0 && n.Field("key").String() == "define" && hasKey(setting, "underscored", "freezeTableName", "timestamps") {
+			r.defaults.merge(r.eval(setting, in.scope))
+		}
+	})
+	r.visit(files, func(n *node, in *module) {
+		if method := methodCalled(n); !r.followed[n] && (method == "define" || method == "init") && strings.Contains(n.Text, "DataTypes.") {
+			r.gap(in.place(n), "this model's definition could not be followed")
+		}
+	})
+	for _, model := range r.models {
+		r.build(model)
 	}
-	d.explore(mayDefine)
-	d.explore(mayAssociate)
-	tables := d.tables()
-	return contract.Facts{Tables: tables, Gaps: d.gaps}
+	r.associate()
+	var tables []contract.Table
+	for _, model := range r.models {
+		tables = append(tables, model.finish())
+	}
+	r.unmodelled(tables)
+	return r.tableFacts(tables)
 }
 
-// explore calls what a loader would, with the arguments that the parameters' names ask for.
-func (d *database) explore(sought *regexp.Regexp) {
-	d.unrun(&d.closures, func(f *function) {
-		if !sought.MatchString(f.node.Text) {
-			return
+// exploreUnrun passes over the associations that a model replaced before its loader ran them.
+func (r *sequelize) exploreUnrun() {
+	associated := map[*scope]bool{}
+	for model := range r.byValue {
+		if f, ok := option(model, "associate").(*function); ok && r.usage[f.node].calls > 0 && f.owner == nil && f.scope.parent != nil {
+			associated[f.scope] = true
 		}
-		c := &call{place: f.place()}
-		if f.owner != nil && has(f.node, "static") {
-			c.this = f.owner
+	}
+	r.unrun(&r.closures, func(f *function) {
+		if !associated[f.scope] {
+			r.explore(f)
 		}
-		for _, parameter := range f.parameters() {
-			switch name, _, _ := strings.Cut(parameter.Text, ":"); {
-			case name == "Sequelize", strings.Contains(strings.ToLower(name), "type"):
-				c.args = append(c.args, &foreign{module: "sequelize"})
-			case strings.Contains(name, "odels"), strings.HasPrefix(name, "{"), sought == mayAssociate && name == "db":
-				c.args = append(c.args, &d.registry)
-			case slices.Contains([]string{"sequelize", "db", "connection", "conn", "database"}, name):
-				c.args = append(c.args, d)
-			default:
-				c.args = append(c.args, nil)
-			}
-		}
-		d.enter(f, c)
 	})
 }
 
-func (d *database) member(name string) value {
-	switch name {
-	case "define":
-		return builtin(func(c *call) value { return d.define(nil, c.arg(0), c.arg(1), c.arg(2), c.place) })
-	case "models":
-		return &d.registry
-	case "model":
-		return builtin(func(c *call) value { return d.machine.member(&d.registry, spell(c.arg(0))) })
-	case "import":
-		return builtin(func(c *call) value {
-			return d.invoke(defaultOf(d.require(d.load(c.place.File), c.arg(0))), c.with(d, &foreign{module: "sequelize"}))
-		})
+// explore runs a function that only a loader would call. Its parameters stand for the connection, the types or the models.
+func (r *sequelize) explore(f *function) {
+	if !mayModel.MatchString(f.node.Text) {
+		return
 	}
-	return &foreign{module: "sequelize", name: "connection." + name}
+	c := &call{place: f.place()}
+	if f.owner != nil && has(f.node, "static") {
+		c.this = f.owner
+	}
+	for range f.parameters() {
+		c.args = append(c.args, &foreign{module: sequelizeModule, name: "given"})
+	}
+	r.enter(f, c)
 }
 
-func (d *database) intercept(callee value, c *call) value {
-	method := c.node.Field("function").Field("property").String()
+func methodCalled(n *node) string { return unwrap(n.Field("function")).Field("property").String() }
+
+func (r *sequelize) intercept(callee value, c *call) value {
 	f, _ := callee.(*foreign)
-	owner, _ := c.this.(*class)
-	attributes, hasAttributes := c.arg(1).(*object)
-	switch {
-	case isSequelize(callee) && (f.name == "" || f.name == "Sequelize" || strings.HasPrefix(f.name, "SequelizeModule.forRoot")):
-		for _, arg := range c.args {
-			d.defaults.merge(option(arg, "define")).merge(option(d.resolved(option(arg, "useFactory")), "define"))
+	ofSequelize := f != nil && f.module == sequelizeModule
+	switch method := methodCalled(c.node); {
+	case ofSequelize && c.node.Is("new_expression"):
+		r.defaults.merge(option(c.arg(len(c.args)-1), "define"))
+	case method == "define" && len(c.args) > 1 && (ofSequelize || strings.Contains(c.node.Text, "DataTypes.") || strings.Contains(strings.ToLower(c.node.Text), sequelizeModule)):
+		defined := (&object{open: true}).set("name", c.arg(0)).set("prototype", &object{})
+		r.define(defined, spell(c.arg(0)), c.arg(1), c.arg(2), c)
+		return defined
+	case method == "init":
+		if model, ok := c.this.(*class); ok && (ofSequelize || !isAbsent(option(c.arg(1), sequelizeModule))) {
+			r.define(&model.statics, spellOr(option(c.arg(1), "modelName"), model.name), c.arg(0), c.arg(1), c)
+			r.byName[model.name] = cmp.Or(r.byName[model.name], r.byValue[&model.statics])
+			return model
 		}
-		return d
-	case isSequelize(callee) && method == "init" && owner != nil:
-		return d.define(owner, either(option(c.arg(1), "modelName"), absent{}), c.arg(0), c.arg(1), c.place)
-	case method == "define" && hasAttributes && slices.ContainsFunc(attributes.keys, func(key string) bool {
-		return isSequelize(option(attributes, key)) || isSequelize(option(option(attributes, key), "type"))
-	}):
-		return d.define(nil, c.arg(0), c.arg(1), c.arg(2), c.place)
-	case mayAssociate.MatchString("." + method + "("):
-		d.effects++
-		d.associations = append(d.associations, association{method, c.this, c.arg(0), c.arg(1), c.place})
-	case method == "removeAttribute" && d.byClass[owner] != nil:
-		defined := d.byClass[owner]
-		defined.attributes.set(spell(c.arg(0)), absent{})
-		defined.keepsID = defined.keepsID && c.arg(0) != text("id")
-	case method == "scope", method == "unscoped":
-		return c.this
+	case method == "belongsTo", method == "belongsToMany", method == "hasMany", method == "hasOne", method == "removeAttribute":
+		r.effects++
+		r.associations = append(r.associations, c)
 	}
 	return nil
 }
 
-func (d *database) define(c *class, name, attributes, options value, place contract.Place) value {
-	d.effects++
-	if c == nil {
-		c = &class{name: spell(name), scope: &scope{}}
-		c.statics.set("name", name).set("prototype", &c.methods)
-		c.scope.vars.set("super", &foreign{module: "sequelize", name: "Model"})
+func (r *sequelize) define(identity *object, name string, attributes, options value, c *call) {
+	r.effects++
+	r.followed[c.node] = true
+	model := r.byName[name]
+	if model == nil || model.Place != c.place {
+		model = &sequelizeModel{draft: newDraft("", sequelizeModule, c.place), name: name}
+		r.models = append(r.models, model)
 	}
-	defined := &model{
-		name: spellOr(name, c.name), class: c, attributes: (&object{}).merge(attributes), options: (&object{}).merge(options),
-		place: place, keepsID: true, references: map[*class]string{},
-	}
-	// A loader and a direct call may both define it.
-	if earlier, ok := option(&d.registry, defined.name).(*class); ok && d.byClass[earlier].place == place {
-		d.byClass[c] = d.byClass[earlier]
-		return c
-	}
-	c.statics.set("name", text(defined.name)).set("sequelize", d)
-	d.models, d.byClass[c] = append(d.models, defined), defined
-	d.registry.set(defined.name, c)
-	return c
+	model.attributes, model.options = attributes, options
+	r.byValue[identity], r.byName[name] = model, model
 }
 
-// declareClass turns the decorators of sequelize-typescript into a plain definition.
-func (d *database) declareClass(c *class) {
-	const library = "sequelize-typescript"
-	declared, ok := d.classDecorators(c).find(library, "Table")
-	if !ok {
+// spelled is a name as the model's options have it in the database.
+func (s *sequelizeModel) spelled(name string) string {
+	if isTrue(option(s.options, "underscored")) {
+		return strings.ToLower(capital.ReplaceAllStringFunc(name, func(letter string) string { return "_" + letter }))
+	}
+	return name
+}
+
+func (r *sequelize) build(model *sequelizeModel) {
+	options := (&object{}).merge(&r.defaults).merge(model.options)
+	attributes := (&object{}).merge(model.attributes)
+	model.options, model.Partial = options, attributes.open || options.open
+	switch model.Name = spellOr(option(options, "tableName"), ""); {
+	case model.Name != "":
+	case options.open:
+		model.Name = hole
+	case isTrue(option(options, "freezeTableName")):
+		model.Name = model.name
+	default:
+		model.Name = model.spelled(inflection.Plural(model.name))
+	}
+	groups := map[string]int{}
+	for _, field := range attributes.keys {
+		attribute := attributes.slots[field].get()
+		if !model.attribute(field, attribute, cmp.Or(attributes.slots[field].place, model.Place)) {
+			continue
+		}
+		if isTrue(option(attribute, "primaryKey")) {
+			model.PrimaryKey = append(model.PrimaryKey, field)
+		}
+		if unique := option(attribute, "unique"); isTrue(unique) {
+			// Fields that give the same name share one key.
+			group, _ := option(unique, "name").(text)
+			if name, ok := unique.(text); ok {
+				group = name
+			}
+			if _, seen := groups[string(group)]; !seen || group == "" {
+				groups[string(group)], model.Unique = len(model.Unique), append(model.Unique, nil)
+			}
+			model.Unique[groups[string(group)]] = append(model.Unique[groups[string(group)]], field)
+		}
+	}
+	for _, index := range itemsOf(option(options, "indexes")) {
+		if isTrue(option(index, "unique")) && isAbsent(option(index, "where")) {
+			model.Unique = append(model.Unique, spellAll(option(index, "fields")))
+		}
+	}
+	if model.PrimaryKey == nil && !attributes.open {
+		model.automaticKey, model.PrimaryKey = true, []string{"id"}
+		model.add("id", contract.Column{Name: "id", Type: "integer", Place: model.Place})
+	}
+	model.timestamps()
+}
+
+func (s *sequelizeModel) timestamps() {
+	automatic := func(key string, column contract.Column) {
+		if name, ok := option(s.options, key).(text); ok {
+			key = string(name)
+		}
+		if column.Name, column.Place = s.spelled(key), s.Place; s.names[key] == "" && option(s.options, key) != boolean(false) {
+			s.add(key, column)
+		}
+	}
+	if isTrue(option(s.options, "version")) {
+		automatic("version", contract.Column{Type: "integer", Nullable: new(false)})
+	}
+	if option(s.options, "timestamps") == boolean(false) {
 		return
 	}
-	options := &object{}
-	lineage, base := c.lineage()
-	for _, owner := range slices.Backward(lineage) {
-		inherited, _ := d.classDecorators(owner).find(library, "Table")
-		options.merge(inherited.arg(0))
-	}
-	d.define(c, option(options, "modelName"), absent{}, options, declared.place)
-	defined := d.byClass[c]
-	defined.attributes.open = !isSequelize(base)
-	for _, member := range c.allMembers() {
-		attribute, isColumn := &object{}, false
-		for _, applied := range d.memberDecorators(member) {
-			if applied.module != library {
-				continue
-			}
-			switch first := applied.arg(0); applied.name {
-			case "Column":
-				if isColumn = true; isSequelize(first) || isPrimitive(first) && !isAbsent(first) {
-					attribute.set("type", first)
-				} else {
-					attribute.merge(first)
-				}
-			case "PrimaryKey":
-				attribute.set("primaryKey", boolean(true))
-			case "AllowNull":
-				attribute.set("allowNull", boolean(first != boolean(false)))
-			case "Unique":
-				if isAbsent(first) {
-					first = boolean(true)
-				}
-				attribute.set("unique", first)
-			case "CreatedAt", "UpdatedAt", "DeletedAt":
-				defined.options.set("timestamps", boolean(true)).set(strings.ToLower(applied.name[:1])+applied.name[1:], text(member.name))
-				if applied.name == "DeletedAt" {
-					defined.options.set("paranoid", boolean(true))
-				}
-			case "ForeignKey":
-				if target, ok := d.resolved(first).(*class); ok && defined.references[target] == "" {
-					defined.references[target] = member.name
-				}
-			case "BelongsTo", "HasOne", "HasMany", "BelongsToMany":
-				d.associateMember(c, member.name, applied)
-			}
-		}
-		if isColumn {
-			attribute.set("family", text(familyOf(member.node)))
-			defined.attributes.put(member.name, &slot{held: attribute, place: member.owner.scope.module.place(member.node)})
-		}
+	automatic("createdAt", contract.Column{Family: contract.Time, Nullable: new(false)})
+	automatic("updatedAt", contract.Column{Family: contract.Time, Nullable: new(false)})
+	if isTrue(option(s.options, "paranoid")) {
+		automatic("deletedAt", contract.Column{Family: contract.Time, Nullable: new(true)})
 	}
 }
 
-func (d *database) associateMember(c *class, name string, applied decorator) {
-	options, positional := (&object{}).set("as", text(name)), []string{"foreignKey"}
-	if applied.name == "BelongsToMany" {
-		positional = []string{"through", "foreignKey", "otherKey"}
+// attribute reports whether it adds a column.
+func (s *sequelizeModel) attribute(field string, attribute value, place contract.Place) bool {
+	column := contract.Column{Name: spellOr(option(attribute, "field"), s.spelled(field)), Place: place}
+	dataType := attribute
+	if options, ok := attribute.(*object); ok {
+		dataType = option(options, "type")
 	}
-	for i, key := range positional {
-		if _, ok := applied.arg(i + 1).(*object); ok {
-			options.merge(applied.arg(i + 1))
-		} else if !isAbsent(applied.arg(i + 1)) {
-			options.set(key, applied.arg(i+1))
+	if f, ok := dataType.(*foreign); ok {
+		for part := range strings.SplitSeq(strings.ReplaceAll(f.name, "()", ""), ".") {
+			if part == "VIRTUAL" {
+				return false
+			}
+			column.Type, column.Family = cmp.Or(column.Type, sequelizeTypes[part]), cmp.Or(column.Family, sequelizeFamilies[part])
+		}
+		if strings.Contains(f.name, "()") && f.call != nil && column.Type != "" {
+			column.Length, column.Scale = integer(f.call.arg(0)), integer(f.call.arg(1))
+		} else if column.Type == "varchar" {
+			column.Length = 255
 		}
 	}
-	kind := strings.ToLower(applied.name[:1]) + applied.name[1:]
-	d.associations = append(d.associations, association{kind, c, d.resolved(applied.arg(0)), options, applied.place})
+	// Migrations make the table, and a model often leaves out what they forbid.
+	if allowed, ok := option(attribute, "allowNull").(boolean); ok {
+		column.Nullable = new(bool(allowed))
+	}
+	return s.add(field, column)
 }

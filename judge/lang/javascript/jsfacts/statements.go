@@ -181,11 +181,11 @@ func (m *machine) iterate(n *node, s *scope, f *frame) flow {
 		subject = entries(subject, func(key, _ value) value { return key })
 	}
 	for _, item := range itemsOf(subject) {
-		inner, ended := s.inner(), goesOn
+		inner := s.inner()
 		m.bind(n.Field("left"), item, inner)
 		if item == nil {
 			m.perhaps(func() { m.exec(n.Field("body"), inner, f) })
-		} else if ended = m.exec(n.Field("body"), inner, f); ended == returns {
+		} else if ended := m.exec(n.Field("body"), inner, f); ended == returns {
 			return returns
 		} else if ended == breaks {
 			break

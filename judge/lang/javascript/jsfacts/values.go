@@ -2,6 +2,7 @@ package jsfacts
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,8 +20,9 @@ const hole = "\x00"
 
 // The sizes past which a value is no longer followed.
 const (
-	maxText  = 4 << 10
-	maxItems = 20_000
+	maxText    = 4 << 10
+	maxItems   = 20_000
+	maxOptions = 50
 )
 
 type (
@@ -53,6 +55,39 @@ type pattern struct {
 	compiled *regexp.Regexp
 }
 
+// choice is one of several classes, functions or routers, as an unknown condition decides.
+type choice struct {
+	composite
+	options []value
+}
+
+// optionsOf is empty for a value that cannot be part of a choice.
+func optionsOf(v value) []value {
+	switch v := v.(type) {
+	case *choice:
+		return v.options
+	case *class, *function, *router:
+		return []value{v}
+	}
+	return nil
+}
+
+func choiceOf(first, second []value) value {
+	options := slices.Clone(first)
+	for _, option := range second {
+		if !slices.Contains(options, option) {
+			options = append(options, option)
+		}
+	}
+	switch {
+	case len(options) == 1:
+		return options[0]
+	case len(options) > maxOptions:
+		return nil
+	}
+	return &choice{options: options}
+}
+
 type list struct {
 	composite
 	items []value
@@ -78,7 +113,7 @@ func itemsOf(v value) []value {
 	return []value{nil}
 }
 
-// flatten lists a value, or the items of nested lists.
+// flatten lists a value, or the items of nested lists and the options of choices.
 func flatten(values ...value) []value {
 	var flat []value
 	seen := map[*list]bool{}
@@ -88,6 +123,8 @@ func flatten(values ...value) []value {
 			if inner, ok := item.(*list); ok && !seen[inner] {
 				seen[inner] = true
 				visit(inner.items)
+			} else if several, isChoice := item.(*choice); isChoice {
+				flat = append(flat, several.options...)
 			} else if !ok && !isAbsent(item) {
 				flat = append(flat, item)
 			}
@@ -310,6 +347,8 @@ func either(a, b value) value {
 		return b
 	case isAbsent(b), isPrimitive(a) && isPrimitive(b) && a == b:
 		return a
+	case optionsOf(a) != nil && optionsOf(b) != nil:
+		return choiceOf(optionsOf(a), optionsOf(b))
 	}
 	first, isList := a.(*list)
 	second, bothLists := b.(*list)

@@ -84,6 +84,10 @@ func (m *machine) builtin(f *foreign, c *call) (result value, ok bool) {
 		return m.find(spell(arg(0)), c.File), true
 	case "re.sub":
 		return substitute(spell(arg(0)), spell(arg(1)), spell(arg(2))), true
+	case "re.split", "re.findall":
+		return m.pieces(f.name, spell(arg(0)), spell(arg(1))), true
+	case "inflection.underscore", "pydantic.alias_generators.to_snake":
+		return text(snakeCase(spell(arg(0)))), true
 	}
 	return nil, false
 }
@@ -140,26 +144,9 @@ func (m *machine) zip(lists ...value) value {
 }
 
 var (
-	groupNumber = regexp.MustCompile(`\\(\d)`)
-	innerUpper  = regexp.MustCompile(`\B[A-Z]`)
 	percentSlot = regexp.MustCompile(`%(?:\((\w+)\))?([-\d.]*)([a-z%])`)
 	formatSlot  = regexp.MustCompile(`\{\{|\}\}|\{[^{}]*\}`)
 )
-
-// substitute is re.sub, which projects use to make table names of class names.
-func substitute(pattern, replacement, subject string) value {
-	if hasHole(pattern+replacement+subject) || len(replacement) > 16 {
-		return nil
-	}
-	if pattern == "(?<!^)(?=[A-Z])" {
-		return newText(innerUpper.ReplaceAllString(subject, replacement+"${0}"))
-	}
-	compiled, err := regexp.Compile(pattern)
-	if err != nil {
-		return nil
-	}
-	return newText(compiled.ReplaceAllString(subject, groupNumber.ReplaceAllString(replacement, "$${$1}")))
-}
 
 func (m *machine) interpolate(template string, with value) value {
 	c := &call{args: m.items(with), named: &dict{}}
@@ -244,17 +231,14 @@ func (m *machine) textMethod(self, name string, c *call) value {
 	case hasHole(self):
 	case name == "replace" && len(second) < maxDotted:
 		return newText(strings.ReplaceAll(self, first, second))
+	case name == "isupper":
+		return boolean(isConstantName(self))
 	case name == "startswith":
 		return boolean(strings.HasPrefix(self, first))
 	case name == "endswith":
 		return boolean(strings.HasSuffix(self, first))
 	case name == "split" && second == "":
-		parts := &list{}
-		for part := range strings.SplitSeq(self, first) {
-			parts.add(text(part))
-		}
-		m.fuel -= len(parts.items)
-		return parts
+		return m.textList(strings.Split(self, first))
 	}
 	return nil
 }

@@ -70,7 +70,7 @@ func speaksOfErrors(name string) bool {
 // namesCodes reports whether the name of a constant, class or table is that of error codes.
 func namesCodes(name string) bool {
 	lower := strings.ToLower(name)
-	if !strings.HasPrefix(lower, "err_") && hasWord(name, "max min length size ttl limit count prefix key format level msg message exit log base offset template") {
+	if !strings.HasPrefix(lower, "err_") && hasWord(name, "max min length size ttl limit count prefix key format level msg message exit log base offset template view") {
 		return false
 	}
 	return speaksOfErrors(name) || strings.HasPrefix(lower, "code_") || among(lower, "code codes") ||
@@ -110,7 +110,9 @@ func (b codebook) member(declared member, owner *class) {
 	file := strings.TrimSuffix(path.Base(moduleOf(declared.File)), "s")
 	inCodebook := speaksOfErrors(file) || file == "code"
 	inGroup := owner != nil && namesCodes(owner.name) && (owner.isEnum() || isConstantName(name) || len(owner.libraryBases()) == 0 && declared.annotation == nil)
-	named := inGroup || (namesCodes(name) || b.raised[name]) && (owner == nil || isConstantName(name) || owner.isEnum())
+	// A member that is only called ERROR is a level or a state.
+	isState := owner != nil && among(strings.ToLower(name), "error fail failure exception")
+	named := inGroup || (namesCodes(name) && !isState || b.raised[name]) && (owner == nil || isConstantName(name) || owner.isEnum())
 	if !named && !isConstantName(name) && (owner == nil || !owner.isEnum()) {
 		return
 	}

@@ -33,7 +33,7 @@ func (m *machine) eval(n *node, s *scope) value {
 		}
 	case "true", "false":
 		return boolean(n.Is("true"))
-	case "none":
+	case "none", "ellipsis":
 		return none{}
 	case "parenthesized_expression", "await", "type":
 		return m.eval(n.First(), s)
@@ -281,6 +281,9 @@ func (m *machine) compare(n *node, s *scope) value {
 			return boolean((left == right) != negated)
 		}
 	case "in", "not in":
+		if is[text](right) && isExact(right) && is[text](left) && isExact(left) {
+			return boolean(strings.Contains(spell(right), spell(left)) != negated)
+		}
 		if items := m.elements(right); isExact(left) && !slices.ContainsFunc(items, func(item value) bool { return !isExact(item) }) {
 			return boolean(slices.Contains(items, left) != negated)
 		}

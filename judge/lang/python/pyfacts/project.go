@@ -104,7 +104,9 @@ func (p *project) locate(dotted, file string) (name string, ok bool) {
 	for _, inPackage := range []bool{false, true} {
 		for i, root := range roots {
 			name := path.Join(root, relative)
-			if p.exists(name) && name != moduleOf(file) && p.isPackage(root) == inPackage && (!inPackage || nested || i < own || p.isPackage(name)) {
+			// Only a top package imports from itself. Any other module means a library of its name.
+			meansLibrary := name == moduleOf(file) && (inPackage || !p.isPackage(name))
+			if p.exists(name) && !meansLibrary && p.isPackage(root) == inPackage && (!inPackage || nested || i < own || p.isPackage(name)) {
 				return name, true
 			}
 		}

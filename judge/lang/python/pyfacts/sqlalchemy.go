@@ -1,7 +1,6 @@
 package pyfacts
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -102,13 +101,21 @@ func (a alchemy) model(c *class) *table {
 	if is[*function](a.declared("__tablename__", c.lineage()...)) {
 		name = a.force(a.attribute(c, "__tablename__"))
 	}
+	if !is[none](a.declared("__table_args__", own...)) {
+		for _, constraint := range a.items(a.attribute(c, "__table_args__")) {
+			a.constrain(t, a.object(constraint))
+		}
+	}
+	// Flask-SQLAlchemy keeps a subclass without a key in its parent's table, whatever name it states.
+	isFlask := c.extends("flask_sqlalchemy", "Model")
+	shares := isFlask && mapped != nil && len(t.PrimaryKey) == 0
 	switch {
-	case !is[none](name):
+	case !is[none](name) && !shares:
 		t.Name = spell(name)
 	case isSQLModel:
 		t.Name = strings.ToLower(c.name)
-	case c.extends("flask_sqlalchemy", "Model") && (mapped == nil || len(t.PrimaryKey) > 0):
-		t.Name = strings.TrimLeft(strings.ToLower(wordStart.ReplaceAllString(acronymEnd.ReplaceAllString(c.name, "${1}_$2"), "${1}_$2")), "_")
+	case isFlask && !shares:
+		t.Name = strings.TrimLeft(snakeCase(c.name), "_")
 	case mapped != nil:
 		shared := a.tables[mapped]
 		for _, added := range t.Columns {
@@ -121,20 +128,9 @@ func (a alchemy) model(c *class) *table {
 	default:
 		return nil
 	}
-	if !is[none](a.declared("__table_args__", own...)) {
-		for _, constraint := range a.items(a.attribute(c, "__table_args__")) {
-			a.constrain(t, a.object(constraint))
-		}
-	}
 	a.tables[c] = t
 	return t
 }
-
-// The places where Flask-SQLAlchemy puts an underscore in a class's name.
-var (
-	wordStart  = regexp.MustCompile(`([a-z0-9])([A-Z])`)
-	acronymEnd = regexp.MustCompile(`([A-Z])([A-Z][a-z])`)
-)
 
 func (a alchemy) isMapped(c *class, isSQLModel bool) bool {
 	if isSQLModel {

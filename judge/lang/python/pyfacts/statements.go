@@ -176,6 +176,9 @@ func (m *machine) elements(v value) []value {
 	if v = m.force(v); is[*list](v) || is[*dict](v) || is[*class](v) {
 		return m.items(v)
 	}
+	if is[text](v) && isExact(v) {
+		return m.textList(strings.Split(spell(v), "")).items
+	}
 	return []value{nil}
 }
 

@@ -14,7 +14,8 @@ const unreadORMs = "peewee tortoise pony.orm ormar piccolo sqlobject gino databa
 func readTables(m *machine) {
 	first := len(m.facts.Tables)
 	modules := m.runWhere(func(file, source string) bool {
-		return !lang.Under(file, "migrations", "alembic") && (mentions(source, unreadORMs+" Table( __table table=True CREATE") ||
+		// The models in a migration are stand-ins for tables as they once were.
+		return !lang.Under(file, "migrations", "alembic") && !strings.Contains(source, "\ndown_revision") && (mentions(source, unreadORMs+" Table( __table table=True CREATE") ||
 			strings.Contains(source, "class ") && (strings.Contains(file, "model") || mentions(source, "Column( Mapped[ mapped_column models.Model django.db db.Model")))
 	})
 	readAlchemy(m)

@@ -61,7 +61,8 @@ var libraryURLs = map[string]map[string]string{
 		"login/": "LoginView", "logout/": "LogoutView", "password_change/": "PasswordChangeView", "password_change/done/": "TemplateView",
 		"password_reset/": "PasswordResetView", "password_reset/done/": "TemplateView", "reset/<uidb64>/<token>/": "PasswordResetConfirmView", "reset/done/": "TemplateView",
 	},
-	"rest_framework.urls": {"login/": "LoginView", "logout/": "LogoutView"},
+	"django.conf.urls.i18n": {"setlang/": "FormView"},
+	"rest_framework.urls":   {"login/": "LoginView", "logout/": "LogoutView"},
 }
 
 func (r *routing) libraryPatterns(f *foreign, prefix string, place contract.Place) {

@@ -297,6 +297,15 @@ func (m *machine) texts(v value) []string {
 	return texts
 }
 
+func (m *machine) textList(texts []string) *list {
+	made := &list{}
+	for _, one := range texts {
+		made.add(text(one))
+	}
+	m.fuel -= len(texts)
+	return made
+}
+
 // object is the library's side of a value, or nil.
 func (m *machine) object(v value) *foreign {
 	switch v := m.force(v).(type) {

@@ -59,6 +59,8 @@ func (r *routing) viewMethods(view value) []string {
 				return r.classMethods(v)
 			case v.name == "obtain_auth_token":
 				return []string{"POST"}
+			case v.from("rest_framework", "get_schema_view"):
+				return []string{"GET"}
 			case v.call != nil && len(v.call.args) > 0:
 				if methods := r.required([]value{v.owner, library(v.path)}); !slices.Contains(methods, contract.AnyMethod) {
 					return methods
