@@ -18,7 +18,7 @@ func inspectCommand() *cobra.Command {
 that its code provides. Given one spec file, show what that spec promises.
 It needs no manifest, and runs nothing.`,
 		Example: `  lattice inspect
-  lattice inspect lattice/specs/redeem-coupon/spec.md --json`,
+  lattice inspect lattice/specs/password-reset/spec.md --json`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			view, err := inspect.Path(cmd.Context(), append(args, ".")[0])

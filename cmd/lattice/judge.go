@@ -48,7 +48,7 @@ Exit codes:
   3  the judge could not run`,
 		Example: `  lattice judge
   lattice judge --base release --json-out=verdict.json
-  lattice judge --only spec-lint,ac-coverage --spec redeem-coupon`,
+  lattice judge --only spec-lint,ac-coverage --spec password-reset`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return nil

@@ -39,8 +39,9 @@ func rootCommand() *cobra.Command {
 		Use:   "lattice",
 		Short: "The independent judge of pull requests",
 		Long: `Lattice judges a change under the base branch's rules: it runs the repository's
-commands, and checks that every acceptance criterion which the change owes has
-a test that ran and passed.`,
+commands, and checks that each acceptance criterion has a test that notices
+broken code, that the code matches its specs, and that no test or rule was
+weakened.`,
 		Version:       judge.Version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,

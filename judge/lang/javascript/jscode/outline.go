@@ -11,13 +11,11 @@ import (
 
 var spellings = map[string]string{"===": "==", "!==": "!=", "null": "nil", "undefined": "nil"}
 
-type reader struct{ *lang.Outline }
+type reader struct{ *treesitter.Outliner }
 
 func outline(file *lang.File) *lang.Outline {
-	r, tree := reader{lang.NewOutline(file)}, treesitter.Of(file)
-	for _, comment := range tree.Comments {
-		r.Comments = append(r.Comments, lang.Remark{Text: comment.Text, Line: comment.Line})
-	}
+	r, tree := reader{treesitter.NewOutliner(file)}, treesitter.Of(file)
+	r.Convert = r.convert
 	for local, name := range map[string]string{"process": "process", "global": "globalThis", "globalThis": "globalThis", "expect": "expect"} {
 		r.Alias(local, &lang.Term{Kind: lang.NameTerm, Text: name, Module: name})
 	}
@@ -27,26 +25,7 @@ func outline(file *lang.File) *lang.Outline {
 			r.load(statement)
 		}
 	}
-	return r.Finish(r.term(tree.Root))
-}
-
-func (r reader) term(n *treesitter.Node) *lang.Term {
-	if n == nil {
-		return nil
-	}
-	term := r.convert(n)
-	if term != nil {
-		term.Line, term.Source = n.Line, n.Text
-	}
-	return term
-}
-
-func (r reader) terms(nodes ...*treesitter.Node) []*lang.Term {
-	var list []*lang.Term
-	for _, node := range nodes {
-		list = append(list, r.term(node))
-	}
-	return list
+	return r.Finish(r.Lower(tree.Root))
 }
 
 func block(parts ...*lang.Term) *lang.Term { return lang.NewTerm(lang.BlockTerm, "", parts...) }
@@ -56,7 +35,7 @@ func yields(value *lang.Term) *lang.Term { return block(lang.NewTerm(lang.Return
 func (r reader) convert(n *treesitter.Node) *lang.Term {
 	named := n.Named()
 	of := func(kind lang.TermKind, text string) *lang.Term {
-		return lang.NewTerm(kind, text, r.terms(named...)...)
+		return lang.NewTerm(kind, text, r.LowerAll(named...)...)
 	}
 	switch n.Kind {
 	case "ERROR":
@@ -80,7 +59,7 @@ func (r reader) convert(n *treesitter.Node) *lang.Term {
 	case "string", "template_string":
 		return r.text(n)
 	case "member_expression":
-		object, member := r.term(n.Field("object")), n.Field("property").String()
+		object, member := r.Lower(n.Field("object")), n.Field("property").String()
 		if object.Label() == "globalThis" && member == "process" {
 			return r.Name(member)
 		}
@@ -88,32 +67,32 @@ func (r reader) convert(n *treesitter.Node) *lang.Term {
 	case "expression_statement", "parenthesized_expression", "await_expression", "as_expression", "satisfies_expression",
 		"non_null_expression", "else_clause", "computed_property_name":
 		if len(named) == 1 || strings.HasSuffix(n.Kind, "_expression") {
-			return r.term(n.First())
+			return r.Lower(n.First())
 		}
 	case "call_expression", "new_expression":
 		callee := cmp.Or(n.Field("function"), n.Field("constructor"))
-		call := lang.NewTerm(lang.CallTerm, "", r.terms(append([]*treesitter.Node{callee}, n.Field("arguments").Named()...)...)...)
+		call := lang.NewTerm(lang.CallTerm, "", r.LowerAll(append([]*treesitter.Node{callee}, n.Field("arguments").Named()...)...)...)
 		if (call.Text == "require" || call.Text == "import" || call.Text == "process.getBuiltinModule") && call.Part(1).Is(lang.StringTerm) {
 			return r.module(call.Part(1).Text, n.Line)
 		}
 		return call
 	case "subscript_expression":
-		return lang.NewTerm(lang.IndexTerm, "", r.terms(n.Field("object"), n.Field("index"))...)
+		return lang.NewTerm(lang.IndexTerm, "", r.LowerAll(n.Field("object"), n.Field("index"))...)
 	case "binary_expression", "unary_expression":
 		operator := n.Field("operator").String()
 		if operator == "typeof" && n.First().Is("identifier") {
-			return lang.NewTerm(lang.OperatorTerm, operator, lang.NewTerm(lang.NameTerm, "typeof "+n.First().Text), r.term(n.First()))
+			return lang.NewTerm(lang.OperatorTerm, operator, lang.NewTerm(lang.NameTerm, "typeof "+n.First().Text), r.Lower(n.First()))
 		}
 		return of(lang.OperatorTerm, cmp.Or(spellings[operator], operator))
 	case "assignment_expression", "augmented_assignment_expression":
 		return of(lang.AssignTerm, cmp.Or(n.Field("operator").String(), "="))
 	case "variable_declarator", "field_definition", "public_field_definition":
-		name, value := cmp.Or(n.Field("name"), n.Field("property")), r.term(n.Field("value"))
+		name, value := cmp.Or(n.Field("name"), n.Field("property")), r.Lower(n.Field("value"))
 		r.bind(name, value)
 		return lang.NewTerm(lang.AssignTerm, ":=", lang.NewTerm(lang.NameTerm, name.String()), titled(value, name.String()))
 	case "pair":
-		key := r.term(n.Field("key"))
-		return lang.NewTerm(lang.PairTerm, "", key, titled(r.term(n.Field("value")), key.Label()))
+		key := r.Lower(n.Field("key"))
+		return lang.NewTerm(lang.PairTerm, "", key, titled(r.Lower(n.Field("value")), key.Label()))
 	case "return_statement":
 		return of(lang.ReturnTerm, "")
 	case "throw_statement":
@@ -123,9 +102,9 @@ func (r reader) convert(n *treesitter.Node) *lang.Term {
 	case "array", "object":
 		return of(lang.ListTerm, n.Kind)
 	case "if_statement":
-		return lang.NewTerm(lang.IfTerm, "", r.term(n.Field("condition")), r.body(n.Field("consequence")), r.body(n.Field("alternative")))
+		return lang.NewTerm(lang.IfTerm, "", r.Lower(n.Field("condition")), r.body(n.Field("consequence")), r.body(n.Field("alternative")))
 	case "ternary_expression":
-		return lang.NewTerm(lang.IfTerm, "", r.term(n.Field("condition")), yields(r.term(n.Field("consequence"))), yields(r.term(n.Field("alternative"))))
+		return lang.NewTerm(lang.IfTerm, "", r.Lower(n.Field("condition")), yields(r.Lower(n.Field("consequence"))), yields(r.Lower(n.Field("alternative"))))
 	case "switch_statement":
 		return r.cases(n)
 	case "function_declaration", "function_expression", "generator_function_declaration", "generator_function", "arrow_function", "method_definition":
@@ -159,7 +138,7 @@ func titled(value *lang.Term, name string) *lang.Term {
 }
 
 func (r reader) body(n *treesitter.Node) *lang.Term {
-	term := r.term(n)
+	term := r.Lower(n)
 	if n == nil || term.Is(lang.BlockTerm) {
 		return term
 	}
@@ -218,23 +197,23 @@ func (r reader) text(n *treesitter.Node) *lang.Term {
 	}
 	literal := lang.NewTerm(lang.StringTerm, text.String())
 	if inserted != nil {
-		return lang.NewTerm(lang.OtherTerm, "format", append(r.terms(inserted...), literal)...)
+		return lang.NewTerm(lang.OtherTerm, "format", append(r.LowerAll(inserted...), literal)...)
 	}
 	return literal
 }
 
 func (r reader) cases(n *treesitter.Node) *lang.Term {
-	all, subject := block(), cmp.Or(r.term(n.Field("value")), block())
+	all, subject := block(), cmp.Or(r.Lower(n.Field("value")), block())
 	values := lang.NewTerm(lang.ListTerm, "")
 	for _, clause := range n.Field("body").Named() {
 		statements := clause.Named()
-		if value := r.term(clause.Field("value")); value != nil {
+		if value := r.Lower(clause.Field("value")); value != nil {
 			values.Parts, statements = append(values.Parts, value), statements[1:]
 		}
 		if len(statements) == 0 {
 			continue
 		}
-		branch := block(r.terms(statements...)...)
+		branch := block(r.LowerAll(statements...)...)
 		if len(values.Parts) > 0 {
 			condition := lang.NewTerm(lang.OperatorTerm, "in", subject.Again(), values)
 			if subject.Is(lang.WordTerm) {
@@ -249,7 +228,7 @@ func (r reader) cases(n *treesitter.Node) *lang.Term {
 }
 
 func (r reader) function(n *treesitter.Node) *lang.Term {
-	body := r.term(n.Field("body"))
+	body := r.Lower(n.Field("body"))
 	if !body.Is(lang.BlockTerm) {
 		body = yields(body)
 	}
@@ -259,7 +238,7 @@ func (r reader) function(n *treesitter.Node) *lang.Term {
 			continue
 		}
 		function.Params = append(function.Params, cmp.Or(param.Field("pattern"), param.Field("left"), param).Text)
-		if value := r.term(cmp.Or(param.Field("right"), param.Field("value"))); value != nil {
+		if value := r.Lower(cmp.Or(param.Field("right"), param.Field("value"))); value != nil {
 			function.Parts = append(function.Parts, value)
 		}
 	}
@@ -267,10 +246,10 @@ func (r reader) function(n *treesitter.Node) *lang.Term {
 }
 
 func (r reader) class(n *treesitter.Node) *lang.Term {
-	class := lang.NewTerm(lang.ClassTerm, n.Field("name").String(), cmp.Or(r.term(n.Field("body")), block()))
+	class := lang.NewTerm(lang.ClassTerm, n.Field("name").String(), cmp.Or(r.Lower(n.Field("body")), block()))
 	for _, child := range n.Children {
 		if child.Is("class_heritage", "abstract") {
-			class.Parts = append(class.Parts, lang.NewTerm(lang.ListTerm, "", lang.NewTerm(lang.NameTerm, child.Kind), r.term(child)))
+			class.Parts = append(class.Parts, lang.NewTerm(lang.ListTerm, "", lang.NewTerm(lang.NameTerm, child.Kind), r.Lower(child)))
 		}
 	}
 	for _, member := range class.Part(0).Parts {

@@ -18,13 +18,11 @@ var (
 	}
 )
 
-type reader struct{ *lang.Outline }
+type reader struct{ *treesitter.Outliner }
 
 func outline(file *lang.File) *lang.Outline {
-	r, tree := reader{lang.NewOutline(file)}, treesitter.Of(file)
-	for _, comment := range tree.Comments {
-		r.Comments = append(r.Comments, lang.Remark{Text: comment.Text, Line: comment.Line})
-	}
+	r, tree := reader{treesitter.NewOutliner(file)}, treesitter.Of(file)
+	r.Convert = r.convert
 	// A function may use a name that is imported below it.
 	for _, statement := range tree.Root.Named() {
 		if statement.Is("import_statement", "import_from_statement") {
@@ -32,26 +30,7 @@ func outline(file *lang.File) *lang.Outline {
 		}
 	}
 	r.Imports = nil
-	return r.Finish(r.term(tree.Root))
-}
-
-func (r reader) term(n *treesitter.Node) *lang.Term {
-	if n == nil {
-		return nil
-	}
-	term := r.convert(n)
-	if term != nil {
-		term.Line, term.Source = n.Line, n.Text
-	}
-	return term
-}
-
-func (r reader) terms(nodes ...*treesitter.Node) []*lang.Term {
-	var list []*lang.Term
-	for _, node := range nodes {
-		list = append(list, r.term(node))
-	}
-	return list
+	return r.Finish(r.Lower(tree.Root))
 }
 
 func block(parts ...*lang.Term) *lang.Term { return lang.NewTerm(lang.BlockTerm, "", parts...) }
@@ -59,7 +38,7 @@ func block(parts ...*lang.Term) *lang.Term { return lang.NewTerm(lang.BlockTerm,
 func (r reader) convert(n *treesitter.Node) *lang.Term {
 	named := n.Named()
 	of := func(kind lang.TermKind, text string) *lang.Term {
-		return lang.NewTerm(kind, text, r.terms(named...)...)
+		return lang.NewTerm(kind, text, r.LowerAll(named...)...)
 	}
 	switch n.Kind {
 	case "ERROR":
@@ -78,13 +57,13 @@ func (r reader) convert(n *treesitter.Node) *lang.Term {
 	case "string", "concatenated_string":
 		return r.text(n)
 	case "attribute":
-		return r.term(n.Field("object")).Member(n.Field("attribute").String())
+		return r.Lower(n.Field("object")).Member(n.Field("attribute").String())
 	case "expression_statement", "parenthesized_expression", "await", "decorator", "case_pattern", "else_clause":
 		if n.Is("expression_statement") && n.First().Is("string", "ellipsis") {
 			return nil
 		}
 		if len(named) == 1 {
-			return r.term(named[0])
+			return r.Lower(named[0])
 		}
 	case "call":
 		return r.call(n)
@@ -94,12 +73,12 @@ func (r reader) convert(n *treesitter.Node) *lang.Term {
 		operator := cmp.Or(n.Field("operator"), n.Field("operators")).String()
 		return of(lang.OperatorTerm, cmp.Or(spellings[operator], operator))
 	case "assignment", "augmented_assignment":
-		value := r.term(n.Field("right"))
+		value := r.Lower(n.Field("right"))
 		if n.Field("left").Is("identifier") {
 			r.Alias(n.Field("left").Text, value)
 			return lang.NewTerm(lang.AssignTerm, ":=", lang.NewTerm(lang.NameTerm, n.Field("left").Text), value)
 		}
-		return lang.NewTerm(lang.AssignTerm, "=", r.term(n.Field("left")), value)
+		return lang.NewTerm(lang.AssignTerm, "=", r.Lower(n.Field("left")), value)
 	case "return_statement":
 		return of(lang.ReturnTerm, "")
 	case "raise_statement":
@@ -113,7 +92,7 @@ func (r reader) convert(n *treesitter.Node) *lang.Term {
 	case "if_statement", "elif_clause":
 		return r.branches(n)
 	case "conditional_expression":
-		if parts := r.terms(named...); len(parts) == 3 {
+		if parts := r.LowerAll(named...); len(parts) == 3 {
 			return lang.NewTerm(lang.IfTerm, "", parts[1], yields(parts[0]), yields(parts[2]))
 		}
 		return nil
@@ -122,7 +101,7 @@ func (r reader) convert(n *treesitter.Node) *lang.Term {
 	case "function_definition", "lambda":
 		return r.function(n)
 	case "class_definition":
-		class := lang.NewTerm(lang.ClassTerm, n.Field("name").String(), cmp.Or(r.term(n.Field("body")), block()), r.term(n.Field("superclasses")))
+		class := lang.NewTerm(lang.ClassTerm, n.Field("name").String(), cmp.Or(r.Lower(n.Field("body")), block()), r.Lower(n.Field("superclasses")))
 		for _, member := range class.Part(0).Parts {
 			if member.Is(lang.FunctionTerm) {
 				member.Owner, member.Params = class.Text, member.Params[min(1, len(member.Params)):]
@@ -130,8 +109,8 @@ func (r reader) convert(n *treesitter.Node) *lang.Term {
 		}
 		return class
 	case "decorated_definition":
-		if definition := r.term(n.Field("definition")); definition != nil {
-			definition.Parts = append(definition.Parts, block(r.terms(named[:len(named)-1]...)...).Parts...)
+		if definition := r.Lower(n.Field("definition")); definition != nil {
+			definition.Parts = append(definition.Parts, block(r.LowerAll(named[:len(named)-1]...)...).Parts...)
 			return definition
 		}
 	}
@@ -176,14 +155,14 @@ func (r reader) text(n *treesitter.Node) *lang.Term {
 	})
 	literal := lang.NewTerm(lang.StringTerm, text.String())
 	if inserted != nil {
-		return lang.NewTerm(lang.OtherTerm, "format", append(r.terms(inserted...), literal)...)
+		return lang.NewTerm(lang.OtherTerm, "format", append(r.LowerAll(inserted...), literal)...)
 	}
 	return literal
 }
 
 // call sees through the ways of reaching a module or a member by a string.
 func (r reader) call(n *treesitter.Node) *lang.Term {
-	call := lang.NewTerm(lang.CallTerm, "", r.terms(append([]*treesitter.Node{n.Field("function")}, n.Field("arguments").Named()...)...)...)
+	call := lang.NewTerm(lang.CallTerm, "", r.LowerAll(append([]*treesitter.Node{n.Field("function")}, n.Field("arguments").Named()...)...)...)
 	switch {
 	case (call.Text == "__import__" || call.Text == "importlib.import_module") && call.Part(1).Is(lang.StringTerm):
 		return r.Import(call.Part(1).Text, call.Part(1).Text, n.Line)
@@ -197,17 +176,17 @@ func (r reader) branches(n *treesitter.Node) *lang.Term {
 	if strings.HasSuffix(n.Field("condition").String(), "TYPE_CHECKING") {
 		defer func(loaded int) { r.Imports = r.Imports[:loaded] }(len(r.Imports))
 	}
-	branch := lang.NewTerm(lang.IfTerm, "", r.term(n.Field("condition")), r.term(n.Field("consequence")))
+	branch := lang.NewTerm(lang.IfTerm, "", r.Lower(n.Field("condition")), r.Lower(n.Field("consequence")))
 	others := slices.DeleteFunc(n.Named(), func(child *treesitter.Node) bool { return !child.Is("elif_clause", "else_clause") })
 	if len(others) > 0 {
-		branch.Parts = append(branch.Parts, block(r.terms(others...)...))
+		branch.Parts = append(branch.Parts, block(r.LowerAll(others...)...))
 	}
 	return branch
 }
 
 func (r reader) cases(n *treesitter.Node) *lang.Term {
 	listed := func(of *treesitter.Node) *lang.Term {
-		parts := r.terms(slices.DeleteFunc(of.Named(), func(child *treesitter.Node) bool { return child.Is("block", "if_clause") })...)
+		parts := r.LowerAll(slices.DeleteFunc(of.Named(), func(child *treesitter.Node) bool { return child.Is("block", "if_clause") })...)
 		if len(parts) == 1 && parts[0] != nil {
 			return parts[0]
 		}
@@ -219,8 +198,8 @@ func (r reader) cases(n *treesitter.Node) *lang.Term {
 		if pattern.Text == "union_pattern" {
 			operator = "in"
 		}
-		condition := lang.NewTerm(lang.OperatorTerm, "&&", lang.NewTerm(lang.OperatorTerm, operator, subject.Again(), pattern), r.term(clause.Field("guard")))
-		branch := lang.NewTerm(lang.IfTerm, "", condition, r.term(clause.Field("consequence")))
+		condition := lang.NewTerm(lang.OperatorTerm, "&&", lang.NewTerm(lang.OperatorTerm, operator, subject.Again(), pattern), r.Lower(clause.Field("guard")))
+		branch := lang.NewTerm(lang.IfTerm, "", condition, r.Lower(clause.Field("consequence")))
 		branch.Line, branch.Source = clause.Line, clause.Text
 		all.Parts = append(all.Parts, branch)
 	}
@@ -228,14 +207,14 @@ func (r reader) cases(n *treesitter.Node) *lang.Term {
 }
 
 func (r reader) function(n *treesitter.Node) *lang.Term {
-	body := r.term(n.Field("body"))
+	body := r.Lower(n.Field("body"))
 	if !body.Is(lang.BlockTerm) {
 		body = yields(body)
 	}
 	function := lang.NewTerm(lang.FunctionTerm, n.Field("name").String(), body)
 	for _, param := range n.Field("parameters").Named() {
 		function.Params = append(function.Params, cmp.Or(param.First(), param).Text)
-		if value := r.term(param.Field("value")); value != nil {
+		if value := r.Lower(param.Field("value")); value != nil {
 			function.Parts = append(function.Parts, value)
 		}
 	}
