@@ -2,7 +2,6 @@ package spec
 
 import (
 	"fmt"
-	"path"
 	"strings"
 	"unicode/utf8"
 
@@ -37,8 +36,9 @@ func Parse(file string, content []byte) (*Spec, error) {
 	}
 	status, _, _ := strings.Cut(fields["status"].Text, " #")
 	s := &Spec{
-		ID:         path.Base(path.Dir(file)),
+		ID:         Locate(file).ID,
 		Path:       file,
+		Dialect:    Lattice,
 		Owner:      fields["owner"].Text,
 		Status:     Status(strings.ToLower(Fold(unquote(status)))),
 		StatusLine: fields["status"].Line,

@@ -20,9 +20,10 @@ func (s Status) Built() bool { return s == Implemented || s == Verified }
 
 // Spec is one parsed spec file.
 type Spec struct {
-	// ID is the name of the spec's folder.
+	// ID is the spec's own, or else what Locate makes of its path.
 	ID         string
 	Path       string
+	Dialect    Dialect
 	Owner      string
 	Status     Status
 	StatusLine int
@@ -38,6 +39,8 @@ type Spec struct {
 	Undefined []Passage
 	// Fields is the front matter, by lower-case key.
 	Fields map[string]Passage
+	// Delta is set for an OpenSpec file with ADDED, MODIFIED, REMOVED or RENAMED sections.
+	Delta *Delta
 	Document
 }
 
@@ -106,8 +109,11 @@ type Repeat struct {
 
 // Criterion is one acceptance criterion.
 type Criterion struct {
-	// ID is canonical: AC-1, however the file spells it.
-	ID   string
+	// ID has the form that its Dialect states.
+	ID string
+	// Group and Name are the requirement and the scenario of an OpenSpec criterion.
+	Group, Name string
+	// Text leaves out a positional number, so that it is the same when the number moves.
 	Text string
 	Line int
 	// TestNames are the identifiers, code spans and quoted titles that may name
