@@ -60,6 +60,8 @@ type Specs struct {
 	RequiredSections []string `yaml:"required_sections"`
 	RiskCategories   []string `yaml:"risk_categories"`
 	RequiredFor      []string `yaml:"required_for"`
+	// Paths are globs of spec files that live outside the usual places.
+	Paths []string `yaml:"paths"`
 	// OpenAPI lists the files of drift.routes.openapi, which bind as specs do.
 	OpenAPI []string `yaml:"-"`
 }

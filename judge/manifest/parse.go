@@ -176,13 +176,21 @@ func checkSpecs(entry located[Specs]) (Specs, error) {
 	if !filepath.IsLocal(specs.Dir) {
 		return specs, &Error{entry.line, fmt.Sprintf("specs.dir %q is outside the repository", specs.Dir)}
 	}
-	for i, glob := range specs.RequiredFor {
-		if !doublestar.ValidatePattern(glob) {
-			return specs, &Error{entry.line, fmt.Sprintf("specs.required_for: %q is not a valid glob", glob)}
-		}
-		specs.RequiredFor[i] = strings.TrimPrefix(path.Clean(glob), "/")
+	if err := cleanGlobs(specs.RequiredFor, "specs.required_for", entry.line); err != nil {
+		return specs, err
 	}
-	return specs, nil
+	return specs, cleanGlobs(specs.Paths, "specs.paths", entry.line)
+}
+
+// cleanGlobs rewrites each glob as one that matches paths from the root.
+func cleanGlobs(globs []string, key string, line int) error {
+	for i, glob := range globs {
+		if !doublestar.ValidatePattern(glob) {
+			return &Error{line, fmt.Sprintf("%s: %q is not a valid glob", key, glob)}
+		}
+		globs[i] = strings.TrimPrefix(path.Clean(glob), "/")
+	}
+	return nil
 }
 
 func tools(entries []located[toolEntry], required bool) []Tool {

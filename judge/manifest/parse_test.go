@@ -160,6 +160,7 @@ func TestFaults(t *testing.T) {
 		{ok + "pipeline:\n  steps:\n    - { name: a, run: 'prismspec/bin/lint.sh x && make' }\n", 4, "step of its own"},
 		{ok + "specs: { dir: ../specs }\n", 2, "outside"},
 		{ok + "specs: { required_for: ['src/[a'] }\n", 2, "glob"},
+		{ok + "specs: { paths: ['docs/[a'] }\n", 2, "specs.paths"},
 		{ok + "drift: { plugins: [{ name: a }] }\n", 2, "no run"},
 		{ok + bomb, 0, "limit"},
 		{ok + "a: &a [*a]\n", 0, "limit"},

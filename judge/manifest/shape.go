@@ -31,7 +31,7 @@ var (
 		"tools":    mapping(keys{"required": toolShape, "optional": toolShape}),
 		"commands": mapping(keys{"build": scalar, "lint": scalar, "test": scalar, "integration_test": scalar}),
 		"specs": mapping(keys{
-			"dir": scalar, "active": scalar,
+			"dir": scalar, "active": scalar, "paths": listOf(scalar),
 			"required_sections": listOf(scalar), "risk_categories": listOf(scalar), "required_for": listOf(scalar),
 		}),
 		"drift": mapping(keys{"routes": mapping(nil), "plugins": listOf(mapping(keys{"name": scalar, "run": scalar, "timeout": scalar}))}),
