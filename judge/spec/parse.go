@@ -30,6 +30,9 @@ func (e *Error) Error() string {
 
 // Parse reads the spec at file, a path with slashes. Any error is an *Error.
 func Parse(file string, content []byte) (*Spec, error) {
+	if IsYAMLFile(file) {
+		return parseYAML(file, content)
+	}
 	fields, body, err := read(content)
 	if err != nil {
 		return nil, err

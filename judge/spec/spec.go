@@ -41,6 +41,10 @@ type Spec struct {
 	Fields map[string]Passage
 	// Delta is set for an OpenSpec file with ADDED, MODIFIED, REMOVED or RENAMED sections.
 	Delta *Delta
+	// Aliases are the other names that the spec answers to.
+	Aliases []string
+	// YAML is set when the dialect is one of YAML.
+	YAML *YAML
 	Document
 }
 
