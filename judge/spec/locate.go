@@ -16,14 +16,18 @@ type Location struct {
 	Proposal string
 }
 
-// folderNames are the files that are named by their folder.
-var folderNames = []string{"spec", "requirements", "bugfix"}
+// OwnsFolder reports whether a spec in this file would be named after its folder.
+func OwnsFolder(file string) bool {
+	return slices.Contains([]string{"spec", "requirements", "bugfix"}, strings.ToLower(fileStem(file)))
+}
+
+func fileStem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
 
 // Locate reads a path with slashes.
 func Locate(file string) Location {
-	dir, stem := path.Dir(file), strings.TrimSuffix(path.Base(file), path.Ext(file))
-	if !slices.Contains(folderNames, strings.ToLower(stem)) || dir == "." {
-		return Location{ID: stem}
+	dir := path.Dir(file)
+	if !OwnsFolder(file) || dir == "." {
+		return Location{ID: fileStem(file)}
 	}
 	if root, rest, ok := strings.Cut("/"+dir, "/openspec/"); ok {
 		current := func(capability string) string {

@@ -1,0 +1,112 @@
+// Package shelf finds the specs of a commit or folder, and parses each version of each once.
+package shelf
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"lattice/judge/lang"
+	"lattice/judge/manifest"
+	"lattice/judge/spec"
+	"lattice/judge/workspace"
+)
+
+// Entry is a spec file.
+type Entry struct {
+	Path string
+	Hash string
+	// Spec is nil when Err says why the file cannot be read.
+	Spec *spec.Spec
+	Err  error
+}
+
+// Shelf remembers what it has read.
+type Shelf struct {
+	rules manifest.Specs
+	// named are files that are specs because someone said so.
+	named []string
+	read  map[string]Entry
+}
+
+// New takes the rules, and any files that are specs wherever they are.
+func New(rules manifest.Specs, named ...string) *Shelf {
+	return &Shelf{rules: rules, named: named, read: map[string]Entry{}}
+}
+
+// Find lists the specs of one source.
+func Find(src lang.Source, rules manifest.Specs) ([]Entry, error) { return New(rules).List(src) }
+
+// List returns the specs by path. Its error is the source's.
+func (s *Shelf) List(src lang.Source) ([]Entry, error) {
+	// A spec that has a folder to itself comes first, since the rest of that folder only accompanies it.
+	var rounds [3][]string
+	for _, file := range src.Paths() {
+		switch standing := s.standingOf(file); {
+		case standing == never:
+		case standing == named, standing >= likely && spec.OwnsFolder(file):
+			rounds[0] = append(rounds[0], file)
+		case spec.OwnsFolder(file):
+			rounds[1] = append(rounds[1], file)
+		default:
+			rounds[2] = append(rounds[2], file)
+		}
+	}
+	var entries []Entry
+	owned := map[string]bool{}
+	for round, files := range rounds {
+		for _, file := range files {
+			if round > 0 && accompanies(file, owned) {
+				continue
+			}
+			standing := s.standingOf(file)
+			entry, err := s.open(src, file, standing)
+			if err != nil {
+				return nil, err
+			}
+			if !standing.admits(entry) {
+				continue
+			}
+			if entries = append(entries, entry); spec.OwnsFolder(file) && s.isOwnFolder(path.Dir(file)) {
+				owned[path.Dir(file)] = true
+			}
+		}
+	}
+	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
+	return entries, nil
+}
+
+// open returns an entry with neither a spec nor an error for a file that plainly holds none.
+func (s *Shelf) open(src lang.Source, file string, standing standing) (Entry, error) {
+	key := src.ID(file) + "\x00" + file
+	if known, ok := s.read[key]; ok {
+		return known, nil
+	}
+	entry := Entry{Path: file}
+	content, err := src.Read(file)
+	switch {
+	case errors.Is(err, workspace.ErrTooLarge):
+		entry.Err = &spec.Error{Cause: err.Error()}
+	case err != nil:
+		return entry, err
+	case standing >= certain || mayBeSpec(file, content):
+		entry.Hash = fmt.Sprintf("sha256:%x", sha256.Sum256(content))
+		entry.Spec, entry.Err = spec.Parse(file, content)
+	}
+	s.read[key] = entry
+	return entry, nil
+}
+
+// Specs returns those that can be read.
+func Specs(entries []Entry) []*spec.Spec {
+	var specs []*spec.Spec
+	for _, entry := range entries {
+		if entry.Spec != nil {
+			specs = append(specs, entry.Spec)
+		}
+	}
+	return specs
+}
