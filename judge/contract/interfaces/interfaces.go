@@ -12,8 +12,11 @@ import (
 // Kind is the kind of this package's gaps.
 const Kind contract.Kind = "interfaces"
 
-// maxBytes is the size of the largest YAML spec or .proto file.
+// maxBytes is the size of the largest .proto file.
 const maxBytes = 1 << 20
+
+// maxDepth bounds the search through the code's types, which can refer to each other.
+const maxDepth = 32
 
 // Spec is the operations that one spec promises.
 type Spec struct {
@@ -49,7 +52,7 @@ type Field struct {
 
 // key is the same for a name in snake, camel and Pascal case.
 func key(name string) string {
-	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", ""))
+	return spec.NameKey(name)
 }
 
 // ID is the same for any two operations on one function.

@@ -16,8 +16,8 @@ import (
 	"lattice/judge/spec"
 )
 
-// ReadMarkdown returns the services of the .proto files that a spec names, or nil.
-func ReadMarkdown(src lang.Source, from *spec.Spec) *Spec {
+// readMarkdown returns the services of the .proto files that a spec names, or nil.
+func readMarkdown(src lang.Source, from *spec.Spec) *Spec {
 	s := &Spec{ID: from.ID, Path: from.Path, Status: from.Status}
 	field := from.Fields["proto"]
 	for _, name := range spec.Paths(field.Text) {

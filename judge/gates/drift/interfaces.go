@@ -92,10 +92,10 @@ func interfaceSpecs(c *change.Change) []*interfaceSpec {
 	}
 	formers := map[string]*interfaces.Spec{}
 	for _, s := range c.BaseSpecs {
-		formers[s.Path] = interfaces.ReadMarkdown(c.MergeBase, s)
+		formers[s.Path] = interfaces.Read(c.MergeBase, s)
 	}
 	for _, from := range c.HeadSpecs {
-		s := &interfaceSpec{Spec: interfaces.ReadMarkdown(c.Head, from), former: formers[from.Path]}
+		s := &interfaceSpec{Spec: interfaces.Read(c.Head, from), former: formers[from.Path]}
 		if s.Spec == nil && s.former == nil {
 			continue
 		}
