@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -13,6 +12,8 @@ type candidate struct {
 	place
 	// tentative candidates define an id only if nothing else does.
 	tentative bool
+	// free is true under the rules of FreeForm.
+	free bool
 	// idCell is the index of the cell that holds the label.
 	idCell int
 	// body holds the lines below that belong to the criterion.
@@ -27,8 +28,8 @@ type place struct {
 }
 
 var (
-	criteriaHeading  = regexp.MustCompile(`\b(acceptance|criteria|acs)\b|验收|驗收`)
-	referringHeading = regexp.MustCompile(`\b(tests?( plan| strategy)?|verification( plan)?|coverage|traceability|mapping|matrix|` +
+	criteriaHeading  = lazily(`\b(acceptance|criteria|acs)\b|验收|驗收`)
+	referringHeading = lazily(`\b(tests?( plan| strategy)?|verification( plan)?|coverage|traceability|mapping|matrix|` +
 		`change ?log|history|evidence|results|progress)$|(测试|验证|測試|驗證)(计划|策略|結果|结果)?$|映射|追溯|覆盖|变更记录|修订`)
 )
 
@@ -50,23 +51,30 @@ func (o outline) enter(heading line) outline {
 		o = o[:len(o)-1]
 	}
 	at, name := o.here(), Words(heading.text.plain())
-	opens := criteriaHeading.MatchString(name)
-	at = place{at.inCriteria || opens, at.refers && !opens || referringHeading.MatchString(name)}
+	opens := criteriaHeading().MatchString(name)
+	at = place{at.inCriteria || opens, at.refers && !opens || referringHeading().MatchString(name)}
 	return append(o, outline{{heading.level, at}}...)
 }
 
-func findCandidates(p *page) []*candidate {
+func findCandidates(lines []line, title int, free bool) []*candidate {
 	var (
 		found    []*candidate
 		headings outline
 		// open is the candidate that the next line may belong to.
-		open  *candidate
-		title = p.title()
+		open *candidate
 	)
-	for _, l := range p.lines {
-		c := readCandidate(l, headings.here())
-		if c == nil && l.form == headingForm && l.number != title && !l.quoted {
+	for _, l := range lines {
+		c := readCandidate(l, headings.here(), free)
+		switch {
+		case c != nil && free:
+			c.free, c.label.id = true, c.label.freeID()
+		case c != nil, l.quoted:
+		case l.form == headingForm && l.number != title:
 			headings = headings.enter(l)
+		case free && l.form == headingForm && criteriaHeading().MatchString(Words(l.text.plain())):
+			headings = outline{{0, place{inCriteria: true}}}
+		case free && l.form != rowForm && opensList(l):
+			headings = headings.enter(line{level: boldLevel, text: "acceptance"})
 		}
 		if open != nil && !open.holds(l) {
 			open = nil
@@ -92,30 +100,40 @@ func (c *candidate) holds(l line) bool {
 	case rowForm:
 		return l.table == c.table && l.continuesRow()
 	default:
+		if c.free && l.depth == c.depth && (l.form == codeForm || l.form == proseForm && isStep(l.text.plain())) {
+			return true
+		}
 		return l.form != headingForm && l.form != rowForm && (l.continues || l.depth > c.depth ||
 			l.form == proseForm && l.depth == c.depth && (c.depth > 0 || len(c.body) == 0 && c.label.rest.plain() == ""))
 	}
 }
 
-func readCandidate(l line, at place) *candidate {
+func isStep(text string) bool {
+	return openingStep().MatchString(text) || laterStep().MatchString(text)
+}
+
+func readCandidate(l line, at place, free bool) *candidate {
+	if l.form == codeForm {
+		return nil
+	}
 	if l.form == rowForm {
 		return readRowCandidate(l, at)
 	}
 	label, found := readLabel(l.text)
-	if !found || !at.inCriteria || label.several && !listLabel.MatchString(Fold(l.text.plain())) {
+	if !found || !at.inCriteria && !free || label.several && !listLabel().MatchString(Fold(l.text.plain())) {
 		return nil
 	}
 	c := &candidate{line: l, label: label, place: at, tentative: l.quoted || label.several}
 	switch l.form {
 	case itemForm:
-		c.tentative = c.tentative || !label.separated()
+		c.tentative = c.tentative || !label.separated() && !(free && boldLabel().MatchString(l.source))
 	case proseForm:
-		if !colonLabel.MatchString(Fold(label.rest.plain())) {
+		if !colonLabel().MatchString(Fold(label.rest.plain())) {
 			styled := strings.IndexAny(l.source, "*<") == 0
 			if !styled && (l.continues && label.rest.plain() != "" || !label.separated()) {
 				return nil
 			}
-			c.tentative = true
+			c.tentative = c.tentative || !free || !boldLabel().MatchString(l.source) || l.continues && !label.separated()
 		}
 	}
 	return c
@@ -123,9 +141,11 @@ func readCandidate(l line, at place) *candidate {
 
 var (
 	// colonLabel matches what follows an id up to its colon, marks included.
-	colonLabel = regexp.MustCompile(`^([(\[].*?[)\]])?[ *]*:`)
+	colonLabel = lazily(`^([(\[].*?[)\]])?[ *]*:`)
+	// boldLabel matches an id that bold type sets apart.
+	boldLabel = lazily(`^(?:\[[ xX]\])?[^\pL\pN]*\*\*\[?AC`)
 	// listLabel matches several ids that share one colon.
-	listLabel = regexp.MustCompile(`(?i)^(AC|and|to|[^\pL:])+:`)
+	listLabel = lazily(`(?i)^(AC|and|to|[^\pL:])+:`)
 )
 
 func readRowCandidate(row line, at place) *candidate {

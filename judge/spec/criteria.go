@@ -2,7 +2,6 @@ package spec
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -13,28 +12,39 @@ type definitions struct {
 	first map[string]*candidate
 	// defining holds the tables that define a criterion.
 	defining map[*table]bool
+	// details holds what headings add to criteria that are defined above them.
+	details map[string]Criterion
 }
 
 // define fills in the criteria. The surest candidates choose first, so that a
 // mention above a definition does not take its place.
 func (s *Spec) define(candidates []*candidate) {
-	d := definitions{s, map[string]*candidate{}, map[*table]bool{}}
-	var sure, doubtful, outside []*candidate
+	d := definitions{s, map[string]*candidate{}, map[*table]bool{}, map[string]Criterion{}}
+	var sure, doubtful, outside, loose []*candidate
 	for _, c := range candidates {
 		switch {
 		case c.inCriteria && !c.tentative && !c.refers:
 			sure = append(sure, c)
 		case c.inCriteria:
 			doubtful = append(doubtful, c)
-		case !c.refers && !c.tentative:
+		case c.refers || c.tentative:
+		case c.form == rowForm:
 			outside = append(outside, c)
+		default:
+			loose = append(loose, c)
 		}
 	}
 	for _, c := range sure {
 		d.add(c)
 	}
+	d.addLoose(loose)
 	d.addTables(outside)
 	d.addDoubtful(doubtful)
+	for i, c := range s.Criteria {
+		if more, found := d.details[c.ID]; found {
+			s.Criteria[i].elaborate(more)
+		}
+	}
 
 	slices.SortStableFunc(s.Criteria, func(a, b Criterion) int { return cmp.Compare(a.Line, b.Line) })
 	slices.SortStableFunc(s.Unreadable, func(a, b Passage) int { return cmp.Compare(a.Line, b.Line) })
@@ -104,6 +114,10 @@ func (d definitions) add(c *candidate) {
 	switch first := d.first[id]; {
 	case id == "":
 		d.spec.Unreadable = append(d.spec.Unreadable, Passage{c.label.written, c.number})
+	case first != nil && c.free && d.restates(c):
+		if _, found := d.details[id]; !found && c.form == headingForm && !c.refers {
+			d.details[id] = c.criterion()
+		}
 	case first != nil:
 		d.spec.Repeats = append(d.spec.Repeats, Repeat{id, c.number, first.number, d.restates(c)})
 	default:
@@ -130,7 +144,7 @@ func (s *Spec) findUndefined() {
 	}
 	for _, passage := range s.Prose {
 		for citation := range scan(passage.Text, 0) {
-			if !otherSpec.MatchString(citation.Before[max(0, len(citation.Before)-2):]) {
+			if !otherSpec().MatchString(citation.Before[max(0, len(citation.Before)-2):]) {
 				note(citation.ID, passage.Line)
 			}
 		}
@@ -144,4 +158,4 @@ func (s *Spec) findUndefined() {
 }
 
 // otherSpec matches the end of a qualifier, as in issue-coupon/AC-7.
-var otherSpec = regexp.MustCompile(`\pL[/#]$`)
+var otherSpec = lazily(`\pL[/#]$`)

@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -12,18 +11,21 @@ type draft struct {
 	Criterion
 	parts []string
 	notes []string
+	// foreign is true outside Lattice, where "Verify:" may open the criterion itself.
+	foreign bool
 }
 
 var (
 	// testLabel opens what a list item or a heading's body says of its tests.
-	testLabel = regexp.MustCompile(`(?i)(?:^|[.;,(—。；，（] *| - )(?:verification|verified by|verify|(?:red )?tests?|验证方式|验证|测试)\** *[:：]`)
+	testLabel = lazily(`(?i)(?:^|[.;,(—。；，（] *| - )(?:verification|verified by|verify|(?:red )?tests?|验证方式|验证|测试)\** *[:：]`)
+	testWord  = lazily(`(?i)test|spec|verified by|verification|测试|验证方式`)
 	// givenReason finds the reason for retiring a criterion in its text.
-	givenReason = regexp.MustCompile(`(?i)\b(?:(?:replaced|superseded) by|(?:moved to|merged into) AC|because\b|no longer needed|reason[:：]).*|.*(?:取代|替代|原因[:：]).*`)
+	givenReason = lazily(`(?i)\b(?:(?:replaced|superseded) by|(?:moved to|merged into) AC|because\b|no longer needed|reason[:：]).*|.*(?:取代|替代|原因[:：]).*`)
 )
 
 func (c *candidate) criterion() Criterion {
-	d := draft{Criterion: Criterion{ID: c.label.id, Line: c.number}}
-	d.addLine(d.cutLeadingMarks(c.label.rest))
+	d := draft{Criterion: Criterion{ID: c.label.id, Line: c.number}, foreign: c.free}
+	d.addLine(d.cutLeadingMarks(withoutClaims(c.label.rest)))
 	for i, cell := range c.cells {
 		// A row's running number changes while its criterion does not.
 		if i > c.idCell || i < c.idCell && strings.ContainsFunc(string(cell), unicode.IsLetter) {
@@ -33,22 +35,34 @@ func (c *candidate) criterion() Criterion {
 	for _, l := range c.body {
 		d.addBody(l)
 	}
-	separator := " "
-	if c.form == rowForm {
-		separator = "; "
+	return d.finish(c.joint())
+}
+
+// joint stands between the parts of a criterion that starts on this line.
+func (l line) joint() string {
+	if l.form == rowForm {
+		return "; "
 	}
-	d.Text = strings.Join(strings.Fields(strings.Join(d.parts, separator)), " ")
+	return " "
+}
+
+func (d *draft) finish(joint string) Criterion {
+	d.Text = strings.Join(strings.Fields(strings.Join(d.parts, joint)), " ")
 	if d.Deprecated && d.Reason == "" {
 		d.Reason = strings.Join(d.notes, "; ")
 	}
 	if d.Deprecated && d.Reason == "" {
-		d.Reason = givenReason.FindString(d.Text)
+		d.Reason = givenReason().FindString(d.Text)
 	}
 	d.TestNames = distinct(d.TestNames)
 	return d.Criterion
 }
 
 func (d *draft) addBody(l line) {
+	if l.form == codeForm {
+		d.parts = append(d.parts, l.source)
+		return
+	}
 	if l.form != rowForm {
 		d.addLine(l.text)
 		return
@@ -61,9 +75,12 @@ func (d *draft) addBody(l line) {
 }
 
 func (d *draft) addLine(text rich) {
-	if at := testLabel.FindStringIndex(string(text)); at != nil {
-		d.addVerification(text.end(string(text[at[1]:])))
-		text = text[:at[0]]
+	if at := testLabel().FindStringIndex(string(text)); at != nil {
+		verification := text.end(string(text[at[1]:]))
+		d.addVerification(verification)
+		if !d.foreign || checkedByHand(verification) || len(testNames(verification)) > 0 && testWord().MatchString(string(text[at[0]:])) {
+			text = text[:at[0]]
+		}
 	}
 	d.addText(text)
 }
@@ -92,7 +109,7 @@ func (d *draft) addVerification(text rich) {
 }
 
 func (d *draft) addText(text rich) {
-	if part := d.cutTags(text).plain(); part != "" {
+	if part := withoutClaims(d.cutTags(text)).plain(); part != "" {
 		d.parts = append(d.parts, part)
 	}
 }

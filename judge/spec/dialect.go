@@ -38,6 +38,8 @@ type Delta struct {
 	Modified []Passage
 	Removed  []Removal
 	Renamed  []Renaming
+	// Unpaired holds the parts of a RENAMED section that make no FROM and TO pair.
+	Unpaired []Passage
 }
 
 // Removal retires a requirement.

@@ -14,6 +14,10 @@ func cutFrontMatter(source string) (fields map[string]Passage, body string, err 
 	if strings.TrimSpace(Fold(lines[start])) != "---" {
 		return fields, source, nil
 	}
+	// A rule above the title opens no front matter.
+	if body := strings.TrimSpace(strings.Join(lines[start+1:min(start+4, len(lines))], "\n")); strings.HasPrefix(body, "# ") && strings.TrimSpace(lines[start+1]) == "" {
+		return fields, source, nil
+	}
 	indents := map[string]int{}
 	for i := start + 1; i < len(lines); i++ {
 		text := Fold(lines[i])

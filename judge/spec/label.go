@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"regexp"
 	"strings"
 )
 
@@ -20,23 +19,23 @@ type label struct {
 
 var (
 	// A label may follow a checkbox, an outline number, marks and symbols.
-	labelPattern = regexp.MustCompile(`(?i)^(?:\[x\]|\d+(?:\.\d+)*[.)、 ]|(\[\pL[\pL ,]*\])|[^\pL\pN])*?` +
+	labelPattern = lazily(`(?i)^(?:\[x\]|\d+(?:\.\d+)*[.)、 ]|(\[\pL[\pL ,]*\])|[^\pL\pN])*?` +
 		`(AC(?: ?[-_#—] ?| )?\d[a-z\d]*(?:[-._][a-z]*\d[a-z\d]*)*|AC[-_.:][-._a-z]*\d[-._a-z\d]*|AC-[{<]?[a-z?]*[}>]?$)`)
-	plainID = regexp.MustCompile(`(?i)^AC[-_#— ]*(\d{1,9})$`)
-	moreIDs = regexp.MustCompile(`(?i)^[\x00 ]*(?:(?:[-,/&+~…、和与到至]|\.\.+|and|or|to|through)[\x00 ]*AC[-_ ]?\d|(?:[/~]|\.\.+)\d)`)
+	plainID = lazily(`(?i)^AC[-_#— ]*(\d{1,9})$`)
+	moreIDs = lazily(`(?i)^[\x00 ]*(?:(?:[-,/&+~…、和与到至]|\.\.+|and|or|to|through)[\x00 ]*AC[-_ ]?\d|(?:[/~]|\.\.+)\d)`)
 )
 
 func readLabel(text rich) (label, bool) {
 	folded := Fold(string(text))
-	match := labelPattern.FindStringSubmatch(folded)
+	match := labelPattern().FindStringSubmatch(folded)
 	if match == nil {
 		return label{}, false
 	}
 	rest := folded[len(match[0]):]
-	l := label{written: match[2], several: moreIDs.MatchString(rest), rest: text.end(unfold(string(text), rest))}
+	l := label{written: match[2], several: moreIDs().MatchString(rest), rest: text.end(unfold(string(text), rest))}
 	// Drop what closes the id's own markup, and move a leading mark behind it.
 	l.rest = rich(match[1] + strings.TrimLeft(strings.TrimPrefix(string(l.rest), codeMark+codeMark), "*~])】）"))
-	if number := plainID.FindStringSubmatch(l.written); number != nil {
+	if number := plainID().FindStringSubmatch(l.written); number != nil {
 		n, _ := readNumber(number[1], 0)
 		l.id = criterionID(n)
 	}

@@ -1,8 +1,8 @@
 package spec
 
 import (
+	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,9 +22,10 @@ const (
 	itemForm
 	headingForm
 	rowForm
+	codeForm
 )
 
-// line is one visible line outside code blocks.
+// line is one visible line.
 type line struct {
 	form   form
 	number int
@@ -36,6 +37,10 @@ type line struct {
 	table *table
 	// level is a heading's level.
 	level int
+	// ordinal is the number that an item is written with, or 0.
+	ordinal int
+	// language is that of a line of code.
+	language string
 	// depth counts the list items around the line.
 	depth  int
 	quoted bool
@@ -45,8 +50,9 @@ type line struct {
 
 // page is a Markdown file as a flat list of lines.
 type page struct {
-	lines []line
-	code  []CodeBlock
+	// lines leaves out codeLines.
+	lines, codeLines []line
+	code             []CodeBlock
 	// fault is set when a part of the file is missing from lines.
 	fault *Error
 
@@ -112,7 +118,7 @@ func (p *page) lineAt(offset int) int {
 func (p *page) addChildren(parent ast.Node, at line) {
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		p.addBlock(node, at)
-		at.form = proseForm
+		at.form, at.ordinal = proseForm, 0
 	}
 }
 
@@ -120,6 +126,7 @@ func (p *page) addBlock(node ast.Node, at line) {
 	switch n := node.(type) {
 	case *ast.ListItem:
 		at.form, at.depth = itemForm, at.depth+1
+		at.ordinal = p.ordinalOf(n)
 		p.addChildren(n, at)
 	case *ast.Blockquote:
 		at.quoted = true
@@ -134,18 +141,25 @@ func (p *page) addBlock(node ast.Node, at line) {
 		}
 		p.addLines(lines, at)
 	case *ast.FencedCodeBlock:
-		p.addFence(n)
+		p.addFence(n, at)
 	case *ast.CodeBlock:
 		if lines := p.passages(n); len(lines) > 0 && isRow(lines[0].Text) {
 			p.addLines(lines, at)
 		} else {
-			p.addCode(n, "")
+			p.addCode(n, "", at)
 		}
 	case *ast.HTMLBlock:
 		p.addHTML(n, at)
 	default:
 		p.addLines(p.passages(n), at)
 	}
+}
+
+// ordinalOf reads an item's number from the source, since goldmark keeps only a list's first.
+func (p *page) ordinalOf(item *ast.ListItem) int {
+	rest := bytes.TrimLeft(p.source[min(max(item.Pos(), 0), len(p.source)):], " \t")
+	number, _ := readNumber(string(rest[:min(len(rest), maxDigits+1)]), 0)
+	return number
 }
 
 func (p *page) passages(node ast.Node) []Passage {
@@ -160,17 +174,27 @@ func (p *page) passages(node ast.Node) []Passage {
 	return lines
 }
 
-func (p *page) addCode(node ast.Node, language string) {
+func (p *page) addCode(node ast.Node, language string, at line) {
 	if lines := node.Lines(); lines.Len() > 0 {
 		p.code = append(p.code, CodeBlock{language, Passage{string(lines.Value(p.source)), p.lineAt(lines.At(0).Start)}})
 	}
+	at.form, at.language = codeForm, language
+	for _, passage := range p.passages(node) {
+		if passage.Text != "" {
+			at.number, at.source, at.text = passage.Line, passage.Text, rich(codeMark+passage.Text+codeMark)
+			p.codeLines, at.continues = append(p.codeLines, at), true
+		}
+	}
 }
 
-func (p *page) addFence(fence *ast.FencedCodeBlock) {
-	p.addCode(fence, strings.ToLower(string(fence.Language(p.source))))
+// hiddenHeading opens criteria in a dialect with no AC ids.
+var hiddenHeading = lazily(`(?im)^#{2,5} *(scenario|requirement|user story|acceptance|场景|需求|用户故事|验收)`)
+
+func (p *page) addFence(fence *ast.FencedCodeBlock, at line) {
+	p.addCode(fence, strings.ToLower(string(fence.Language(p.source))), at)
 	lines := fence.Lines()
 	unclosed := lines.Len() > 0 && lines.At(lines.Len()-1).Stop == len(p.source)
-	if unclosed && MayCite(lines.Value(p.source)) {
+	if unclosed && (MayCite(lines.Value(p.source)) || hiddenHeading().Match(lines.Value(p.source))) {
 		p.refuse(fence.Pos(), "the code block is never closed, and hides the criteria below it")
 	}
 }
@@ -181,7 +205,7 @@ func (p *page) addHTML(block *ast.HTMLBlock, at line) {
 	lines := p.passages(block)
 	switch {
 	case block.HTMLBlockType == ast.HTMLBlockType1:
-		p.addCode(block, "")
+		p.addCode(block, "", at)
 	case block.HTMLBlockType == ast.HTMLBlockType2 && lastCommentEnd(lines) < 0:
 		p.refuse(block.Pos(), "the HTML comment is never closed")
 	default:
@@ -224,25 +248,25 @@ func (p *page) addLines(lines []Passage, at line) {
 			}
 			p.lines = append(p.lines, at)
 		}
-		at.form, at.text, at.continues = proseForm, "", true
+		at.form, at.text, at.ordinal, at.continues = proseForm, "", 0, true
 	}
 }
 
 var (
-	quoteStart = regexp.MustCompile(`(?i)<(blockquote|pre)[ >]`)
-	quoteEnd   = regexp.MustCompile(`(?i)</(blockquote|pre)>`)
+	quoteStart = lazily(`(?i)<(blockquote|pre)[ >]`)
+	quoteEnd   = lazily(`(?i)</(blockquote|pre)>`)
 )
 
 // inHTMLQuote follows the quotes that are written as HTML, as bots write
 // release notes, from one line to the next.
 func (p *page) inHTMLQuote(source string) bool {
 	if strings.HasPrefix(source, "<") && !strings.HasPrefix(source, "<!--") {
-		p.htmlQuotes += len(quoteStart.FindAllStringIndex(source, -1))
+		p.htmlQuotes += len(quoteStart().FindAllStringIndex(source, -1))
 	}
 	if p.htmlQuotes == 0 {
 		return false
 	}
-	p.htmlQuotes = max(0, p.htmlQuotes-len(quoteEnd.FindAllStringIndex(source, -1)))
+	p.htmlQuotes = max(0, p.htmlQuotes-len(quoteEnd().FindAllStringIndex(source, -1)))
 	return true
 }
 

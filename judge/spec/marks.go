@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"regexp"
 	"strings"
 )
 
@@ -14,17 +13,17 @@ var (
 		"manual": {Manual: true}, "人工": {Manual: true}, "手动": {Manual: true}, "手工": {Manual: true},
 	}
 	// markList splits "soft, deprecated: a reason" into its words and reason.
-	markList = regexp.MustCompile(`^([^:：—–(（-]+)(?:[:：—–(（-]+(.*))?$`)
+	markList = lazily(`^([^:：—–(（-]+)(?:[:：—–(（-]+(.*))?$`)
 	// leadingTag is a bracket right after the id. It may hold one more pair.
-	leadingTag = regexp.MustCompile(`^[ :：*]*\x00?[(（\[【]((?:[^()（）\[\]【】]|[(（][^()（）]*[)）])*)[)）\]】]\x00?`)
-	squareTag  = regexp.MustCompile(`(^|[^A-Za-z0-9_\]])((?:[\[【][^\[\]【】]*[\]】])+)`)
-	oneTag     = regexp.MustCompile(`[\[【][^\[\]【】]*[\]】]`)
-	separator  = regexp.MustCompile(`^[\s*]*(?:[:：。、—–]+|[-.](?:\s|$))?(?:\*\*)?`)
+	leadingTag = lazily(`^[ :：*]*\x00?[(（\[【]((?:[^()（）\[\]【】]|[(（][^()（）]*[)）])*)[)）\]】]\x00?`)
+	squareTag  = lazily(`(^|[^A-Za-z0-9_\]])((?:[\[【][^\[\]【】]*[\]】])+)`)
+	oneTag     = lazily(`[\[【][^\[\]【】]*[\]】]`)
+	separator  = lazily(`^[\s*]*(?:[:：。、—–]+|[-.](?:\s|$))?(?:\*\*)?`)
 )
 
 // mark applies a list of marks, and reports whether text is nothing else.
 func (d *draft) mark(text string) bool {
-	match := markList.FindStringSubmatch(text)
+	match := markList().FindStringSubmatch(text)
 	if match == nil {
 		return false
 	}
@@ -56,7 +55,7 @@ func (m Marks) with(other Marks) Marks {
 func (d *draft) cutLeadingMarks(rest rich) rich {
 	var kept rich
 	for range len(markWords) {
-		match := leadingTag.FindStringSubmatch(string(rest))
+		match := leadingTag().FindStringSubmatch(string(rest))
 		if match == nil {
 			break
 		}
@@ -66,7 +65,7 @@ func (d *draft) cutLeadingMarks(rest rich) rich {
 		rest = rest.end(string(rest[len(match[0]):]))
 	}
 	rest = kept + rest
-	return rest[len(separator.FindString(string(rest))):]
+	return rest[len(separator().FindString(string(rest))):]
 }
 
 // cutTags takes the marks in square brackets, which may stand anywhere
@@ -79,23 +78,39 @@ func (d *draft) cutTags(text rich) rich {
 		return tag
 	}
 	return text.rewrite(func(prose string) string {
-		return squareTag.ReplaceAllStringFunc(prose, func(tags string) string { return oneTag.ReplaceAllStringFunc(tags, cut) })
+		return squareTag().ReplaceAllStringFunc(prose, func(tags string) string { return oneTag().ReplaceAllStringFunc(tags, cut) })
 	}, keep)
+}
+
+var trailingTag = lazily(`[(（]([^()（）]*)[)）]$`)
+
+// cutNameMarks takes the marks out of a heading's name, which is an id or heads
+// some. A last "(deprecated)" with no reason describes a feature, and stays.
+func (d *draft) cutNameMarks(written string) string {
+	name := withoutClaims(d.cutTags(rich(written))).plain()
+	if tag := trailingTag().FindStringSubmatch(name); tag != nil {
+		var probe draft
+		if probe.mark(tag[1]) && (!probe.Deprecated || probe.Reason != "") {
+			d.mark(tag[1])
+			name = strings.TrimSuffix(name, tag[0])
+		}
+	}
+	return strings.Join(strings.Fields(name), " ")
 }
 
 // markCell applies a cell that holds only marks. Under Given, When or Then a
 // bare word is a value, such as the mode "manual", and needs brackets.
 func (d *draft) markCell(cell string, kind column) bool {
-	if match := leadingTag.FindStringSubmatch(cell); match != nil && match[0] == cell {
+	if match := leadingTag().FindStringSubmatch(cell); match != nil && match[0] == cell {
 		return d.mark(match[1])
 	}
 	var probe draft
 	if !probe.mark(cell) {
 		return false
 	}
-	remark := markList.FindStringSubmatch(cell)[2] != ""
+	remark := markList().FindStringSubmatch(cell)[2] != ""
 	switch {
-	case probe.Deprecated && givenReason.MatchString(probe.Reason):
+	case probe.Deprecated && givenReason().MatchString(probe.Reason):
 	case kind == behaviourColumn, remark && !probe.Deprecated:
 		return false
 	case kind == testColumn && probe.Marks == Marks{Regression: true}:
@@ -106,8 +121,8 @@ func (d *draft) markCell(cell string, kind column) bool {
 }
 
 var (
-	byHand    = regexp.MustCompile(`\b(manual(ly)?|visual(ly)?|by hand)\b|人工|手动|手工|目视|目测`)
-	automated = regexp.MustCompile(`\b(unit|integration|e2e|end to end|component|automat\w+|snapshot|regression|ci|pytest|jest|vitest|playwright|cypress|` +
+	byHand    = lazily(`\b(manual(ly)?|visual(ly)?|by hand)\b|人工|手动|手工|目视|目测`)
+	automated = lazily(`\b(unit|integration|e2e|end to end|component|automat\w+|snapshot|regression|ci|pytest|jest|vitest|playwright|cypress|` +
 		`(go|npm|make|contract|api) test|(not?|without) (manual|visual))\b|自动|单元|单测|集成|端到端|(无需|不需要?|非)(人工|手动)`)
 )
 
@@ -119,11 +134,11 @@ func checkedByHand(verification rich) bool {
 		}
 	}
 	prose := verification.rewrite(keep, func(string) string { return " " }).plain()
-	words := Words(identifier.ReplaceAllStringFunc(quotedTitle.ReplaceAllString(prose, " "), func(word string) string {
-		if looksLikeCode.MatchString(word) {
+	words := Words(identifier().ReplaceAllStringFunc(quotedTitle().ReplaceAllString(prose, " "), func(word string) string {
+		if looksLikeCode().MatchString(word) {
 			return " "
 		}
 		return word
 	}))
-	return byHand.MatchString(words) && !automated.MatchString(words)
+	return byHand().MatchString(words) && !automated().MatchString(words)
 }

@@ -41,7 +41,6 @@ func Parse(file string, content []byte) (*Spec, error) {
 	s := &Spec{
 		ID:         Locate(file).ID,
 		Path:       file,
-		Dialect:    Lattice,
 		Owner:      fields["owner"].Text,
 		Status:     Status(strings.ToLower(Fold(unquote(status)))),
 		StatusLine: fields["status"].Line,
@@ -49,9 +48,13 @@ func Parse(file string, content []byte) (*Spec, error) {
 		Fields:     fields,
 		Document:   body.document(),
 	}
-	s.define(findCandidates(body))
+	s.readCriteria(body)
 	s.bindPlannedTests(body.lines)
-	s.findUndefined()
+	if s.Dialect == Lattice {
+		s.findUndefined()
+	} else {
+		s.readStatedStatus()
+	}
 	return s, nil
 }
 

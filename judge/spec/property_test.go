@@ -14,7 +14,7 @@ import (
 // generate writes a spec in a random style, with distractions between its criteria.
 func generate(random *rand.Rand) (source string, want []Criterion) {
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
-	source = "---\nstatus: planned\n---\n# Pay\n\n" + pick("## Acceptance Criteria", "## 9. 验收标准", "## Part III — ACCEPTANCE CRITERIA") + "\n\n"
+	source = "---\nstatus: planned\ntemplate: lite\n---\n# Pay\n\n" + pick("## Acceptance Criteria", "## 9. 验收标准", "## Part III — ACCEPTANCE CRITERIA") + "\n\n"
 	layout := pick("| %s%s | %s |", "- %s%s: %s", "- [ ] %s%s：%s", "1. %s%s - %s", "### %s%s: %s")
 	if layout[0] == '|' {
 		source += "| # | Then |\n|---|---|\n"

@@ -35,6 +35,10 @@ type Spec struct {
 	Repeats []Repeat
 	// Unreadable holds what stands in the place of an id and is not AC-<n>.
 	Unreadable []Passage
+	// Groups are the stories or requirements that should hold criteria.
+	Groups []Group
+	// Unjudged holds what is written as a criterion, in a place or form that the dialect does not count.
+	Unjudged []Passage
 	// Undefined holds the first mention of each id that is not in Criteria.
 	Undefined []Passage
 	// Fields is the front matter, by lower-case key.
@@ -56,6 +60,13 @@ func (s *Spec) Criterion(id string) (Criterion, bool) {
 		}
 	}
 	return Criterion{}, false
+}
+
+// Group is a story or a requirement. Its Text is US2, Requirement 3 or an OpenSpec name.
+type Group struct {
+	Passage
+	// Size counts its criteria.
+	Size int
 }
 
 // Document is what a reader sees of a Markdown file: no HTML comments.

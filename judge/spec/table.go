@@ -27,21 +27,21 @@ const (
 
 var columnNames = []struct {
 	kind column
-	name *regexp.Regexp
+	name func() *regexp.Regexp
 }{
-	{testColumn, regexp.MustCompile(`^((red|failing|unit|e2e|integration|automated|covering|gate) )?` +
+	{testColumn, lazily(`^((red|failing|unit|e2e|integration|automated|covering|gate) )?` +
 		`(tests?|verification|verify|validation|evidence|(verified|covered|tested) by|how (to verify|verified))` +
 		`( (name|case|method|id|file|function|evidence|test|verification|command|plan|type)s?)?( s)?$|` +
 		`^(红灯|失败|单元|自动化|对应)?(验证|测试|驗證|測試|验收方式|证据)(方式|方法|手段|用例|名称?|函数|文件)?( [a-z ]+)?$`)},
-	{behaviourColumn, regexp.MustCompile(`\b(given|when|then|expected|condition|action|input|output|scenario|description|criterion|behaviou?r)|条件|操作|期望|预期|场景|描述|输入`)},
-	{noteColumn, regexp.MustCompile(`^(notes?|reason|comments?|remarks?|备注|原因)$`)},
-	{resultColumn, regexp.MustCompile(`^(status|result|passed|covered|coverage|done|owner|状态|结果|负责人)$`)},
+	{behaviourColumn, lazily(`\b(given|when|then|expected|condition|action|input|output|scenario|description|criterion|behaviou?r)|条件|操作|期望|预期|场景|描述|输入`)},
+	{noteColumn, lazily(`^(notes?|reason|comments?|remarks?|备注|原因)$`)},
+	{resultColumn, lazily(`^(status|result|passed|covered|coverage|done|owner|状态|结果|负责人)$`)},
 }
 
 func readColumn(header rich) column {
 	name := Words(header.plain())
 	for _, c := range columnNames {
-		if c.name.MatchString(name) {
+		if c.name().MatchString(name) {
 			return c.kind
 		}
 	}
@@ -79,12 +79,12 @@ func isDelimiter(source string) bool {
 	return strings.Contains(source, "|") && strings.ContainsAny(source, "-—") && strings.Trim(source, "|:-— \t") == ""
 }
 
-var unfencedRow = regexp.MustCompile("(?i)^[*`_]*AC[-_ ]?\\d[^\\s|:]*( [(\\[][^|]*)?\\s*\\|")
+var unfencedRow = lazily("(?i)^[*`_]*AC[-_ ]?\\d[^\\s|:]*( [(\\[][^|]*)?\\s*\\|")
 
 // isRow recognises a row even where Markdown sees no table.
 func isRow(source string) bool {
 	source = Fold(source)
-	return strings.HasPrefix(source, "|") || unfencedRow.MatchString(source)
+	return strings.HasPrefix(source, "|") || unfencedRow().MatchString(source)
 }
 
 // addRow adds a row. heads says that a delimiter line follows it.

@@ -1,17 +1,16 @@
 package spec
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
 
 var (
-	quotedTitle   = regexp.MustCompile(`"([^"]+)"|“([^“”]+)”|「([^「」]+)」|(?:^|[\s(])'([^']+)'|‘([^‘’]+)’`)
-	identifier    = regexp.MustCompile(`[A-Za-z_][\w./:-]*\w(?:\[[\w.-]+\])?`)
-	looksLikeCode = regexp.MustCompile(`_|::|[a-z][A-Z]|^Test\d|\w\.(go|py|[cm]?[jt]sx?)\b`)
-	testLike      = regexp.MustCompile(`(?i)test|spec`)
-	titleCall     = regexp.MustCompile(`^(?:it|test|describe|t\.Run)\b[.\w]*\(`)
+	quotedTitle   = lazily(`"([^"]+)"|“([^“”]+)”|「([^「」]+)」|(?:^|[\s(])'([^']+)'|‘([^‘’]+)’`)
+	identifier    = lazily(`[A-Za-z_][\w./:-]*\w(?:\[[\w.-]+\])?`)
+	looksLikeCode = lazily(`_|::|[a-z][A-Z]|^Test\d|\w\.(go|py|[cm]?[jt]sx?)\b`)
+	testLike      = lazily(`(?i)test|spec`)
+	titleCall     = lazily(`^(?:it|test|describe|t\.Run)\b[.\w]*\(`)
 )
 
 // testNames returns the code spans, quoted titles and identifiers of a cell
@@ -19,13 +18,13 @@ var (
 func testNames(cell rich) []string {
 	var names []string
 	addTitles := func(text string) {
-		for _, match := range quotedTitle.FindAllStringSubmatch(text, -1) {
+		for _, match := range quotedTitle().FindAllStringSubmatch(text, -1) {
 			names = append(names, strings.Join(match[1:], ""))
 		}
 	}
 	addIdentifiers := func(text string, inCommand bool) {
-		for _, word := range identifier.FindAllString(text, -1) {
-			if looksLikeCode.MatchString(word) && (!inCommand || testLike.MatchString(word)) {
+		for _, word := range identifier().FindAllString(text, -1) {
+			if looksLikeCode().MatchString(word) && (!inCommand || testLike().MatchString(word)) {
 				names = append(names, word)
 			}
 		}
@@ -35,8 +34,8 @@ func testNames(cell rich) []string {
 		switch {
 		case i%2 == 0:
 			addTitles(part)
-			addIdentifiers(quotedTitle.ReplaceAllString(part, " "), false)
-		case titleCall.MatchString(part), part != "" && quotedTitle.FindString(part) == part:
+			addIdentifiers(quotedTitle().ReplaceAllString(part, " "), false)
+		case titleCall().MatchString(part), part != "" && quotedTitle().FindString(part) == part:
 			addTitles(part)
 		case strings.Contains(part, " "):
 			names = append(names, part)
@@ -45,7 +44,7 @@ func testNames(cell rich) []string {
 			names = append(names, strings.TrimSuffix(part, "()"))
 		}
 	}
-	return slices.DeleteFunc(names, plainID.MatchString)
+	return slices.DeleteFunc(names, plainID().MatchString)
 }
 
 const (
@@ -67,6 +66,9 @@ func (s *Spec) bindPlannedTests(lines []line) {
 			continue
 		}
 		subjects, names := readPlanRow(row)
+		if s.Dialect != Lattice && len(names) > 0 {
+			subjects = append(subjects, wholeIDs(row)...)
+		}
 		for _, subject := range subjects {
 			if c := byID[subject.ID]; c != nil {
 				c.TestNames = append(c.TestNames, names[:max(0, min(len(names), maxPlannedTests-len(c.TestNames)))]...)
@@ -76,6 +78,17 @@ func (s *Spec) bindPlannedTests(lines []line) {
 	for _, c := range byID {
 		c.TestNames = distinct(c.TestNames)
 	}
+}
+
+// wholeIDs returns what may be ids of any dialect: a row's first two cells, whole or split at commas.
+func wholeIDs(row line) []Citation {
+	var ids []Citation
+	for _, cell := range row.cells[:min(len(row.cells), 2)] {
+		for _, id := range append(strings.SplitN(Fold(cell.plain()), ",", maxPlanSubjects), cell.plain()) {
+			ids = append(ids, Citation{ID: strings.TrimSpace(id)})
+		}
+	}
+	return ids
 }
 
 // readPlanRow returns the criteria that a row is about, and the tests it names.
