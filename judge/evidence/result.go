@@ -29,4 +29,6 @@ type Result struct {
 	// Unchecked says why work that applies to this change was not done. It
 	// keeps the step from passing and makes the run partial.
 	Unchecked string `json:"unchecked,omitempty"`
+	// Compliance is set by that gate, when it has checked something.
+	Compliance *Compliance `json:"compliance,omitempty"`
 }

@@ -33,8 +33,9 @@ type Metrics struct {
 	StepsFailed  int `json:"steps_failed"`
 	StepsSkipped int `json:"steps_skipped"`
 	Coverage
-	DriftCount    int  `json:"drift_count"`
-	LoopEscalated bool `json:"loop_escalated"`
+	DriftCount         int  `json:"drift_count"`
+	ComplianceWarnings int  `json:"compliance_warnings"`
+	LoopEscalated      bool `json:"loop_escalated"`
 }
 
 // Coverage counts the criteria that the change owes.
@@ -44,14 +45,21 @@ type Coverage struct {
 	ACUncovered int `json:"ac_uncovered"`
 }
 
-// GateDocument is the shell Lattice's account of ac-coverage.
+// GateDocument is the shell Lattice's account of ac-coverage or compliance.
 type GateDocument struct {
-	Gate     string            `json:"gate"`
-	Status   Status            `json:"status"`
-	SpecFile string            `json:"spec_file"`
-	Language string            `json:"language"`
-	Metrics  CoverageMetrics   `json:"metrics"`
-	Findings []CoverageFinding `json:"findings"`
+	Gate     string        `json:"gate"`
+	Status   Status        `json:"status"`
+	SpecFile string        `json:"spec_file"`
+	Language string        `json:"language"`
+	Strict   *bool         `json:"strict,omitempty"`
+	Metrics  GateMetrics   `json:"metrics"`
+	Findings []GateFinding `json:"findings"`
+}
+
+// GateMetrics holds the counts of one gate or the other.
+type GateMetrics struct {
+	*CoverageMetrics
+	*ComplianceMetrics
 }
 
 // CoverageMetrics adds the share of covered criteria, rounded down.
@@ -60,12 +68,13 @@ type CoverageMetrics struct {
 	CoveragePercent int `json:"coverage_percent"`
 }
 
-// CoverageFinding is one criterion in a GateDocument.
-type CoverageFinding struct {
-	AC      string `json:"ac"`
-	Status  string `json:"status"`
-	Test    string `json:"test"`
-	Message string `json:"message"`
+// GateFinding is one criterion of ac-coverage, or one check of compliance.
+type GateFinding struct {
+	AC      string  `json:"ac,omitempty"`
+	Check   string  `json:"check,omitempty"`
+	Status  string  `json:"status"`
+	Test    *string `json:"test,omitempty"`
+	Message string  `json:"message"`
 }
 
 // LoopState tells an agent's loop what to do next.
@@ -84,9 +93,10 @@ type LoopState struct {
 
 // The built-in steps that outputs treat specially.
 const (
-	StepCoverage = "ac-coverage"
-	StepProof    = "proof"
-	StepDrift    = "drift-check"
+	StepCoverage   = "ac-coverage"
+	StepProof      = "proof"
+	StepDrift      = "drift-check"
+	StepCompliance = "compliance"
 )
 
 func (r *Report) shellFields() ShellFields {
@@ -115,6 +125,13 @@ func (r *Report) shellFields() ShellFields {
 	}
 	if step := r.step(StepCoverage); step.Name != "" {
 		fields.Gates = append(fields.Gates, r.coverageDocument(step.Status, fields))
+	}
+	for _, step := range r.Steps {
+		if step.Compliance != nil {
+			document := step.Compliance.document(step.Status, r.Language, fields.SpecFile)
+			fields.Gates = append(fields.Gates, document)
+			fields.Metrics.ComplianceWarnings += document.Metrics.Warnings
+		}
 	}
 	return fields
 }
@@ -147,7 +164,7 @@ func (r *Report) metrics() Metrics {
 func (r *Report) coverageDocument(status Status, fields ShellFields) GateDocument {
 	document := GateDocument{
 		Gate: StepCoverage, Status: status, SpecFile: fields.SpecFile, Language: r.Language,
-		Metrics: CoverageMetrics{Coverage: fields.Metrics.Coverage}, Findings: []CoverageFinding{},
+		Metrics: GateMetrics{CoverageMetrics: &CoverageMetrics{Coverage: fields.Metrics.Coverage}}, Findings: []GateFinding{},
 	}
 	if total := fields.Metrics.ACTotal; total > 0 {
 		document.Metrics.CoveragePercent = 100 * fields.Metrics.ACCovered / total
@@ -156,12 +173,12 @@ func (r *Report) coverageDocument(status Status, fields ShellFields) GateDocumen
 		if !criterion.State.Owed() {
 			continue
 		}
-		finding := CoverageFinding{AC: criterion.ID, Status: "uncovered", Message: criterion.Text}
+		finding := GateFinding{AC: criterion.ID, Status: "uncovered", Test: new(string), Message: criterion.Text}
 		if criterion.State.Covered() {
 			finding.Status = "covered"
 		}
 		if len(criterion.Tests) > 0 {
-			finding.Test = criterion.Tests[0].Name
+			*finding.Test = criterion.Tests[0].Name
 		}
 		document.Findings = append(document.Findings, finding)
 	}
