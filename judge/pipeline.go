@@ -17,6 +17,7 @@ import (
 	"lattice/judge/gates/rules"
 	"lattice/judge/lang/catalog"
 	"lattice/judge/manifest"
+	"lattice/judge/projects"
 	"lattice/judge/shell"
 )
 
@@ -29,6 +30,7 @@ type pipeline struct {
 	warming bool
 
 	change *change.Change
+	plan   projects.Plan
 	shell  *shell.Shell
 	// outcomes has one entry for each step of the manifest.
 	outcomes []gate.Outcome
@@ -40,11 +42,6 @@ func newPipeline(in Input, commits change.Commits, choice rules.Choice, warming 
 	p := &pipeline{in: in, commits: commits, rules: choice, warming: warming}
 	if in.Preview != nil {
 		p.preview = *in.Preview
-	}
-	for _, step := range choice.Manifest.Steps {
-		outcome := gate.Unchecked("the run ended before it")
-		outcome.Name = step.Name
-		p.outcomes = append(p.outcomes, outcome)
 	}
 	return p
 }
@@ -60,6 +57,11 @@ func (p *pipeline) run(ctx context.Context, report *evidence.Report) (err error)
 	}()
 	if err := p.prepare(ctx); err != nil {
 		return err
+	}
+	for _, step := range p.rules.Manifest.Steps {
+		outcome := gate.Unchecked("the run ended before it")
+		outcome.Name = step.Name
+		p.outcomes = append(p.outcomes, outcome)
 	}
 
 	var beside errgroup.Group
@@ -135,6 +137,8 @@ func (p *pipeline) prepare(ctx context.Context) error {
 			p.shell.Specs = append(p.shell.Specs, s.Path)
 		}
 	}
+	p.plan = projects.NewPlan(p.rules.Manifest, p.change)
+	p.rules.Manifest = p.plan.Rules
 	return nil
 }
 
@@ -148,29 +152,21 @@ func (p *pipeline) each(phase gate.Phase, visit func(i int) bool) {
 }
 
 func (p *pipeline) runCommands(ctx context.Context) (err error) {
-	var earlier gate.Earlier
+	lanes := &lanes{states: map[string]gate.Earlier{}}
 	var shell gate.Shell
 	if p.shell != nil {
 		shell = p.shell
 	}
 	p.each(gate.InOrder, func(i int) bool {
-		err = p.step(ctx, i, shell, earlier)
-		step, outcome := p.rules.Manifest.Steps[i], p.outcomes[i]
-		earlier.Tests, earlier.Recorded = append(earlier.Tests, outcome.Tests...), earlier.Recorded || outcome.Recorded
-		if outcome.Doubt != "" {
-			earlier.Doubt = outcome.Doubt
-		}
-		if outcome.Status == evidence.StatusFail {
-			earlier.Stopped = step.Name
-		}
-		if step.RunsTests() && outcome.Unchecked != "" && p.preview.leavesOut(step, p.rules.Manifest.Steps) != "" {
-			earlier.LeftOut = step.Name
-		}
-		return err == nil
+		step := p.rules.Manifest.Steps[i]
+		fault := p.step(ctx, i, shell, lanes.joined(step.Project))
+		err = errors.Join(err, fault)
+		lanes.add(step.Project, p.outcomes[i], fault != nil, step.RunsTests() && p.outcomes[i].Unchecked != "" && p.preview.leavesOut(step, p.rules.Manifest) != "")
+		return fault == nil || step.Project != "" && ctx.Err() == nil
 	})
 	p.each(gate.Afterwards, func(i int) bool {
 		if err == nil && !p.warming {
-			err = p.step(ctx, i, shell, earlier)
+			err = p.step(ctx, i, shell, lanes.joined(p.answering()...))
 		}
 		return true
 	})
@@ -194,6 +190,9 @@ func (p *pipeline) step(ctx context.Context, i int, shell gate.Shell, earlier ga
 	if err != nil {
 		outcome.Unchecked, outcome.Note = "the judge failed", "the judge failed"
 		err = fmt.Errorf("%s: %w", step.Name, err)
+	}
+	if reason := p.plan.Affected[step.Project]; reason != "" && step.Builtin == manifest.StepSetup && !skipped {
+		outcome.Note += "; affected: " + reason
 	}
 	if outcome.Command == "" {
 		outcome.Command = step.Run

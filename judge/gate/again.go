@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"lattice/judge/manifest"
 )
@@ -31,11 +30,18 @@ func (p *Pass) OnBase(ctx context.Context, origin Origin, bring []string, use fu
 		return err
 	}
 	defer func() { err = errors.Join(err, closer.Close()) }()
-	if _, err := base.Setup(ctx); err != nil {
-		return err
-	}
-	for _, step := range p.Manifest.Steps[:p.position(origin)] {
-		if step.Builtin != "" || step.Run == "" || step.RunsTests() || strings.Contains(strings.ToLower(step.Name), "lint") {
+	position := p.position(origin)
+	project := p.Manifest.Project(p.Manifest.Steps[position].Project)
+	for _, step := range p.Manifest.Steps[:position] {
+		if project.Name != "" && step.Project != "" && step.Project != project.Name && !slices.Contains(project.DependsOn, step.Project) {
+			continue
+		}
+		if step.Builtin == manifest.StepSetup {
+			if _, err := base.Setup(ctx, step.Project); err != nil {
+				return err
+			}
+		}
+		if !step.Prepares() {
 			continue
 		}
 		job, err := p.JobOf(base, Origin{Step: step.Name})

@@ -21,8 +21,8 @@ type Shell interface {
 	// Expand replaces ${PROJECT_ROOT} and ${SPEC_FILE}. A script that mentions
 	// the latter becomes one job for each of the change's specs.
 	Expand(command manifest.Command) ([]Job, error)
-	// Setup fetches the dependencies, and stops at a command that fails.
-	Setup(ctx context.Context) ([]Execution, error)
+	// Setup fetches a project's dependencies, and stops at a command that fails.
+	Setup(ctx context.Context, project string) ([]Execution, error)
 	// AtBase returns a shell in a checkout of the merge base, which the caller
 	// closes. The files to bring are as the head has them, or absent as there.
 	AtBase(ctx context.Context, bring []string) (Shell, io.Closer, error)
@@ -31,6 +31,8 @@ type Shell interface {
 // Job is one script to run.
 type Job struct {
 	sandbox.Command
+	// Project is empty for a job of the repository as a whole.
+	Project string
 	// RecordTests asks for the outcome of each test that the script runs.
 	RecordTests bool
 	// LacksSpec means that the script uses SPEC_FILE, and the change has no spec.

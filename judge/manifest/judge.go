@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -35,27 +36,20 @@ const (
 	Off   Level = "off"
 )
 
-var settings = []string{"checks", "self_approval", "timeout", "proof_budget", "max_lines_without_spec", "setup"}
+var settings = slices.Sorted(maps.Keys(judgeShape.keys))
 
 func (doc *document) judge(steps []Step, names []string) (Judge, error) {
 	judge := Judge{Timeout: defaultTimeout, MaxLinesWithoutSpec: 200, ProofBudget: 5 * time.Minute, Levels: map[string]Level{}}
 	names = slices.Clone(names)
 	for _, step := range steps {
 		// The manifest step guards the rules themselves, so they cannot mute it.
-		if step.Builtin != StepManifest {
-			names = append(names, step.Name)
+		if step.Builtin != StepManifest && (step.Builtin != StepSetup || step.Project == "") {
+			names = append(names, step.Name, step.Stem())
 		}
-	}
-	section := &doc.Judge
-	if section.Alias != nil {
-		section = section.Alias
 	}
 	seen := map[string]bool{}
-	for pair := range slices.Chunk(section.Content, 2) {
-		key, value := pair[0], pair[1]
-		if value.Alias != nil {
-			value = value.Alias
-		}
+	for pair := range slices.Chunk(resolved(&doc.Judge).Content, 2) {
+		key, value := pair[0], resolved(pair[1])
 		if seen[key.Value] {
 			return judge, &Error{key.Line, fmt.Sprintf("judge.%s is set twice", key.Value)}
 		}
@@ -93,27 +87,36 @@ func (doc *document) set(judge *Judge, key string, value *yaml.Node) error {
 		judge.MaxLinesWithoutSpec = lines
 		return mustBe("a whole number of lines", err == nil && lines >= 0)
 	case "setup":
+		var err error
 		judge.CustomSetup = true
-		scripts := value.Content
-		if value.Kind != yaml.SequenceNode {
-			scripts = []*yaml.Node{value}
-		}
-		if Level(word) == Off {
-			return nil
-		}
-		for _, node := range scripts {
-			if err := mustBe("off, a command or a list of commands", node.Tag == "!!str" && Level(word) != Block && Level(word) != Warn); err != nil {
-				return err
-			}
-			command, err := doc.command(commandEntry{Name: StepSetup, Run: node.Value}, node.Line)
-			if err != nil {
-				return err
-			}
-			judge.Setup = append(judge.Setup, command)
-		}
-		return nil
+		judge.Setup, err = doc.root.setup(value)
+		return err
+	case "projects":
+		return nil // They were read before the steps.
 	default:
 		judge.Levels[key] = Level(word)
 		return mustBe("block, warn or off", slices.Contains([]Level{Block, Warn, Off}, Level(word)))
 	}
+}
+
+func (s scope) setup(value *yaml.Node) ([]Command, error) {
+	level, scripts := Level(keyword(value.Value)), value.Content
+	if level == Off {
+		return nil, nil
+	}
+	if value.Kind != yaml.SequenceNode {
+		scripts = []*yaml.Node{value}
+	}
+	var commands []Command
+	for _, node := range scripts {
+		if node = resolved(node); node.Tag != "!!str" || level == Block || level == Warn {
+			return nil, &Error{value.Line, "setup must be off, a command or a list of commands"}
+		}
+		command, err := s.command(commandEntry{Name: StepSetup, Run: node.Value}, node.Line)
+		if err != nil {
+			return nil, err
+		}
+		commands = append(commands, command)
+	}
+	return commands, nil
 }

@@ -21,11 +21,16 @@ type Manifest struct {
 	Steps   []Step
 	Plugins []Command
 	Judge   Judge
+	// Projects is empty for a repository that is one project.
+	Projects []Project
 }
 
 // Commands lists every script that the manifest can run.
 func (m *Manifest) Commands() []Command {
 	commands := slices.Concat(m.Judge.Setup, m.Plugins)
+	for _, project := range m.Projects {
+		commands = append(commands, project.Setup...)
+	}
 	for _, tool := range m.Tools {
 		commands = append(commands, tool.Command)
 	}
@@ -38,13 +43,15 @@ func (m *Manifest) Commands() []Command {
 }
 
 // Command is a shell script from the manifest. Its ${commands.*} variables are
-// already replaced.
+// already replaced, and a project's script goes to its folder by itself.
 type Command struct {
 	Name    string
 	Run     string
 	Timeout time.Duration
 	// Line is its place in the manifest.
 	Line int
+	// Project is empty for a command of the repository as a whole.
+	Project string
 }
 
 // Tool is a program that bootstrap looks for, by running its Command.
@@ -82,7 +89,20 @@ type Step struct {
 // RunsTests guesses from its name whether a step runs tests. No verdict rests
 // on the guess, only which steps a partial run or a trial on the base needs.
 func (s Step) RunsTests() bool {
-	return s.Builtin == "" && strings.Contains(strings.ToLower(s.Name), "test")
+	return s.Builtin == "" && strings.Contains(strings.ToLower(s.Stem()), "test")
+}
+
+// Prepares guesses from its name whether later steps need what a command leaves behind.
+func (s Step) Prepares() bool {
+	return s.Builtin == "" && s.Run != "" && !s.RunsTests() && !strings.Contains(strings.ToLower(s.Stem()), "lint")
+}
+
+// Stem is the step's name without its project's.
+func (s Step) Stem() string {
+	if s.Project == "" {
+		return s.Name
+	}
+	return strings.TrimPrefix(s.Name, s.Project+"/")
 }
 
 // Condition is a value of skip_when. Any other value never holds.

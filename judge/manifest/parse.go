@@ -42,6 +42,9 @@ type document struct {
 		Steps []located[stepEntry] `yaml:"steps"`
 	} `yaml:"pipeline"`
 	Judge yaml.Node `yaml:"judge"`
+
+	root     scope
+	projects []scope
 }
 
 type toolEntry struct {
@@ -87,11 +90,21 @@ func Parse(content []byte, names []string) (*Manifest, error) {
 		return nil, err
 	}
 	m.Specs.OpenAPI = doc.Drift.Routes.OpenAPI
+	doc.root = newScope(Project{Dir: "."}, doc.Commands)
+	if doc.projects, err = doc.readProjects(); err != nil {
+		return nil, err
+	}
 	if m.Steps, err = doc.steps(); err != nil {
 		return nil, err
 	}
+	for _, s := range doc.projects {
+		if err := s.checkUsed(); err != nil {
+			return nil, err
+		}
+		m.Projects = append(m.Projects, s.project)
+	}
 	for _, entry := range doc.Drift.Plugins {
-		plugin, err := doc.command(entry.value, entry.line)
+		plugin, err := doc.root.command(entry.value, entry.line)
 		if err != nil {
 			return nil, err
 		}
@@ -208,7 +221,11 @@ func (m *Manifest) applyDefaultTimeout() {
 	for i := range m.Steps {
 		m.Steps[i].Timeout = cmp.Or(m.Steps[i].Timeout, m.Judge.Timeout)
 	}
-	for _, commands := range [][]Command{m.Plugins, m.Judge.Setup} {
+	lists := [][]Command{m.Plugins, m.Judge.Setup}
+	for _, project := range m.Projects {
+		lists = append(lists, project.Setup)
+	}
+	for _, commands := range lists {
 		for i := range commands {
 			commands[i].Timeout = cmp.Or(commands[i].Timeout, m.Judge.Timeout)
 		}

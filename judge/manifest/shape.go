@@ -1,7 +1,9 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,35 +15,38 @@ import (
 // shape is the kind of value that a key takes, and the keys that the judge
 // reads in it or, for a list, in each item.
 type shape struct {
+	// kind is zero for a value that may be single or a list.
 	kind yaml.Kind
+	doc  string
 	item *shape
 	keys map[string]shape
+	// others is the shape of the values of unknown keys.
+	others        *shape
+	refusesOthers bool
+
+	// The rest is for the schema. The code that reads a value enforces it, with a better message.
+	required, words   []string
+	pattern, jsonType string
 }
 
 type keys = map[string]shape
 
-func mapping(k keys) shape  { return shape{kind: yaml.MappingNode, keys: k} }
-func listOf(of shape) shape { return shape{kind: yaml.SequenceNode, item: &of} }
+func text(doc string) shape             { return shape{kind: yaml.ScalarNode, doc: doc} }
+func oneOrList(doc string) shape        { return shape{doc: doc} }
+func mapping(doc string, k keys) shape  { return shape{kind: yaml.MappingNode, doc: doc, keys: k} }
+func listOf(doc string, of shape) shape { return shape{kind: yaml.SequenceNode, doc: doc, item: &of} }
 
-var (
-	scalar    = shape{kind: yaml.ScalarNode}
-	toolShape = listOf(mapping(keys{"name": scalar, "check": scalar}))
-	rootShape = mapping(keys{
-		"project":  mapping(keys{"name": scalar, "language": scalar}),
-		"tools":    mapping(keys{"required": toolShape, "optional": toolShape}),
-		"commands": mapping(keys{"build": scalar, "lint": scalar, "test": scalar, "integration_test": scalar}),
-		"specs": mapping(keys{
-			"dir": scalar, "active": scalar, "paths": listOf(scalar),
-			"required_sections": listOf(scalar), "risk_categories": listOf(scalar), "required_for": listOf(scalar),
-		}),
-		"drift": mapping(keys{"routes": mapping(nil), "plugins": listOf(mapping(keys{"name": scalar, "run": scalar, "timeout": scalar}))}),
-		"pipeline": mapping(keys{"steps": listOf(mapping(keys{
-			"name": scalar, "run": scalar, "skip_when": scalar, "timeout": scalar, "protocol": scalar,
-		}))}),
-		"judge": mapping(nil),
-	})
-	kindNames = map[yaml.Kind]string{yaml.ScalarNode: "a single value", yaml.SequenceNode: "a list", yaml.MappingNode: "keys and values"}
-)
+func (s shape) withOthers(of shape) shape       { s.others = &of; return s }
+func (s shape) closed() shape                   { s.refusesOthers = true; return s }
+func (s shape) requiring(names ...string) shape { s.required = names; return s }
+func (s shape) oneOf(words ...string) shape     { s.words = words; return s }
+func (s shape) matching(pattern string) shape   { s.pattern = pattern; return s }
+func (s shape) typed(jsonType string) shape     { s.jsonType = jsonType; return s }
+
+var kindNames = map[yaml.Kind]string{yaml.ScalarNode: "a single value", yaml.SequenceNode: "a list", yaml.MappingNode: "keys and values"}
+
+// resolved follows an alias.
+func resolved(node *yaml.Node) *yaml.Node { return cmp.Or(node.Alias, node) }
 
 // maxNodes bounds the document with its aliases expanded.
 const maxNodes = 100_000
@@ -70,10 +75,7 @@ func fits(node *yaml.Node, budget *int) bool {
 }
 
 func (s shape) check(node *yaml.Node, name string) error {
-	if node.Alias != nil {
-		node = node.Alias
-	}
-	if node.Tag == "!!null" {
+	if node = resolved(node); node.Tag == "!!null" || s.kind == 0 {
 		return nil
 	}
 	if node.Kind != s.kind {
@@ -93,8 +95,11 @@ func (s shape) check(node *yaml.Node, name string) error {
 			if err := known.check(value, key.Value); err != nil {
 				return err
 			}
-		} else if meant := s.slipOf(key.Value, node); meant != "" {
+		} else if meant := s.slipOf(key.Value, node); meant != "" && name != "judge" {
+			// Under judge:, a step may be named much like a setting, and unknown keys are refused anyway.
 			return &Error{key.Line, fmt.Sprintf("unknown key %q: did you mean %q?", key.Value, meant+": ")}
+		} else if s.refusesOthers && key.Tag != "!!merge" {
+			return &Error{key.Line, fmt.Sprintf("unknown key %q in %s%s", key.Value, name, Suggest(key.Value, slices.Sorted(maps.Keys(s.keys))))}
 		}
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,6 +22,7 @@ const (
 const (
 	defaultTimeout = 10 * time.Minute
 	toolTimeout    = time.Minute
+	maxSteps       = 2000
 )
 
 var (
@@ -72,7 +74,7 @@ func (d *duration) UnmarshalYAML(node *yaml.Node) error {
 func (doc *document) steps() ([]Step, error) {
 	entries := doc.Pipeline.Steps
 	if len(entries) == 0 {
-		if len(doc.Commands) == 0 {
+		if len(doc.Commands)+len(doc.projects) == 0 {
 			return nil, &Error{Cause: "there is nothing to run: add commands (build, lint, test) or pipeline.steps"}
 		}
 		for _, entry := range defaultSteps {
@@ -83,18 +85,29 @@ func (doc *document) steps() ([]Step, error) {
 	for _, name := range firstSteps {
 		steps = append(steps, Step{Command: Command{Name: name}, Builtin: name})
 	}
+	for _, s := range doc.projects {
+		steps = append(steps, Step{Command: Command{Name: s.project.Name + "/" + StepSetup, Project: s.project.Name}, Builtin: StepSetup})
+	}
+	ours, places := len(steps), map[string]int{}
+	for i, step := range steps {
+		places[step.Name] = i
+	}
 	for _, entry := range entries {
-		step, err := doc.step(entry.value, entry.line)
-		if err != nil {
-			return nil, err
+		for _, s := range doc.scopesOf(entry.value.Run) {
+			step, err := s.step(entry.value, entry.line)
+			if err != nil {
+				return nil, err
+			}
+			if i, taken := places[step.Name]; taken && i >= ours {
+				return nil, &Error{entry.line, fmt.Sprintf("there is already a step named %q", step.Name)}
+			} else if taken {
+				// The repository had the name first, so our step gives way.
+				steps[i].Name = path.Join(steps[i].Project, "lattice-"+steps[i].Builtin)
+			}
+			if places[step.Name], steps = len(steps), append(steps, step); len(steps) > maxSteps {
+				return nil, &Error{entry.line, fmt.Sprintf("the pipeline is over the limit of %d steps", maxSteps)}
+			}
 		}
-		if i := slices.IndexFunc(steps, func(s Step) bool { return s.Name == step.Name }); i >= len(firstSteps) {
-			return nil, &Error{entry.line, fmt.Sprintf("there is already a step named %q", step.Name)}
-		} else if i >= 0 {
-			// The repository had the name first, so our step gives way.
-			steps[i].Name = "lattice-" + step.Name
-		}
-		steps = append(steps, step)
 	}
 	always := lastSteps
 	if len(doc.Specs.value.RequiredFor) > 0 {
@@ -112,14 +125,28 @@ func (doc *document) steps() ([]Step, error) {
 	return steps, nil
 }
 
-func (doc *document) step(entry stepEntry, line int) (Step, error) {
-	command, err := doc.command(entry.commandEntry, line)
+// scopesOf lists where a step runs: in each project that has a command which
+// it uses, and in the root unless it is for the projects alone.
+func (doc *document) scopesOf(script string) []scope {
+	scopes := slices.DeleteFunc(slices.Clone(doc.projects), func(s scope) bool { return !s.serves(script) })
+	unused := len(doc.projects) > 0 && slices.ContainsFunc(standardCommands, func(name string) bool { return script == "${commands."+name+"}" })
+	if doc.root.serves(script) || len(scopes) == 0 && !unused {
+		return slices.Insert(scopes, 0, doc.root)
+	}
+	return scopes
+}
+
+func (s scope) step(entry stepEntry, line int) (Step, error) {
+	command, err := s.command(entry.commandEntry, line)
 	if err != nil {
 		return Step{}, err
 	}
 	step := Step{Command: command, SkipWhen: Condition(keyword(entry.SkipWhen)), SpeaksProtocol: entry.Protocol != ""}
 	if step.SpeaksProtocol && !strings.EqualFold(entry.Protocol, "lattice") {
 		return step, &Error{line, fmt.Sprintf("protocol %q is unknown: the only one is \"lattice\"", entry.Protocol)}
+	}
+	if step.Project != "" {
+		return step, nil
 	}
 	if strings.TrimSpace(entry.Run) != "" {
 		step.Builtin, step.Args, err = recognise(command)
@@ -132,10 +159,13 @@ func (doc *document) step(entry stepEntry, line int) (Step, error) {
 	return step, nil
 }
 
-func (doc *document) command(entry commandEntry, line int) (Command, error) {
-	command := Command{Name: strings.TrimSpace(entry.Name), Timeout: time.Duration(entry.Timeout), Line: line}
+func (s scope) command(entry commandEntry, line int) (Command, error) {
+	command := Command{Name: strings.TrimSpace(entry.Name), Timeout: time.Duration(entry.Timeout), Line: line, Project: s.project.Name}
 	if command.Name == "" {
 		return command, &Error{line, "this entry has no name"}
+	}
+	if command.Project != "" {
+		command.Name = command.Project + "/" + command.Name
 	}
 	var script strings.Builder
 	for rest := entry.Run; rest != ""; {
@@ -146,9 +176,10 @@ func (doc *document) command(entry commandEntry, line int) (Command, error) {
 		}
 		var name string
 		name, rest, _ = strings.Cut(after, "}")
-		defined, ok := doc.Commands[name]
+		defined, ok := s.commands[name]
+		s.used[name] = true
 		if !ok && !slices.Contains(standardCommands, name) {
-			return command, &Error{line, fmt.Sprintf("commands.%s is not defined%s", name, Suggest(name, slices.Sorted(maps.Keys(doc.Commands))))}
+			return command, &Error{line, fmt.Sprintf("commands.%s is not defined%s", name, Suggest(name, slices.Sorted(maps.Keys(s.commands))))}
 		}
 		if script.WriteString(defined.value); script.Len() > maxScriptBytes {
 			break
@@ -158,7 +189,7 @@ func (doc *document) command(entry commandEntry, line int) (Command, error) {
 	if script.Len() > maxScriptBytes {
 		return command, &Error{command.Line, fmt.Sprintf("the command of %q is over the limit of %d KiB", command.Name, maxScriptBytes>>10)}
 	}
-	command.Run = strings.TrimSpace(script.String())
+	command.Run = s.project.Within(strings.TrimSpace(script.String()))
 	return command, nil
 }
 

@@ -40,6 +40,7 @@ func (s *Shell) Expand(command manifest.Command) ([]gate.Job, error) {
 				Env:     []string{"SPEC_FILE=" + specFile, "PROJECT_ROOT=" + s.session.View().Checkout},
 				Timeout: command.Timeout,
 			},
+			Project:   command.Project,
 			LacksSpec: usesSpec && file == "",
 		})
 	}

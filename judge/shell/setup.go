@@ -5,16 +5,17 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 
 	"lattice/judge/gate"
-	"lattice/judge/lang/catalog"
 	"lattice/judge/manifest"
+	"lattice/judge/projects"
 	"lattice/judge/workspace"
 )
 
-// Setup fetches the dependencies. These are the only commands that reach a registry.
-func (s *Shell) Setup(ctx context.Context) ([]gate.Execution, error) {
-	commands, err := s.setupCommands()
+// Setup fetches a project's dependencies. These are the only commands that reach a registry.
+func (s *Shell) Setup(ctx context.Context, project string) ([]gate.Execution, error) {
+	commands, err := s.setupCommands(s.options.Manifest.Project(project))
 	if err != nil {
 		return nil, err
 	}
@@ -29,27 +30,36 @@ func (s *Shell) Setup(ctx context.Context) ([]gate.Execution, error) {
 		if executions = append(executions, execution); err != nil || execution.Code != 0 {
 			return executions, err
 		}
+		s.installed[command.Run] = true
 	}
 	return executions, nil
 }
 
-func (s *Shell) setupCommands() ([]manifest.Command, error) {
+func (s *Shell) setupCommands(project manifest.Project) ([]manifest.Command, error) {
 	rules := s.options.Manifest.Judge
-	if rules.CustomSetup && len(rules.Setup) > 0 {
-		return rules.Setup, nil
+	// The repository's own commands replace every default, its projects' too.
+	if len(project.Setup) > 0 || len(rules.Setup) > 0 {
+		return project.Setup, nil
 	}
 	var commands []manifest.Command
-	for _, setup := range catalog.Setups(s.source) {
-		if setup.Bin != "" {
-			s.bins = append(s.bins, path.Join(s.session.View().Checkout, setup.Bin))
-		}
+	for _, setup := range projects.Setups(s.source, s.options.Manifest, project) {
 		borrowed, err := s.borrow(setup.Installs)
 		if err != nil {
 			return nil, err
 		}
 		ambient := s.options.Installed != "" && setup.Ambient
-		if !borrowed && !ambient && !rules.CustomSetup {
-			commands = append(commands, manifest.Command{Run: setup.Script, Timeout: rules.Timeout})
+		if setup.Bin != "" && ambient && !borrowed && project.Name != "" {
+			// The user may keep one environment for all the projects.
+			setup.Installs, setup.Bin = path.Base(setup.Installs), strings.TrimPrefix(setup.Bin, project.Dir+"/")
+			if _, err := s.borrow(setup.Installs); err != nil {
+				return nil, err
+			}
+		}
+		if setup.Bin != "" {
+			s.bins[project.Name] = append(s.bins[project.Name], path.Join(s.session.View().Checkout, setup.Bin))
+		}
+		if !borrowed && !ambient && !rules.CustomSetup && !project.CustomSetup && !s.installed[setup.Script] {
+			commands = append(commands, manifest.Command{Run: setup.Script, Timeout: rules.Timeout, Project: project.Name})
 		}
 	}
 	return commands, nil
@@ -57,6 +67,21 @@ func (s *Shell) setupCommands() ([]manifest.Command, error) {
 
 // borrow lends the checkout a folder that the user has already installed.
 func (s *Shell) borrow(folder string) (bool, error) {
+	if lent, err := s.lend(folder); !lent || err != nil || path.Base(folder) != "node_modules" {
+		return lent, err
+	}
+	// The members of a workspace have folders of their own, which link into its one.
+	for _, file := range s.options.Tree.Under(path.Dir(folder)) {
+		if dir := path.Dir(file); path.Base(file) == "package.json" && projects.NodeWorkspace(s.source, dir) == path.Dir(folder) {
+			if _, err := s.lend(path.Join(dir, "node_modules")); err != nil {
+				return true, err
+			}
+		}
+	}
+	return true, nil
+}
+
+func (s *Shell) lend(folder string) (bool, error) {
 	if s.options.Installed == "" || folder == "" || len(s.options.Tree.Under(folder)) > 0 {
 		return false, nil
 	}
@@ -64,5 +89,9 @@ func (s *Shell) borrow(folder string) (bool, error) {
 	if info, _ := os.Stat(installed); info == nil || !info.IsDir() {
 		return false, nil
 	}
+	if s.installed[installed] {
+		return true, nil
+	}
+	s.installed[installed] = true
 	return true, workspace.Borrow(installed, filepath.Join(s.checkout.Name(), folder))
 }

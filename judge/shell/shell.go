@@ -53,13 +53,16 @@ type Shell struct {
 	session sandbox.Session
 	// checkout and scratch are opened as roots because commands can plant links there.
 	checkout, scratch *os.Root
-	// bins are folders that setup added to the PATH.
-	bins []string
+	// bins are the folders that setup added to the PATH, by project.
+	bins map[string][]string
+	// installed holds the default setup scripts that have succeeded, and the
+	// folders that were borrowed, which several projects may share.
+	installed map[string]bool
 }
 
 // Open makes a fresh checkout and a sandbox session on it.
 func Open(ctx context.Context, options Options) (*Shell, error) {
-	s := &Shell{options: options, source: options.Tree}
+	s := &Shell{options: options, source: options.Tree, bins: map[string][]string{}, installed: map[string]bool{}}
 	if err := s.open(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -131,7 +134,7 @@ func (s *Shell) Run(ctx context.Context, job gate.Job) (gate.Execution, error) {
 	}
 	output := new(excerpt)
 	command := job.Command
-	command.Env, command.Output = append(s.pathEnv(), command.Env...), output
+	command.Env, command.Output = append(s.pathEnv(job.Project), command.Env...), output
 	if s.options.Log != nil {
 		command.Output = io.MultiWriter(output, s.options.Log)
 	}
@@ -147,7 +150,7 @@ func (s *Shell) Run(ctx context.Context, job gate.Job) (gate.Execution, error) {
 	}
 	execution.Output = output.String()
 	if execution.Code != 0 {
-		execution.Diagnostics = catalog.Diagnostics(execution.Output, s.source, s.session.View().Checkout)
+		execution.Diagnostics = s.diagnostics(execution.Output, s.options.Manifest.Project(job.Project).Dir)
 	}
 	if recording != nil {
 		if err := recording.collect(&execution); err != nil {
@@ -157,8 +160,12 @@ func (s *Shell) Run(ctx context.Context, job gate.Job) (gate.Execution, error) {
 	return execution, restore()
 }
 
-func (s *Shell) pathEnv() []string {
-	if len(s.bins) == 0 {
+func (s *Shell) pathEnv(project string) []string {
+	bins := s.bins[project]
+	if len(bins) == 0 {
+		bins = s.bins[""]
+	}
+	if len(bins) == 0 {
 		return nil
 	}
 	var inherited string
@@ -167,5 +174,5 @@ func (s *Shell) pathEnv() []string {
 			inherited = value
 		}
 	}
-	return []string{"PATH=" + strings.Join(s.bins, ":") + ":" + inherited}
+	return []string{"PATH=" + strings.Join(bins, ":") + ":" + inherited}
 }

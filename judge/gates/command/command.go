@@ -38,7 +38,7 @@ var Gate = gate.Gate{
 		{Code: testFailed, Doc: "A test failed."},
 		{Code: testFlaky, Doc: "A test failed, and passed on a retry."},
 		{Code: testRedOnBase, Doc: "A test fails without the change too."},
-		{Code: Evaded, Doc: "The change removes what a step's skip_when looks for."},
+		{Code: Evaded, Doc: "The change removes what a step's skip_when looks for, or a project has no files."},
 	},
 	Phase: gate.InOrder,
 	Run:   run,

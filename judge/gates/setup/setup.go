@@ -26,7 +26,7 @@ var Gate = gate.Gate{
 }
 
 func run(ctx context.Context, pass *gate.Pass) (gate.Outcome, error) {
-	executions, err := pass.Shell.Setup(ctx)
+	executions, err := pass.Shell.Setup(ctx, pass.Step.Project)
 	if err != nil || len(executions) == 0 {
 		return gate.NotApplicable("nothing to fetch"), err
 	}
@@ -40,7 +40,7 @@ func run(ctx context.Context, pass *gate.Pass) (gate.Outcome, error) {
 	if len(last.Refused) > 0 {
 		refusal = "; the sandbox does not allow " + strings.Join(last.Refused, ", ")
 	}
-	if onBase, err := failsOnBase(ctx, pass.Shell); err != nil {
+	if onBase, err := failsOnBase(ctx, pass.Shell, pass.Step.Project); err != nil {
 		return outcome, err
 	} else if onBase {
 		outcome.Unchecked = "the dependencies could not be fetched"
@@ -59,11 +59,11 @@ func run(ctx context.Context, pass *gate.Pass) (gate.Outcome, error) {
 }
 
 // failsOnBase tells an outage or a missing registry from the author's mistake.
-func failsOnBase(ctx context.Context, shell gate.Shell) (bool, error) {
+func failsOnBase(ctx context.Context, shell gate.Shell, project string) (bool, error) {
 	base, closer, err := shell.AtBase(ctx, nil)
 	if err != nil {
 		return false, err
 	}
-	executions, err := base.Setup(ctx)
+	executions, err := base.Setup(ctx, project)
 	return len(executions) > 0 && executions[len(executions)-1].Code != 0, errors.Join(err, closer.Close())
 }

@@ -1,0 +1,171 @@
+package projects
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"lattice/judge/lang"
+	"lattice/judge/lang/catalog"
+	"lattice/judge/manifest"
+	"lattice/judge/workspace"
+)
+
+// needs is what a project uses outside its folder. It is found by looking for
+// names and paths in plain text, in files of any kind: a false hit only runs a
+// project that could have been spared, and a miss could pass a broken change.
+type needs struct {
+	projects map[string]bool
+	// paths are files and folders that are no other project's.
+	paths map[string]bool
+}
+
+type published struct {
+	ecosystem *ecosystem
+	name      string
+}
+
+// surveyor finds the needs of a manifest's projects.
+type surveyor struct {
+	rules *manifest.Manifest
+	// trees are the head and the merge base, since a change may remove what another project still uses.
+	trees      []*workspace.Tree
+	publishers map[published][]string
+}
+
+func newSurveyor(rules *manifest.Manifest, trees ...*workspace.Tree) *surveyor {
+	s := &surveyor{rules, trees, map[published][]string{}}
+	for _, tree := range trees {
+		for _, project := range rules.Projects {
+			for _, file := range s.ownFiles(tree, project) {
+				for _, e := range ecosystems {
+					if name := e.publishes(tree, file); name != "" {
+						key := published{e, canonical(name)}
+						s.publishers[key] = append(s.publishers[key], project.Name)
+					}
+				}
+			}
+		}
+	}
+	return s
+}
+
+func (s *surveyor) ownFiles(tree *workspace.Tree, project manifest.Project) []string {
+	inner := nested(s.rules, project)
+	return slices.DeleteFunc(slices.Clone(tree.Under(project.Dir)), func(file string) bool {
+		return lang.Under(file, "node_modules", "vendor", ".venv") || anyHolds(inner, file)
+	})
+}
+
+// canonical ignores the differences that Python and Cargo do.
+func canonical(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "-")) }
+
+func (s *surveyor) needsOf(project manifest.Project) needs {
+	n, head := needs{map[string]bool{}, map[string]bool{}}, s.trees[0]
+	for _, name := range project.DependsOn {
+		n.projects[name] = true
+	}
+	// A link may lead anywhere.
+	linked := slices.ContainsFunc(head.Links, func(link string) bool { return project.Holds(link) && !isDocumentation(link) })
+	for _, other := range s.rules.Projects {
+		if other.Dir != project.Dir && (linked || project.Holds(other.Dir)) {
+			n.projects[other.Name] = true
+		}
+	}
+	for _, command := range s.rules.Commands() {
+		if command.Project == project.Name {
+			script := rootVariable.ReplaceAllString(command.Run, strings.Repeat("../", strings.Count(project.Dir, "/")+1))
+			s.notePaths(n, project, project.Dir, script)
+		}
+	}
+	for _, file := range s.ownFiles(head, project) {
+		if isDocumentation(file) {
+			continue
+		}
+		text := string(Content(head, file))
+		if !strings.Contains(text[:min(len(text), 1024)], "\x00") {
+			s.notePaths(n, project, path.Dir(file), text)
+			s.noteNames(n, project, file, text)
+		}
+	}
+	delete(n.projects, project.Name)
+	return n
+}
+
+var (
+	rootVariable = regexp.MustCompile(`\$\{?PROJECT_ROOT\}?"?/`)
+	// upward also takes a path given in pieces, as in join("..", "shared").
+	upward    = regexp.MustCompile(`\.\.(?:(?:[/\\]+|["']\s*[,/]\s*["'])[\pL\pN_@.+-]+)+`)
+	separator = regexp.MustCompile(`[/\\"',\s]+`)
+	imported  = regexp.MustCompile(`(?m)^\s*(?:from|import)\s.*`)
+)
+
+func (s *surveyor) notePaths(n needs, project manifest.Project, from, text string) {
+	for _, written := range upward.FindAllString(text, -1) {
+		// A path starts from its file, or from where the commands run.
+		for _, start := range []string{from, project.Dir} {
+			target := path.Join(start, separator.ReplaceAllString(written, "/"))
+			if project.Holds(target) || (manifest.Project{Dir: target}).Holds(project.Dir) {
+				continue
+			}
+			n.paths[target] = true
+			for _, other := range s.rules.Projects {
+				// Whatever is above a project lies in the project around it, code or not.
+				around := other.Holds(project.Dir)
+				if other.Holds(target) && (!around || s.isCode(target)) || (manifest.Project{Dir: target}).Holds(other.Dir) {
+					n.projects[other.Name] = true
+				}
+			}
+		}
+	}
+}
+
+// isCode reports whether an import of a path would load source code.
+func (s *surveyor) isCode(target string) bool {
+	files := s.trees[0].Paths()
+	stem := strings.TrimSuffix(target, path.Ext(target))
+	first, _ := slices.BinarySearch(files, stem+".")
+	// These are the files that continue the stem with a dot or a slash.
+	end, _ := slices.BinarySearch(files, stem+"0")
+	return slices.ContainsFunc(files[first:end], catalog.IsSource)
+}
+
+func (s *surveyor) noteNames(n needs, project manifest.Project, file, text string) {
+	for _, e := range ecosystems {
+		var names []string
+		switch {
+		case e.builds(file):
+			names = words(text)
+		case !slices.Contains(e.extensions, path.Ext(file)):
+		case e == python:
+			names = words(strings.Join(imported.FindAllString(text, -1), " "))
+		default:
+			names = strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("\"'`\n", r) })
+		}
+		for _, name := range names {
+			// A package's parts follow its name, after a slash or a dot.
+			for name = canonical(name); name != ""; name = name[:max(0, strings.LastIndexAny(name, "/."))] {
+				owners := s.publishers[published{e, name}]
+				if slices.Contains(owners, project.Name) {
+					break
+				}
+				for _, owner := range owners {
+					n.projects[owner] = true
+				}
+				if len(owners) > 0 || len(name) > longestName {
+					break
+				}
+			}
+		}
+	}
+}
+
+const longestName = 300
+
+func words(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./", r)
+	})
+}
