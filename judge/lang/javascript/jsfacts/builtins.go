@@ -1,6 +1,7 @@
 package jsfacts
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strconv"
@@ -15,6 +16,9 @@ func (m *machine) standard(f *foreign, c *call) (value, bool) {
 		m.applyDecorator(f, target, c)
 		return absent{}, true
 	}
+	if library := packageOf(f.module); library == "lodash" || library == "lodash-es" || library == "underscore" {
+		return m.lodash(cmp.Or(f.name, path.Base(f.module)), c)
+	}
 	name, first := f.name, c.arg(0)
 	if f.module != "" {
 		name = strings.TrimSuffix(f.module, "/promises") + ":" + lastName(name)
@@ -27,12 +31,10 @@ func (m *machine) standard(f *foreign, c *call) (value, bool) {
 	case "Array.isArray":
 		_, ok := first.(*list)
 		return boolean(ok), !isUnknown(first)
-	case "Object.keys":
-		return entries(first, func(key, _ value) value { return key }), true
-	case "Object.values":
-		return entries(first, func(_, v value) value { return v }), true
-	case "Object.entries":
-		return entries(first, func(key, v value) value { return &list{items: []value{key, v}} }), true
+	case "Object.keys", "Object.values", "Object.entries":
+		return listed(first, lastName(name)), true
+	case "Map":
+		return newDictionary(first), true
 	case "Object.assign":
 		for i, props := 1, propertiesOf(first); props != nil && i < len(c.args); i++ {
 			m.steps += len(props.merge(c.args[i]).keys)
@@ -103,21 +105,6 @@ func (m *machine) listFolder(c *call) value {
 		m.enter(callback, c.with(absent{}, names))
 	}
 	return names
-}
-
-func entries(of value, each func(key, v value) value) value {
-	o, ok := of.(*object)
-	if !ok {
-		return nil
-	}
-	all, result := (&object{}).merge(o), &list{}
-	for _, key := range all.keys {
-		result.add(each(text(key), all.slots[key].get()))
-	}
-	if all.open {
-		result.add(each(nil, nil))
-	}
-	return result
 }
 
 func (m *machine) functionMember(f value, key string) value {

@@ -99,7 +99,7 @@ func (m *machine) variable(name string, s *scope) value {
 	if name == "global" || name == "globalThis" {
 		return m.global
 	}
-	return &foreign{name: name}
+	return &foreign{name: name, reader: s.module.path}
 }
 
 func (m *machine) concatenate(n *node, s *scope) value {
@@ -288,6 +288,8 @@ func (m *machine) member(of value, key string) value {
 		return m.functionMember(of, key)
 	case *list:
 		return m.listMember(of, key)
+	case *dictionary:
+		return m.dictionaryMember(of, key)
 	case text:
 		return m.textMember(of, key)
 	case *pattern:
@@ -298,6 +300,10 @@ func (m *machine) member(of value, key string) value {
 		return of
 	case *foreign:
 		switch {
+		case of.name == environment:
+			return m.variableOf(of.reader, key)
+		case of.preset != nil && key != "length":
+			return m.presetMethod(of, key)
 		case of.name != "":
 			return of.extend("." + key)
 		case key != "default":
@@ -318,27 +324,16 @@ func (m *machine) read(property, of value) value {
 
 func (m *machine) ternary(n *node, s *scope) (result value) {
 	then, otherwise := n.Field("consequence"), n.Field("alternative")
-	switch condition := m.eval(n.Field("condition"), s); {
-	case isTrue(condition):
+	condition := m.eval(n.Field("condition"), s)
+	usesSetting := isSetting(condition) && strings.Contains(then.String(), n.Field("condition").String())
+	switch {
+	case isTrue(condition), usesSetting && presetOf(condition).stands():
 		return m.eval(then, s)
-	case isFalse(condition), isSetting(condition) && strings.Contains(then.String(), n.Field("condition").String()):
+	case isFalse(condition), usesSetting:
 		return m.eval(otherwise, s)
 	}
 	m.perhaps(func() { result = either(m.eval(then, s), m.eval(otherwise, s)) })
 	return result
-}
-
-func isSetting(v value) bool {
-	_, ok := v.(*foreign)
-	return ok
-}
-
-// orDefault takes the default of a setting. Any other unknown value may well be a different text.
-func orDefault(v, fallback value) value {
-	if isSetting(v) && !isAbsent(fallback) || !isPrimitive(fallback) {
-		return fallback
-	}
-	return v
 }
 
 func (m *machine) binary(operator string, n *node, s *scope) (result value) {
@@ -406,7 +401,7 @@ func operate(operator string, left, right value) value {
 		return equal(left, right)
 	case operator == "!=", operator == "!==":
 		return unary("!", equal(left, right))
-	case operator == "+" && (leftIsText || rightIsText):
+	case operator == "+" && (leftIsText || rightIsText || presetOf(left) != nil && presetOf(right) != nil):
 		return textOf(spell(left) + spell(right))
 	}
 	a, leftIsNumber := left.(number)

@@ -1,6 +1,7 @@
 package jsfacts
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -84,6 +85,8 @@ func (r *router) register(plugin, options value, c *call) {
 		case plugin.module == "@fastify/autoload", plugin.module == "fastify-autoload":
 			loader := autoloader{r, options, c}
 			loader.load(relative(spell(option(options, "dir"))), "", 0)
+		case plugin.module == "@fastify/env", plugin.module == "fastify-env":
+			r.props.set(spellOr(option(options, "confKey"), "config"), w.schemaSettings(options, c))
 		case plugin.module == "" || isContainer(plugin), servesRoutes.MatchString(plugin.module):
 			unknown("a plugin that may add routes could not be read")
 		}
@@ -164,7 +167,7 @@ func (a autoloader) load(folder, prefix string, depth int) {
 		case a.matches("ignorePattern", name, strings.HasPrefix(name, ".")):
 		case w.folders[file] != nil:
 			if isAbsent(limit) || depth < integer(limit) {
-				a.load(file, joinPaths(prefix, a.segment(folder, name)), depth+1)
+				a.load(file, cmp.Or(joinPaths(prefix, a.segment(folder, name)), "/"), depth+1)
 			}
 		case !w.isSource[file], hasIndex && !isIndex(name), !a.matches("scriptPattern", name, true):
 		case isTrue(option(a.options, "autoHooks")) && a.matches("autoHooksPattern", name, hooksFile.MatchString(name)):
@@ -212,7 +215,7 @@ func (a autoloader) register(file, prefix string) {
 		return
 	}
 	options := (&object{}).merge(w.resolved(setting("autoConfig"))).merge(option(a.options, "options"))
-	prefix = joinPaths(spellOr(option(options, "prefix"), ""), spellOr(setting("autoPrefix"), prefix))
+	prefix = strings.TrimSuffix(spellOr(option(options, "prefix"), ""), "/") + prefixOf(spellOr(setting("autoPrefix"), prefix))
 	options.set("prefix", text(spellOr(setting("prefixOverride"), prefix)))
 	switch routes := plugin.(type) {
 	case *object, *list:

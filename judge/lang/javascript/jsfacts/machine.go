@@ -185,7 +185,7 @@ func (m *machine) invoke(callee value, c *call) value {
 	}
 	switch callee := callee.(type) {
 	case *foreign:
-		return callee.result(c)
+		return m.result(callee, c)
 	case unread:
 		return callee
 	}
@@ -264,47 +264,10 @@ func (m *machine) unrun(functions *[]*function, visit func(*function)) {
 	}
 }
 
-// result stands for what a library's function returns.
-func (f *foreign) result(c *call) value {
-	result := f.extend("()")
-	result.call = c
-	// Schemas of settings, as in zod, Joi and envalid, state defaults.
-	switch method := lastName(f.name); {
-	case method == "default" && f.call != nil:
-		result.fallback = c.arg(0)
-	case !isAbsent(option(c.arg(0), "default")):
-		result.fallback = option(c.arg(0), "default")
-	case method == "object", method == "keys":
-		result.fallback = defaultsOf(c.arg(0))
-	case method == "cleanEnv":
-		return defaultsOf(c.arg(1))
-	case f.fallback == nil:
-	case method == "parse":
-		return f.fallback
-	case method == "safeParse", method == "validate":
-		return (&object{open: true}).set("data", f.fallback).set("value", f.fallback)
-	}
-	return result
-}
-
 func (f *foreign) extend(suffix string) *foreign {
 	const maxName = 200
 	extended := *f
+	extended.preset = nil
 	extended.name = f.name[max(0, len(f.name)-maxName):] + suffix
 	return &extended
-}
-
-func defaultsOf(schema value) value {
-	fields, ok := schema.(*object)
-	if !ok {
-		return nil
-	}
-	defaults := &object{open: true}
-	for _, key := range fields.keys {
-		defaults.set(key, &foreign{name: "process.env." + key})
-		if field, ok := option(fields, key).(*foreign); ok && field.fallback != nil {
-			defaults.set(key, field.fallback)
-		}
-	}
-	return defaults
 }

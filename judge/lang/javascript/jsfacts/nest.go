@@ -50,6 +50,9 @@ func (w *web) createNest(f *foreign, c *call) value {
 		for _, loader := range flatten(option(c.arg(0), "load")) {
 			w.settings.merge(w.resolved(loader))
 		}
+		if schema, ok := option(c.arg(0), "validationSchema").(*foreign); ok {
+			w.settings.merge(schema.fallback)
+		}
 	}
 	return nil
 }
@@ -109,13 +112,13 @@ func (w *web) setting(c *call) value {
 	for key := range strings.SplitSeq(spell(c.arg(0)), ".") {
 		found = option(found, key)
 	}
-	switch {
-	case !isAbsent(found) && !isSetting(found):
-		return found
-	case isPrimitive(c.arg(1)) && len(c.args) > 1:
-		return c.arg(1)
+	if isAbsent(found) {
+		found = w.variableOf(c.place.File, spell(c.arg(0)))
 	}
-	return &foreign{name: "process.env"}
+	if isSetting(found) && isPrimitive(c.arg(1)) {
+		return orDefault(found, c.arg(1))
+	}
+	return found
 }
 
 // visit follows one of a module's imports.

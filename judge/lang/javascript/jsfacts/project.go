@@ -21,12 +21,14 @@ type project struct {
 	folders  map[string][]string
 	packages map[string]string
 	configs  map[string]*aliases
+	presets  map[string]map[string]*preset
 }
 
 func newProject(search lang.Search) *project {
 	p := &project{
 		Search: search, contents: map[string][]byte{}, isSource: map[string]bool{},
 		folders: map[string][]string{}, packages: map[string]string{}, configs: map[string]*aliases{},
+		presets: map[string]map[string]*preset{},
 	}
 	p.Paths = slices.DeleteFunc(slices.Clone(search.Paths), func(file string) bool {
 		return strings.HasSuffix(file, ".d.ts") || strings.HasSuffix(file, ".min.js")

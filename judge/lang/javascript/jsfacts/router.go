@@ -184,7 +184,7 @@ func (r *router) use(c *call) {
 	case nil, *foreign:
 		// What stands before a router is its path, unless a library made it.
 		if f, ok := first.(*foreign); len(c.args) > 1 && (!ok && !namesMiddleware(c) || ok && mayBePath(f)) {
-			paths, handlers = []string{hole}, handlers[1:]
+			paths, handlers = []string{spell(first)}, handlers[1:]
 		}
 	}
 	unknown := func(reason string) {
@@ -230,7 +230,7 @@ var pathName = regexp.MustCompile(`(?i)path|prefix|url|base|root|mount|route\b|a
 // mayBePath tells a setting from a library's middleware.
 func mayBePath(f *foreign) bool {
 	name := lastName(f.name)
-	return f.call == nil && f.module == "" || name == "get()" || !strings.HasSuffix(name, "()") && pathName.MatchString(name)
+	return f.preset != nil || f.call == nil && f.module == "" || name == "get()" || !strings.HasSuffix(name, "()") && pathName.MatchString(name)
 }
 
 // namesMiddleware judges by its source whether an unknown first argument is no path.

@@ -36,7 +36,7 @@ func routeFacts(main, source string) contract.Facts {
 	for _, file := range archive.Files {
 		files[file.Name] = file.Data
 	}
-	paths := slices.DeleteFunc(files.Paths(), func(file string) bool { return path.Ext(file) == ".json" })
+	paths := slices.DeleteFunc(files.Paths(), func(file string) bool { return !strings.HasSuffix(file, ".js") && path.Ext(file) != ".ts" })
 	return javascript.Language.Facts(lang.Search{Files: files, Paths: paths, Kinds: []contract.Kind{contract.Routes}})
 }
 
@@ -101,6 +101,28 @@ let add; if (process.env.NEW) add = r => r.get('/a', h); else add = r => r.get('
 global.base = process.env.BASE ?? '/base'; app.use(globalThis.base, express.Router().get('/a', h))`},
 		{"a default in a schema of settings", "GET /v1/a", `
 const {z} = require('zod'), env = z.object({BASE: z.string().default('/v1')}).parse(process.env); app.get(env.BASE + '/a', h)`},
+		{"a sample .env, which gives way to the code", "GET /v1/a, GET /own/b, ?GET …/c, ?GET …/d", `
+app.use(process.env.BASE, express.Router().get('/a', h)); app.get((process.env.BASE || '/own') + '/b', h)
+app.get(process.env.EMPTY + '/c', h); app.get(process.env.NESTED + '/d', h)
+-- .env.example --
+export BASE="/v1" # the prefix
+EMPTY=
+NESTED=${BASE}`},
+		{"a committed .env, which does not", "GET /v1/a", `
+const {BASE = '/own'} = process.env; app.get(BASE.toLowerCase() + '/a', h)
+-- .env --
+BASE=/V1`},
+		{"a helper's default", "GET /api/a", `
+function env(key, fallback) { const v = process.env[key]; if (typeof v === 'undefined') return fallback; return v }
+app.get('/' + env('BASE', 'api') + '/a', h)`},
+		{"features that are off by default", "GET /a, GET /b, GET /c", `
+const {z} = require('zod'), env = z.object({C: z.boolean().default(false)}).parse(process.env);
+if (process.env.A.toLowerCase() === 'true') app.get('/a', h); if ((process.env.B || 'false') === 'true') app.get('/b', h); if (env.C) app.get('/c', h)
+-- .env --
+A=false`},
+		{"lodash and Map", "GET /a, GET /b, PUT /c, POST /d", `
+require('lodash').each({a: h}, (f, name) => app.get('/' + name, f)); require('lodash/forEach')(['/b'], p => app.get(p, h));
+const all = new Map([['/c', 'put']]); if (!all.has('/d')) all.set('/d', 'post'); for (const [p, method] of all) app[method](p, h)`},
 		{"call, apply and bind", "GET /a, GET /b, GET /c", `
 function add(p) { this.get(p, h) } add.call(app, '/a'); add.apply(app, ['/b']); add.bind(app)('/c')`},
 		{"unknown middleware before a router", "GET /a", `const auth = pick().x; app.use(auth, express.Router().get('/a', h))`},
@@ -192,6 +214,14 @@ export const autoPrefix = '/own'; export default async f => f.get('/', h)
 export default async f => f.get('/', h)
 -- routes/shop/skipped.js --
 export default async f => f.get('/skipped', h)`},
+		{"a schema of settings, and a folder that adds only a slash", "GET /api/a, GET /v2/b", `
+app.register(import('@fastify/env'), {schema: {properties: {NEXT: {default: '/v2'}}}}); app.get(app.config.NEXT + '/b', h);
+const prefix = require('env-schema')({schema: build()}).BASE;
+app.register(import('@fastify/autoload'), {dir: import.meta.dirname + '/routes', dirNameRoutePrefix: false, options: {prefix}})
+-- routes/x/index.js --
+export default require('fastify-plugin')(async (f, options) => f.get(options.prefix + 'a', h))
+-- .env.sample --
+BASE=/api`},
 		{"an unknown plugin or prefix", "? /p…, ?GET …/a", `
 app.register(pick(), {prefix: '/p'});
 app.register(async f => f.get('/a', h), {prefix: process.env.BASE})`},

@@ -1,6 +1,7 @@
 package jsfacts
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -107,6 +108,8 @@ func itemsOf(v value) []value {
 		return v.items
 	case absent:
 		return nil
+	case *dictionary:
+		return itemsOf(listed(&v.pairs, "entries"))
 	case unread:
 		return []value{v}
 	}
@@ -245,6 +248,9 @@ type foreign struct {
 	call *call
 	// fallback is the default that a schema of settings gives it.
 	fallback value
+	// reader is the file that names a global, and preset what an environment variable is taken to be.
+	reader string
+	preset *preset
 }
 
 // is reports whether the value is the result of calling one of a module's exports.
@@ -284,6 +290,10 @@ func spell(v value) string {
 		return strconv.FormatFloat(float64(v), 'f', -1, 64)
 	case boolean:
 		return strconv.FormatBool(bool(v))
+	case *foreign:
+		if v.preset != nil {
+			return v.preset.text
+		}
 	}
 	return hole
 }
@@ -350,6 +360,9 @@ func either(a, b value) value {
 	case optionsOf(a) != nil && optionsOf(b) != nil:
 		return choiceOf(optionsOf(a), optionsOf(b))
 	}
+	if setting := cmp.Or(variableOrText(a, b), variableOrText(b, a)); setting != nil {
+		return setting
+	}
 	first, isList := a.(*list)
 	second, bothLists := b.(*list)
 	if isList && bothLists && first != second {
@@ -363,7 +376,10 @@ func either(a, b value) value {
 			return v
 		}
 	}
-	if _, isForeign := a.(*foreign); isForeign && isUnknown(b) {
+	if f, isForeign := a.(*foreign); isForeign && isUnknown(b) {
+		if f.preset != nil && spell(a) != spell(b) {
+			return f.extend("")
+		}
 		return a
 	}
 	return nil
