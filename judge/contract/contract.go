@@ -27,6 +27,8 @@ type Route struct {
 	Method string `json:"method"`
 	// Path starts with a slash, and spells its parameters as its source does.
 	Path string `json:"path"`
+	// Relative marks a promise from a design document, where a prefix such as /api/v1 often goes unsaid.
+	Relative bool `json:"-"`
 	Place
 }
 
@@ -52,6 +54,8 @@ type Column struct {
 	Name string `json:"name"`
 	// Type is the SQL type as stated, without its arguments, such as varchar.
 	Type string `json:"type,omitempty"`
+	// Also lists what an ORM makes of Type instead, on one database or another.
+	Also []string `json:"also,omitempty"`
 	// Length is the length or precision, and Scale the digits after the point.
 	Length int `json:"length,omitempty"`
 	Scale  int `json:"scale,omitempty"`

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"slices"
 	"strings"
 
 	"lattice/judge/contract"
@@ -8,16 +9,22 @@ import (
 
 type routeIndex struct {
 	byShape map[string][]contract.Route
+	// belowPrefix holds routes by what follows their /api, their version, or both.
+	belowPrefix map[string][]contract.Route
 	// subtrees holds, by their fixed start, the routes that answer all paths below it.
 	subtrees map[string][]contract.Route
 }
 
 func indexRoutes(routes []contract.Route) routeIndex {
-	index := routeIndex{map[string][]contract.Route{}, map[string][]contract.Route{}}
+	index := routeIndex{map[string][]contract.Route{}, map[string][]contract.Route{}, map[string][]contract.Route{}}
 	for _, route := range routes {
 		pattern := contract.ReadPath(route.Path)
 		for _, shape := range pattern.Shapes() {
 			index.byShape[shape] = append(index.byShape[shape], route)
+			for n := 0; n < min(2, len(pattern.Segments)) && isPrefix(pattern.Segments[n]); n++ {
+				shape = strings.TrimPrefix(shape, "/"+pattern.Segments[n])
+				index.belowPrefix[shape] = append(index.belowPrefix[shape], route)
+			}
 		}
 		if pattern.Open {
 			pattern.Segments = pattern.Segments[:len(pattern.Segments)-1]
@@ -30,6 +37,10 @@ func indexRoutes(routes []contract.Route) routeIndex {
 	return index
 }
 
+func isPrefix(segment string) bool {
+	return segment == "api" || len(segment) > 1 && segment[0] == 'v' && strings.Trim(segment[1:], "0123456789") == ""
+}
+
 func answers(method, wanted string) bool {
 	return method == wanted || method == contract.AnyMethod || wanted == contract.AnyMethod
 }
@@ -37,7 +48,11 @@ func answers(method, wanted string) bool {
 func (c *Code) checkRoute(promise contract.Route) Result {
 	pattern := contract.ReadPath(promise.Path)
 	shape := pattern.String()
-	for _, route := range c.routes.byShape[shape] {
+	candidates := c.routes.byShape[shape]
+	if promise.Relative {
+		candidates = slices.Concat(candidates, c.routes.belowPrefix[shape])
+	}
+	for _, route := range candidates {
 		if answers(route.Method, promise.Method) {
 			return Result{State: Kept, Found: contract.Term{Part: contract.OfRoute, Route: route, Place: route.Place}}
 		}

@@ -82,7 +82,7 @@ func typesDiffer(promised, actual contract.Column, exact bool) bool {
 	have, haveKnown := typeOf(actual)
 	pair := []string{want.name(), have.name()}
 	switch {
-	case promised.Type == "":
+	case promised.Type == "", slices.Contains(actual.Also, want.name()):
 		return false
 	case actual.Type == "":
 		if actual.Family != "" && want.holders != "" && !strings.Contains(want.holders, string(actual.Family)) {
@@ -93,6 +93,8 @@ func typesDiffer(promised, actual contract.Column, exact bool) bool {
 		}
 	// MySQL's boolean is a tinyint.
 	case slices.Contains(pair, "boolean") && slices.Contains(pair, "tinyint"):
+	// Without a length, a varchar is a text.
+	case slices.Contains(pair, "varchar") && slices.Contains(pair, "text") && !exact && promised.Length+actual.Length == 0:
 	case exact && want.name() != have.name():
 		return true
 	case wantKnown && haveKnown && cmp.Or(want.kin, want.name()) != cmp.Or(have.kin, have.name()):

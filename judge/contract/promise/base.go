@@ -40,7 +40,7 @@ func readBases(s *spec.Spec, lines []line, mentions []mention) bases {
 		}
 	}
 	for _, l := range lines {
-		text := l.Text + strings.Join(l.Cells, " | ")
+		text := l.written()
 		if !strings.Contains(text, "/") || l.isAside() || defines[l.Line.Line] {
 			continue
 		}
@@ -63,12 +63,15 @@ func (list bases) complete(m mention) string {
 			chosen = &list[i]
 		}
 	}
-	if chosen == nil {
+	if chosen == nil || m.full {
 		return m.path
 	}
 	prefix, segments := contract.ReadPath(chosen.path).Segments, contract.ReadPath(m.path).Segments
 	// A path that starts as the base does, such as /api/v2 beside /api/v1, is already full.
 	if len(prefix) == 0 || len(segments) > 0 && segments[0] == prefix[0] && prefix[0] != contract.Parameter {
+		return m.path
+	}
+	if len(segments) > 0 && segments[0] == "api" && strings.Contains(m.path+"/", chosen.path+"/") {
 		return m.path
 	}
 	// Specs also write /v1/items below /api/v1.

@@ -42,7 +42,7 @@ func Open(in Input) (*Book, error) {
 	for _, s := range in.Head.live(in.OpenAPI) {
 		old := former[cmp.Or(in.Formerly[s.Path], s.Path)]
 		set := old
-		if old == nil || slices.ContainsFunc(old.Files, func(file string) bool { return in.Base.Source.ID(file) != in.Head.Source.ID(file) }) {
+		if old == nil || slices.ContainsFunc(append(Companions(s, in.Head.Source), old.Files...), func(file string) bool { return in.Base.Source.ID(file) != in.Head.Source.ID(file) }) {
 			var err error
 			if set, err = Read(s, in.Head.Source); err != nil {
 				return nil, err

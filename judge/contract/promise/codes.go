@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"lattice/judge/contract"
 	"lattice/judge/spec"
@@ -30,6 +31,8 @@ var (
 	success = pattern(`^((code|err|error) ?)?(ok|success|successful|succeeded|no error|none|n a|(请求|操作)?成功|正常|无)$`)
 	// systemError is the operating system's code, which an application handles and does not define.
 	systemError = pattern(`^E(CONN(RESET|REFUSED|ABORTED)|TIMEDOUT|NOENT|NOTFOUND|NOSPC|ACCES|PERM|PIPE|EXIST|AGAIN|ADDRINUSE|HOSTUNREACH|OF)$`)
+	requirement = pattern(`^(N?FR|SC|REQ|AC|US)-\d+$`)
+	setOff      = pattern(`^~*\s*($|[-—–:(,=]|→)`)
 	// afterCodes ends the codes that open a list item.
 	afterCodes = pattern(`:| - |—|→|,|\p{Han}`)
 )
@@ -44,7 +47,7 @@ func (s *Set) readErrorCodes(lines []line) {
 			if seen[code] {
 				continue
 			}
-			seen[code], code.Place = true, s.place(l.Line.Line)
+			seen[code], code.Place = true, l.place()
 			if l.isRetired() {
 				s.Gone = append(s.Gone, contract.Term{Part: contract.OfErrorCode, Code: code, Gone: true, Place: code.Place})
 			} else {
@@ -87,6 +90,10 @@ func (l line) errorCodes() []contract.ErrorCode {
 	}
 	if len(words) == 0 || len(codesAmong(words[0])) == 0 || len(words) > 3 && !shouted().MatchString(plain(words[0])) && !extendsStatus(plain(words[0])) ||
 		success().MatchString(spec.Words(l.Text[len(opening):])) {
+		return nil
+	}
+	// A name in lower case that opens a sentence is a field's.
+	if first := plain(words[0]); unicode.IsLower(rune(first[0])) && !setOff().MatchString(l.Text[strings.Index(l.Text, words[0])+len(words[0]):]) {
 		return nil
 	}
 	return paired(codesAmong(strings.Join(words[:min(len(words), 2)], " ")))
@@ -167,7 +174,7 @@ func codeIn(cell, status string) []contract.ErrorCode {
 	cell = strings.Trim(cell, "~")
 	text := strings.Trim(plain(cell), `"'`)
 	switch {
-	case success().MatchString(spec.Words(text)), systemError().MatchString(text):
+	case success().MatchString(spec.Words(text)), systemError().MatchString(text), requirement().MatchString(text):
 		return nil
 	case number().MatchString(text):
 		value, _ := strconv.ParseInt(text, 10, 64)

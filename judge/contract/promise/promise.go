@@ -4,11 +4,9 @@ package promise
 
 import (
 	"slices"
-	"strings"
 
 	"lattice/judge/contract"
 	"lattice/judge/contract/compare"
-	"lattice/judge/contract/sqlfacts"
 	"lattice/judge/lang"
 	"lattice/judge/spec"
 )
@@ -24,19 +22,31 @@ type Set struct {
 	// Former is the set at the merge base, or nil when the spec is new.
 	Former *Set
 
+	// pages holds the lines of the spec, and of each companion in Markdown.
+	pages [][]line
 	terms []contract.Term
 	byID  map[string]contract.Term
 }
 
-// Read finds a spec's promises. The source supplies the OpenAPI files that it
-// names. What cannot be understood is a gap; an error is the source's.
+// Read finds a spec's promises. The source supplies its companions and the OpenAPI
+// files that it names. What cannot be understood is a gap; an error is the source's.
 func Read(s *spec.Spec, src lang.Source) (*Set, error) {
-	set := &Set{Spec: s, Files: []string{s.Path}}
-	lines := outline(s)
-	set.readRoutes(lines)
+	set := &Set{Spec: s, Files: []string{s.Path}, pages: [][]line{outline(s.Path, s.Document)}}
+	described, err := set.openCompanions(src)
+	if err != nil {
+		return nil, err
+	}
+	for _, page := range set.pages {
+		set.readRoutes(page)
+	}
+	lines := slices.Concat(set.pages...)
 	set.readErrorCodes(lines)
 	set.readSQL(lines)
-	err := set.readNamedOpenAPI(lines, src)
+	err = set.readOpenAPI(lines, described, src)
+	companions := Companions(s, src)
+	for i, route := range set.Routes {
+		set.Routes[i].Relative = slices.Contains(companions, route.File)
+	}
 	set.index()
 	return set, err
 }
@@ -72,32 +82,3 @@ func (s *Set) Implies(term contract.Term) bool {
 func (s *Set) Promises() []contract.Term { return s.terms }
 
 func (s *Set) place(line int) contract.Place { return contract.Place{File: s.Spec.Path, Line: line} }
-
-var sqlLanguages = strings.Fields("sql mysql mariadb postgres postgresql pgsql psql plpgsql sqlite ddl")
-
-func (s *Set) readSQL(lines []line) {
-	schema := sqlfacts.Schema{Outline: true}
-	for _, l := range lines {
-		block := l.block
-		if block == nil || l.setting.retired || (l.setting.aside && (!l.setting.checks || !isSchema(block.Text))) {
-			continue
-		}
-		start := strings.ToUpper(strings.TrimSpace(block.Text))
-		unlabelled := isPlain(block.Language) && (strings.Contains(start, "CREATE TABLE ") || strings.HasPrefix(start, "ALTER TABLE ") || strings.HasPrefix(start, "INSERT INTO "))
-		if unlabelled || slices.Contains(sqlLanguages, block.Language) {
-			schema.Apply(sqlfacts.Up(block.Text), s.place(block.Line))
-		}
-	}
-	facts := schema.Facts()
-	s.Tables, s.Seeds, s.Gaps = facts.Tables, facts.Seeds, append(s.Gaps, facts.Gaps...)
-	s.Gone = append(s.Gone, schema.Gone()...)
-}
-
-func isPlain(language string) bool {
-	return language == "" || language == "text" || language == "txt" || language == "plaintext"
-}
-
-func isSchema(sql string) bool {
-	sql = strings.ToUpper(sql)
-	return (strings.Contains(sql, "CREATE TABLE") || strings.Contains(sql, "ALTER TABLE")) && !strings.Contains(sql, "INSERT ")
-}

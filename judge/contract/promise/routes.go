@@ -31,11 +31,12 @@ var (
 	pathHeader   = pattern(`^(http |api |rest |request |new |请求|接口)?(paths?|urls?|uris?|endpoints?|routes?|路径|路徑|地址|端点|路由)$`)
 	routeHeader  = pattern(`\b(endpoints?|routes?|apis?|paths?|url|uri|interface|operation|method)\b|接口|端点|路由|路径`)
 	otherHeader  = pattern(`^(given|then|pages?|screens?|provider|vendor|upstream|third party|external \w+|前置条件|页面|提供方)$`)
-	resultHeader = pattern(`^(when|expected( \w+)?|期望结果)$`)
+	resultHeader = pattern(`^(when|expected( \w+)?|(期望|预期)(结果|响应))$`)
 	refused      = pattern(`\b[45]\d\d\b`)
 	routeLabel   = pattern(`^((new|http|rest|api) )?(endpoints?|routes?|api|request|url|path|(请求|新增)?(接口|端点|路由|路径|地址)|接口(地址|路径)|调用方式)( \d+)?$`)
 	// concrete is a segment such as 42 or abc123, and not v2, oauth2 or a dated version.
 	concrete = pattern(`/(\d+|[A-Za-z_-]+\d{3,}\w*|[0-9a-f]{8}-[0-9a-f-]+)(/|$)`)
+	numeric  = pattern(`/\d{2,}$`)
 	// ownHost stands for the service itself. Any other host is another service's.
 	ownHost = pattern(`^(https?://(localhost|127\.0\.0\.1|[{<]+\w+[}>]+)(:\d+)?|\{\{\w+\}\}|\$\{?\w+\}?)/`)
 	// sample is a segment such as TEN or o-1, which may be a parameter's value.
@@ -52,6 +53,10 @@ type mention struct {
 	methods, path string
 	line          line
 	retired       bool
+	// full means that no base path applies.
+	full bool
+	// described means that OpenAPI has it, so it is no sample.
+	described bool
 }
 
 func (s *Set) readRoutes(lines []line) {
@@ -72,7 +77,7 @@ func (s *Set) readRoutes(lines []line) {
 			m.retired = l.isRetired()
 			mentions = append(mentions, m)
 		}
-		for _, match := range replaces().FindAllStringSubmatch(plain(l.Text+strings.Join(l.Cells, " | ")), -1) {
+		for _, match := range replaces().FindAllStringSubmatch(plain(l.written()), -1) {
 			mentions = append(mentions, mention{methods: match[1], path: match[2], line: l, retired: true})
 		}
 	}
@@ -80,10 +85,10 @@ func (s *Set) readRoutes(lines []line) {
 	for _, m := range mentions {
 		path := bases.complete(m)
 		for _, name := range oneMethod().FindAllString(strings.ToUpper(m.methods), -1) {
-			r := contract.Route{Method: strings.Replace(name, "ALL", contract.AnyMethod, 1), Path: path, Place: s.place(m.line.Line.Line)}
+			r := contract.Route{Method: strings.Replace(name, "ALL", contract.AnyMethod, 1), Path: path, Place: m.line.place()}
 			if m.retired {
 				s.Gone = append(s.Gone, contract.Term{Part: contract.OfRoute, Route: r, Gone: true, Place: r.Place})
-			} else if m.line.block == nil && !sample().MatchString(path) || !s.exemplifies(r) {
+			} else if m.described || m.line.block == nil && !sample().MatchString(path) || !s.exemplifies(r) {
 				s.Routes = append(s.Routes, r)
 			}
 		}
@@ -111,7 +116,7 @@ func (s *Set) exemplifies(request contract.Route) bool {
 	segments := contract.ReadPath(request.Path).Segments
 	const lookBack = 50
 	return slices.ContainsFunc(s.Routes[max(0, len(s.Routes)-lookBack):], func(r contract.Route) bool {
-		return r.Method == request.Method && r.Line < request.Line-1 && slices.EqualFunc(contract.ReadPath(r.Path).Segments, segments, func(defined, given string) bool {
+		return r.Method == request.Method && (r.File != request.File || r.Line < request.Line-1) && slices.EqualFunc(contract.ReadPath(r.Path).Segments, segments, func(defined, given string) bool {
 			return defined == given || defined == contract.Parameter
 		})
 	})
@@ -196,16 +201,25 @@ func (l line) leading(text string, sentence bool) []mention {
 	return nil
 }
 
+// sketchLanguages are those of the blocks in which a design writes a route above its request and response.
+var sketchLanguages = strings.Fields("typescript ts javascript js json jsonc yaml yml")
+
 func (l line) blockRoutes() []mention {
-	if language := l.block.Language; language != "http" && !isPlain(language) {
+	if d, ok := l.description(); ok {
+		return d.mentions(l)
+	}
+	isSketch := l.setting.api && slices.Contains(sketchLanguages, l.block.Language)
+	if l.block.Language != "http" && !isPlain(l.block.Language) && !isSketch {
 		return nil
 	}
 	var found []mention
 	l.Line.Line--
 	for text := range strings.Lines(spec.Fold(l.block.Text)) {
-		// An arrow or a box before a route makes it part of a diagram.
-		if l.Line.Line++; oneMethod().MatchString(strings.TrimSpace(text)[:min(len(strings.TrimSpace(text)), len("OPTIONS"))]) {
-			found = append(found, l.leading(strings.TrimSpace(text), l.setting.api)...)
+		l.Line.Line++
+		text = strings.TrimSpace(text)
+		// An arrow or a box before a route makes it part of a diagram, and a comment in code may be about any call.
+		if at := oneMethod().FindStringIndex(text[:min(len(text), len("OPTIONS"))]); at != nil && (at[0] == 0 || !isSketch) {
+			found = append(found, l.leading(text, l.setting.api)...)
 		}
 	}
 	return found
@@ -213,11 +227,7 @@ func (l line) blockRoutes() []mention {
 
 // rowRoutes finds the columns by what they hold, and asks the header only to choose among them.
 func (l line) rowRoutes() []mention {
-	if l.column(otherHeader()) >= 0 || l.setting.under(l.Cells[0]).aside && len(l.Cells) == 2 {
-		return nil
-	}
-	// Conditions and expected results make a table one of trial requests, except in an interface's own table.
-	if i := l.column(resultHeader()); i >= 0 && (!l.setting.api || l.column(methodHeader()) < 0 || refused().MatchString(l.Cells[i])) {
+	if !l.heard && l.listsOthers() {
 		return nil
 	}
 	cells := make([]string, len(l.Cells))
@@ -232,7 +242,7 @@ func (l line) rowRoutes() []mention {
 		if path < 0 || !strings.HasPrefix(cells[path], "/") {
 			path = slices.IndexFunc(cells, pathAtStart().MatchString)
 		}
-		if path >= 0 {
+		if path >= 0 && !numeric().MatchString(cells[path]) {
 			return []mention{{methods: cells[verbs], path: pathAtStart().FindString(cells[path]), line: l}}
 		}
 	}
@@ -246,4 +256,14 @@ func (l line) rowRoutes() []mention {
 		}
 	}
 	return nil
+}
+
+// listsOthers holds for a row of pages, of another service's routes, or of trial requests.
+func (l line) listsOthers() bool {
+	if l.column(otherHeader()) >= 0 || len(l.Cells) == 2 && l.setting.under(l.Cells[0]).aside {
+		return true
+	}
+	// Conditions and expected results make a table one of trial requests, except in an interface's own table.
+	i := l.column(resultHeader())
+	return i >= 0 && (!l.setting.api || l.column(methodHeader()) < 0 || refused().MatchString(l.Cells[i]))
 }

@@ -82,7 +82,7 @@ func (s *Schema) alterPostgres(name string, node pgNode) {
 // addPostgres adds a column, a constraint or a parent's columns.
 func (t *table) addPostgres(n pgNode) {
 	switch {
-	case n.ColumnDef != nil && !n.ColumnDef.isMySQLIndex():
+	case n.ColumnDef != nil:
 		column := contract.Column{Name: n.ColumnDef.Colname}
 		if n.ColumnDef.setType(&column); strings.Contains(column.Type, "serial") {
 			column.Nullable = new(false)
@@ -112,11 +112,6 @@ func (t *table) constrain(c *pgConstraint, columns []string) {
 	if c.Contype == "CONSTR_PRIMARY" || c.Contype == "CONSTR_UNIQUE" {
 		t.addKey(key{name: c.Conname, columns: columns, primary: c.Contype == "CONSTR_PRIMARY"})
 	}
-}
-
-// isMySQLIndex recognises INDEX name (column), which specs write into Postgres tables too.
-func (c *pgColumn) isMySQLIndex() bool {
-	return (c.Colname == "index" || c.Colname == "key") && len(c.TypeName.Typmods) > 0 && c.TypeName.Typmods[0].Constant == nil
 }
 
 // usualNames undoes the parser's renaming of the standard types.

@@ -86,7 +86,7 @@ func (s *Schema) apply(st statement) {
 	default:
 		s.columnLines, s.rowLines = st.lines()
 		// MySQL goes first, because Postgres takes its KEY name (column) for a column.
-		if !s.applyMySQL(st.text(asWritten)) && !s.applyPostgres(st.text(forPostgres)) {
+		if !s.applyMySQL(st.text(asWritten)) && !s.applyPostgres(st.withoutIndexes().text(forPostgres)) {
 			gap("the statement is neither MySQL nor Postgres")
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"lattice/judge/contract"
 )
@@ -44,6 +45,36 @@ func (s statement) withoutEllipses() statement {
 	}
 	s.tokens = kept
 	return s
+}
+
+// withoutIndexes takes MySQL's INDEX name (column) out of a CREATE TABLE, since specs write it into Postgres tables too.
+func (s statement) withoutIndexes() statement {
+	var kept []token
+	depth, inIndex := 0, false
+	for i, t := range s.tokens {
+		if depth == 1 && t.is(",", ")") {
+			inIndex = t.is(",") && s.tokens[0].is("CREATE") && isIndex(s.tokens[i+1:])
+		}
+		if t.is("(") {
+			depth++
+		} else if t.is(")") {
+			depth--
+		}
+		if !inIndex {
+			kept = append(kept, t)
+		}
+	}
+	s.tokens = kept
+	return s
+}
+
+// isIndex tells an index from a column such as key varchar(8).
+func isIndex(tokens []token) bool {
+	if len(tokens) > 0 && tokens[0].is("FULLTEXT", "SPATIAL") {
+		tokens = tokens[1:]
+	}
+	open := slices.IndexFunc(tokens[:min(len(tokens), 3)], func(t token) bool { return t.is("(") })
+	return open > 0 && open+1 < len(tokens) && tokens[0].is("INDEX", "KEY") && !unicode.IsDigit(rune(tokens[open+1].text[0]))
 }
 
 // opening is the tokens that say what sort of statement this is.

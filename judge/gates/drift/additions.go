@@ -2,6 +2,7 @@ package drift
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -14,7 +15,7 @@ func (q *inquiry) isUnpromised(term contract.Term) bool {
 	if q.promised == nil {
 		q.promised = map[string]bool{}
 		for _, set := range q.sets {
-			for _, promise := range set.Promises() {
+			for _, promise := range slices.Concat(set.Promises(), q.doubted[set]) {
 				// The code's version may be spelled otherwise: for any method, or under a constant's name.
 				if !promise.Gone {
 					q.promised[promise.ID()], q.promised[q.head().Check(promise).Found.ID()] = true, true

@@ -18,6 +18,8 @@ const (
 	serviceChanged = "service-changed"
 	unverified     = "contract-unverified"
 	unreadable     = "contract-unreadable"
+	setAside       = "contract-set-aside"
+	doubtfulAside  = "contract-doubtful"
 	baseDrift      = "base-drift"
 	unspecified    = "not-in-spec"
 	pluginDrift    = "plugin-drift"
@@ -38,6 +40,8 @@ var Gate = gate.Gate{
 		{Code: serviceChanged, Doc: "An rpc or field of an implemented spec is removed from its .proto file, or changed."},
 		{Code: unverified, Doc: "The code that would keep a promise cannot be read."},
 		{Code: unreadable, Doc: "A spec's SQL, YAML, OpenAPI or .proto file cannot be read."},
+		{Code: doubtfulAside, Doc: "The code lacks what may be meant as a contract, under a heading such as Examples."},
+		{Code: setAside, Doc: "The code lacks a route, table or error code that a spec is taken only to mention (advice)."},
 		{Code: baseDrift, Doc: "An implemented spec and the code already disagreed on the base (advice)."},
 		{Code: unspecified, Doc: "The change adds a route, column or error code that no spec mentions (advice)."},
 		{Code: pluginDrift, Doc: "A drift plugin exited with 1."},

@@ -39,6 +39,14 @@ func serve(pattern string) edit {
 
 func migrate(text string) edit { return write("migrations/2_next.sql", text) }
 
+func under(heading string) string {
+	return "\n## " + heading + "\n\n| Method | Path |\n|-|-|\n| POST | /loans/:id/fines |\n| GET | /fines |\n"
+}
+
+func days(goType string) edit {
+	return write(model, "package api\n\ntype Fine struct {\n\tDays "+goType+" `gorm:\"type:int\"`\n}\n")
+}
+
 func commit(message string) edit { return func(r *jt.Repo) { r.Commit(message) } }
 
 // judge applies edits to a service that keeps its one verified spec.
@@ -126,6 +134,16 @@ func TestWhatAChangeAnswersFor(t *testing.T) {
 		"an unreadable migration":   {nil, []edit{migrate("ALTER TABLE loans FROBNICATE kind")}, "needs_human contract-unverified"},
 		"unreadable SQL, owed":      {nil, []edit{fineSpec("implemented", sql("CREATE TABLE fines (a b c)"))}, "needs_human contract-unreadable"},
 		"unreadable SQL in a draft": {nil, []edit{fineSpec("drafted", sql("CREATE TABLE fines (a b c)"))}, "advice contract-unreadable"},
+
+		"a table under Examples":   {nil, []edit{fineSpec("implemented", under("Examples")), touch}, "needs_human contract-doubtful"},
+		"which the code has":       {nil, []edit{fineSpec("implemented", under("Examples")), serveFines, serve(`"GET /fines"`)}, ""},
+		"another service's":        {nil, []edit{fineSpec("implemented", under("Upstream API")), touch}, "advice contract-set-aside"},
+		"that the change half has": {nil, []edit{fineSpec("implemented", under("Upstream API")), serveFines}, "needs_human contract-doubtful, advice not-in-spec"},
+		"in a spec not owed":       {[]edit{fineSpec("verified", under("Examples"))}, []edit{touch}, ""},
+
+		"type:int for a smallint": {nil, []edit{fineSpec("implemented", sql("CREATE TABLE fines (days smallint)")), days("int")}, "fail table-drift"},
+		"on an int16":             {nil, []edit{fineSpec("implemented", sql("CREATE TABLE fines (days smallint)")), days("int16")}, ""},
+		"type:int for an int":     {nil, []edit{fineSpec("implemented", sql("CREATE TABLE fines (days int)")), days("int64")}, ""},
 
 		"the manifest's OpenAPI file": {described, []edit{replace(code, "GET /due", "PUT /due")}, "fail route-drift"},
 		"gains a route with code":     {described, []edit{replace("api.yaml", "get: {}", "get: {}, put: {}"), touch}, "fail route-drift"},

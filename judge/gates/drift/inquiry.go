@@ -36,6 +36,8 @@ type inquiry struct {
 	duties     map[*promise.Set]duty
 	// binding holds the sets with a duty, which alone can supersede.
 	binding []*promise.Set
+	// doubted holds what an owed spec may mean to promise.
+	doubted map[*promise.Set][]contract.Term
 	// judged holds what has been counted, since specs repeat each other.
 	judged map[string]bool
 	tally  map[standing]int
@@ -50,7 +52,7 @@ func compareContracts(pass *gate.Pass) (gate.Outcome, error) {
 	}
 	q := &inquiry{
 		change: pass.Change, changed: map[string]bool{}, sets: book.Head, duties: map[*promise.Set]duty{},
-		judged: map[string]bool{}, tally: map[standing]int{}, offered: map[string]bool{},
+		judged: map[string]bool{}, tally: map[standing]int{}, offered: map[string]bool{}, doubted: map[*promise.Set][]contract.Term{},
 	}
 	for _, file := range pass.Change.Files {
 		q.changed[file.Path] = true
@@ -63,7 +65,7 @@ func compareContracts(pass *gate.Pass) (gate.Outcome, error) {
 	}
 	// Of two specs with one promise, the one that binds more answers for it.
 	slices.SortStableFunc(q.binding, func(a, b *promise.Set) int { return int(q.duties[b] - q.duties[a]) })
-	var findings []evidence.Finding
+	findings := q.checkAsides()
 	for _, set := range q.binding {
 		findings = append(findings, q.check(set)...)
 	}

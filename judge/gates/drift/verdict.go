@@ -35,7 +35,7 @@ type verdict struct {
 func (q *inquiry) judge(set *promise.Set, term contract.Term) verdict {
 	v := verdict{set: set, term: term, Result: q.head().Check(term)}
 	if v.State == compare.Kept {
-		if v.Result = q.unlessRenumbered(term, v.Result); v.State == compare.Kept {
+		if v.Result = q.unlessMoved(term, q.unlessRenumbered(term, v.Result)); v.State == compare.Kept {
 			return v
 		}
 	}
@@ -74,6 +74,19 @@ func (q *inquiry) unlessRenumbered(term contract.Term, kept compare.Result) comp
 	if had := q.base().Check(term).Found.Code; had.Name != "" && !had.Incidental {
 		term.Code.Name = had.Name
 		return q.head().Check(term)
+	}
+	return kept
+}
+
+// unlessMoved holds a route whose spec leaves out the prefix to the one that it has on the base.
+func (q *inquiry) unlessMoved(term contract.Term, kept compare.Result) compare.Result {
+	if !term.Route.Relative || kept.Found.ID() == term.ID() {
+		return kept
+	}
+	if had := q.base().Check(term); had.State == compare.Kept {
+		if had.Found.Route.Method = term.Route.Method; q.head().Check(had.Found).State == compare.Missing {
+			kept.State = compare.Differs
+		}
 	}
 	return kept
 }

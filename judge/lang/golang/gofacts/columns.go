@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"gorm.io/gorm/schema"
 
@@ -112,7 +113,11 @@ func (o *orm) addFields(whole *layout, t *typ, prefix string, within []*member) 
 				family = ""
 			}
 			name := prefix + cmp.Or(strings.Trim(tag["COLUMN"], "`\" "), o.naming.ColumnName("", f.name))
-			whole.add(column{Column: describe(name, family, tag, place), field: f.name, settings: tag, tag: f.tag.Get("gorm"), primary: tag.has("PRIMARYKEY", "PRIMARY_KEY"), depth: len(within)})
+			described := describe(name, family, tag, place)
+			if stated := strings.ToLower(tag["TYPE"]); stated == "int" || stated == "uint" {
+				described.Type, described.Also = "int", integerTypes(o.underlying(of).name, stated == "uint", tag.number("SIZE"))
+			}
+			whole.add(column{Column: described, field: f.name, settings: tag, tag: f.tag.Get("gorm"), primary: tag.has("PRIMARYKEY", "PRIMARY_KEY"), depth: len(within)})
 		default:
 			if to := o.modelOf(opaque{of: of}); to != nil {
 				whole.relations = append(whole.relations, relation{f.name, to, tag, place})
@@ -181,6 +186,20 @@ func (o *orm) familyOf(t *typ) (family contract.Family, isValue bool) {
 var generalTypes = map[string]contract.Family{
 	"bool": contract.Boolean, "int": contract.Integer, "uint": contract.Integer, "float": contract.Decimal,
 	"string": contract.Text, "time": contract.Time, "bytes": contract.Bytes,
+}
+
+// integerTypes is what GORM makes of type:int in MySQL and Postgres. It goes by
+// the size, or else by the Go type, while the author mostly means SQL's int.
+func integerTypes(goType string, unsigned bool, size int) []string {
+	bits, _ := strconv.Atoi(strings.TrimLeftFunc(goType, unicode.IsLetter))
+	bits = cmp.Or(size, bits, map[string]int{"byte": 8, "bool": 8, "rune": 32}[goType], 64)
+	wider := bits
+	if unsigned {
+		wider++ // Postgres has no unsigned types.
+	}
+	mysql := []string{"tinyint", "smallint", "mediumint", "integer", "bigint"}[min((bits-1)/8, 4)]
+	postgres := []string{"smallint", "integer", "bigint"}[min((wider-1)/16, 2)]
+	return slices.Compact([]string{mysql, postgres})
 }
 
 var statedType = regexp.MustCompile(`^(\w+(?: varying| precision)?)\s*(?:\(\s*(\d+)\s*(?:,\s*(\d+)\s*)?\))?( with(?:out)? time zone)?(\[\])?`)
