@@ -1,10 +1,11 @@
 GOLANGCI_LINT := .tools/golangci-lint-v2.15.0/golangci-lint
 GITHUB_FILES := .tools/github/api.github.com.json .tools/github/webhook-examples.json
+NODE_TOOLS := .tools/node/new/package.json .tools/node/old/package.json
 
 .PHONY: test lint build packages
 .DELETE_ON_ERROR:
 
-test: packages $(GITHUB_FILES)
+test: packages $(GITHUB_FILES) $(NODE_TOOLS)
 	go test -count=1 -timeout=14m ./...
 
 lint: $(GOLANGCI_LINT)
@@ -27,3 +28,14 @@ $(GOLANGCI_LINT):
 
 .tools/github/webhook-examples.json: | packages
 	.ci/npm-file @octokit/webhooks-examples@7.6.1 api.github.com/index.json $@
+
+# The JavaScript tools that the tests run: the newest that Node 20 takes, and the oldest runners.
+NPM_INSTALL = npm install --prefix $(@D) --save-exact --ignore-scripts --no-audit --no-fund
+.tools/node/new/package.json: Makefile | packages
+	$(NPM_INSTALL) jest@30.5.2 ts-jest@29.4.16 typescript@5.9.3 vitest@4.1.12 vite@6.4.6 happy-dom@21.0.4 \
+		@testing-library/dom@10.4.2 tsx@4.23.18 chai@4.5.0 supertest@7.3.2 expect@30.5.2
+	touch $@
+
+.tools/node/old/package.json: Makefile | packages
+	$(NPM_INSTALL) jest@29.7.0 vitest@1.6.1 vite@5.4.21
+	touch $@
