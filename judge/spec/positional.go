@@ -56,6 +56,9 @@ func singleStory(lines []line) []*group {
 	return []*group{story}
 }
 
+// setAside matches the heading of a group that only keeps its number.
+var setAside = lazily(`(?i)~~|[(（\[—–-] *(deferred|removed|dropped|withdrawn|superseded|deprecated|future|out of scope|(moved|merged) (in)?to|已?(删除|移除|废弃|延后|推迟))`)
+
 func countGroups(groups []*group, inKiro bool) *Spec {
 	s, lineOf := &Spec{Dialect: Kiro}, map[string]int{}
 	lists := make([][]*entry, len(groups))
@@ -82,7 +85,7 @@ func countGroups(groups []*group, inKiro bool) *Spec {
 			s.addCriterion(lists[i][n].criterion(prefix+number, shared.Criterion), lineOf)
 		}
 		// A heading with no list may only be about a group that has one.
-		if len(lists[i]) > 0 || !filled[g.key] && !g.divided && !shared.Deprecated && (g.dialect == s.Dialect || inKiro) {
+		if len(lists[i]) > 0 || !filled[g.key] && !g.divided && !shared.Deprecated && !setAside().MatchString(g.heading.text.plain()) && (g.dialect == s.Dialect || inKiro) {
 			s.Groups = append(s.Groups, Group{Passage{name, g.heading.number}, len(lists[i])})
 		}
 	}

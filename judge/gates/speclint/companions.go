@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -39,7 +38,10 @@ type need struct {
 	metBy         func(text string) bool
 }
 
-func matches(pattern string) func(string) bool { return regexp.MustCompile(pattern).MatchString }
+func matches(pattern string) func(string) bool {
+	expression := lazily(pattern)
+	return func(text string) bool { return expression().MatchString(text) }
+}
 
 func labelled(name, aliases string) need {
 	return need{"a " + name + " label", "- " + name + ": ...", matches(`(?i)(` + name + `|` + aliases + `)[ *]*:`)}

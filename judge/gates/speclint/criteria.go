@@ -3,7 +3,6 @@ package speclint
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"lattice/judge/evidence"
@@ -22,14 +21,14 @@ var (
 )
 
 func checkHasCriteria(s *spec.Spec) []evidence.Finding {
-	if len(s.Criteria) > 0 {
+	if len(s.Criteria)+len(s.Groups) > 0 || retiresOnly(s) {
 		return nil
 	}
 	return []evidence.Finding{fail(noCriteria, s.Path, criteria.line(s), text{
 		Message:  s.ID + " defines no acceptance criteria",
-		Expected: "a table row, list item or heading that starts with AC-1, under Acceptance Criteria",
+		Expected: mannerOf(s.Dialect).place,
 		Seen:     "none outside code blocks and comments",
-		Next:     "Add a row such as: | AC-1 | when this happens | then this holds |",
+		Next:     "Add one, such as: " + mannerOf(s.Dialect).example,
 	})}
 }
 
@@ -53,7 +52,7 @@ func checkRepeats(s *spec.Spec) []evidence.Finding {
 			Message:  repeat.ID + " is defined twice",
 			Expected: "one definition of each id",
 			Seen:     fmt.Sprintf("%s on lines %d and %d; only the first is judged", repeat.ID, repeat.FirstLine, repeat.Line),
-			Next:     "If this is another criterion, give it the next free id. If not, merge the two.",
+			Next:     mannerOf(s.Dialect).renumber,
 		})
 		f.Content = repeat.ID
 		if repeat.Restated {
@@ -105,20 +104,37 @@ func checkMentions(s *spec.Spec) []evidence.Finding {
 	return findings
 }
 
-var saysNothing = regexp.MustCompile(`^((todo|tbd|fixme|xxx|n a|待定|待补充)( |$))*$`)
+var saysNothing = lazily(`^((todo|tbd|fixme|xxx|n a|待定|待补充)( |$))*$`)
+
+var (
+	blank    = lazily(`\[[^\]]*\]|\{[^}]*\}|<[^>]*>`)
+	keywords = lazily(`^((given|when|then|and|if|while|where|the|system|shall|假设|给定|当|那么|则|系统|应当) ?)+$`)
+)
+
+// isTemplate reports whether a criterion has keywords, and nothing else but blanks to fill in.
+func isTemplate(criterion string) bool {
+	return keywords().MatchString(spec.Words(blank().ReplaceAllString(spec.Fold(criterion), " ")))
+}
 
 func checkCriteria(s *spec.Spec) []evidence.Finding {
 	var findings []evidence.Finding
 	for _, c := range s.Criteria {
 		switch {
-		case c.Deprecated && saysNothing.MatchString(spec.Words(c.Reason)):
+		case c.Deprecated && saysNothing().MatchString(spec.Words(c.Reason)):
 			findings = append(findings, fail(unexplained, s.Path, c.Line, text{
 				Message:  c.ID + " is deprecated without a reason",
 				Expected: "a reason in the mark",
 				Seen:     cmp.Or(excerpt(c.Reason), "the mark alone"),
 				Next:     "Write " + c.ID + " (deprecated: why it no longer applies).",
 			}))
-		case !c.Deprecated && saysNothing.MatchString(spec.Words(c.Text)):
+		case !c.Deprecated && s.Dialect != spec.Lattice && isTemplate(c.Text):
+			findings = append(findings, fail(unfilled, s.Path, c.Line, text{
+				Message:  c.ID + " is still as its template has it",
+				Expected: "the author's own words",
+				Seen:     excerpt(c.Text),
+				Next:     "Fill it in, or delete it.",
+			}))
+		case !c.Deprecated && saysNothing().MatchString(spec.Words(c.Text)):
 			findings = append(findings, fail(emptyCriterion, s.Path, c.Line, text{
 				Message:  c.ID + " does not say what must hold",
 				Expected: "a condition and its result",

@@ -12,11 +12,11 @@ var (
 	// matterOfForm holds the rules whose breach leaves the criteria fit to judge.
 	matterOfForm = []string{
 		numbering.Code, unexplained.Code, missingSection.Code, moneyRisk.Code, riskCategory.Code,
-		jsonComment.Code, noMode.Code, noApproval.Code,
+		emptyGroup.Code, openQuestion.Code, jsonComment.Code, noMode.Code, noApproval.Code,
 	}
 	// notYetWritten holds the rules that an early draft cannot be expected to meet.
 	notYetWritten = []string{
-		noCriteria.Code, emptyCriterion.Code, missingSection.Code, moneyRisk.Code, riskCategory.Code, noMode.Code, noApproval.Code,
+		emptyGroup.Code, noCriteria.Code, emptyCriterion.Code, missingSection.Code, moneyRisk.Code, riskCategory.Code, noMode.Code, noApproval.Code,
 	}
 )
 
@@ -35,6 +35,8 @@ func excuse(s *change.Spec, check func(*spec.Spec) []evidence.Finding) []evidenc
 		switch key := (fault{f.Rule, f.Subject}); {
 		case s.Head.Status == spec.Clarifying && !s.Owed && slices.Contains(notYetWritten, f.Rule):
 			f.Next += " This does not block while the spec is clarifying and has no code."
+		case f.Rule == openQuestion.Code && !s.Owed:
+			f.Next += " This does not block while the spec has no code."
 		case old[key] > 0 && slices.Contains(matterOfForm, f.Rule):
 			old[key]--
 			f.Next += " The base branch has this fault too, so it does not block."

@@ -36,8 +36,8 @@ func excerpt(words string) string {
 // maxPerRule bounds the findings of one rule and severity in one spec.
 const maxPerRule = 20
 
-// shorten replaces the findings past maxPerRule with one that counts them.
-func shorten(findings []evidence.Finding) []evidence.Finding {
+// shortenTo replaces the findings of each rule past most with one that counts them.
+func shortenTo(most int, findings []evidence.Finding) []evidence.Finding {
 	type kind struct {
 		rule     string
 		severity evidence.Severity
@@ -49,10 +49,10 @@ func shorten(findings []evidence.Finding) []evidence.Finding {
 	var kept []evidence.Finding
 	for _, f := range findings {
 		k := kind{f.Rule, f.Severity}
-		if shown[k]++; shown[k] > maxPerRule {
+		if shown[k]++; shown[k] > most {
 			continue
 		}
-		if more := total[k] - maxPerRule; shown[k] == maxPerRule && more > 0 {
+		if more := total[k] - most; shown[k] == most && more > 0 {
 			f.Message += fmt.Sprintf(" (and %d more like it)", more)
 		}
 		kept = append(kept, f)

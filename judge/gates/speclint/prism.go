@@ -38,7 +38,11 @@ func runPrism(_ context.Context, pass *gate.Pass) (gate.Outcome, error) {
 	if mode == "skillpack" {
 		return gate.NotApplicable("skillpack checks PrismSpec's own files, which the judge does not use"), nil
 	}
-	return lintEach(pass.Change.Specs, func(s *change.Spec) ([]evidence.Finding, error) {
+	own := slices.DeleteFunc(slices.Clone(pass.Change.Specs), func(s *change.Spec) bool { return s.Head != nil && s.Head.Dialect != spec.Lattice })
+	if len(own) == 0 && len(pass.Change.Specs) > 0 {
+		return gate.NotApplicable("the change's specs are in other dialects than PrismSpec's"), nil
+	}
+	return lintEach(own, func(s *change.Spec) ([]evidence.Finding, error) {
 		var findings []evidence.Finding
 		if mode == "all" || mode == "spec" {
 			findings = excuse(s, lintPrism)
@@ -72,17 +76,17 @@ type choice struct {
 	key, name string
 	values    []string
 	// label matches what stands before the value in the body.
-	label *regexp.Regexp
+	label func() *regexp.Regexp
 }
 
 var (
 	executionMode = choice{
 		noMode, "execution_mode", "execution mode", []string{"plan", "tdd"},
-		regexp.MustCompile(`^((execution[_ -]?)?mode|(执行)?模式)$`),
+		lazily(`^((execution[_ -]?)?mode|(执行)?模式)$`),
 	}
 	approval = choice{
 		noApproval, "approval", "approval", []string{"explicit", "inferred", "skipped-with-reason"},
-		regexp.MustCompile(`^(approval( status)?|status|(审批)?状态)$`),
+		lazily(`^(approval( status)?|status|(审批)?状态)$`),
 	}
 )
 
@@ -96,7 +100,7 @@ func (c choice) read(s *spec.Spec) string {
 		if !found && i+1 < len(s.Prose) && s.Prose[i+1].Line == passage.Line {
 			value = strings.ToLower(spec.Fold(s.Prose[i+1].Text))
 		}
-		if c.label.MatchString(strings.Trim(label, "* ")) && c.chosen(value) != "" {
+		if c.label().MatchString(strings.Trim(label, "* ")) && c.chosen(value) != "" {
 			return c.chosen(value)
 		}
 	}

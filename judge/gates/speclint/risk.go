@@ -2,7 +2,6 @@ package speclint
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,9 +16,9 @@ var (
 )
 
 var (
-	moneyWord = regexp.MustCompile(`\b(assets?|deduct(s|ed|ing|ions?)?|balances?|costs?|fund(s|ed|ing)?|charg(es?|ed|ing))\b`)
-	notMoney  = regexp.MustCompile(`\b(static assets?|load balances?|in charge)\b`)
-	codeSpan  = regexp.MustCompile("`[^`]*`")
+	moneyWord = lazily(`\b(assets?|deduct(s|ed|ing|ions?)?|balances?|costs?|fund(s|ed|ing)?|charg(es?|ed|ing))\b`)
+	notMoney  = lazily(`\b(static assets?|load balances?|in charge)\b`)
+	codeSpan  = lazily("`[^`]*`")
 )
 
 func checkMoney(s *spec.Spec) []evidence.Finding {
@@ -27,8 +26,8 @@ func checkMoney(s *spec.Spec) []evidence.Finding {
 		return nil
 	}
 	for _, passage := range s.Prose {
-		words := spec.Words(codeSpan.ReplaceAllString(passage.Text, " "))
-		if word := moneyWord.FindString(notMoney.ReplaceAllString(words, "")); word != "" {
+		words := spec.Words(codeSpan().ReplaceAllString(passage.Text, " "))
+		if word := moneyWord().FindString(notMoney().ReplaceAllString(words, "")); word != "" {
 			return []evidence.Finding{fail(moneyRisk, s.Path, passage.Line, text{
 				Message:  "The spec speaks of money and has no risk section",
 				Expected: "a heading with one of: " + strings.Join(risk.aliases, ", "),

@@ -17,7 +17,7 @@ var missingSection = gate.Rule{Code: "spec-missing-section", Doc: "A required se
 type section struct {
 	aliases []string
 	// heading matches the words of a heading.
-	heading *regexp.Regexp
+	heading func() *regexp.Regexp
 	// pattern, when set, matches a heading as it is written.
 	pattern *regexp.Regexp
 }
@@ -38,7 +38,7 @@ func newSection(aliases ...string) *section {
 		patterns = append(patterns, pattern)
 	}
 	// The last choice matches nothing, and stands in for an empty list.
-	return &section{aliases: aliases, heading: regexp.MustCompile(strings.Join(append(patterns, `\b\B`), "|"))}
+	return &section{aliases: aliases, heading: lazily(strings.Join(append(patterns, `\b\B`), "|"))}
 }
 
 func isASCII(words string) bool {
@@ -77,16 +77,16 @@ var (
 	}
 )
 
-var nonGoals = regexp.MustCompile(`\bnon goals?\b|非目标`)
+var nonGoals = lazily(`\bnon goals?\b|非目标`)
 
 // line returns the line of the section's heading, or 0.
 func (sec *section) line(s *spec.Spec) int {
 	for _, heading := range s.Sections {
 		words := spec.Words(heading.Text)
 		if sec == intent {
-			words = nonGoals.ReplaceAllString(words, "")
+			words = nonGoals().ReplaceAllString(words, "")
 		}
-		if sec.heading.MatchString(words) || sec.pattern != nil && sec.pattern.MatchString(heading.Text) {
+		if sec.heading().MatchString(words) || sec.pattern != nil && sec.pattern.MatchString(heading.Text) {
 			return heading.Line
 		}
 	}

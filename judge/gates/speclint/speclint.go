@@ -6,22 +6,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"lattice/judge/change"
 	"lattice/judge/evidence"
 	"lattice/judge/gate"
-	"lattice/judge/manifest"
 	"lattice/judge/spec"
 )
 
 // Gate replaces the shell Lattice's spec-lint.sh.
 var Gate = gate.Gate{
 	Name: "spec-lint",
-	Doc:  "Checks the sections, criteria and examples of the pull request's specs.",
+	Doc:  "Checks each spec of the pull request by the rules of its dialect.",
 	Rules: []gate.Rule{
 		unreadable, unknownStatus, unfilled, noCriteria, unreadableID, duplicate, numbering, undefinedID,
 		emptyCriterion, unexplained, missingSection, moneyRisk, riskCategory, jsonComment, jsonInvalid,
+		emptyGroup, unjudged, badDelta, openQuestion, openEnum, nonASCIIEnum, vague, placeholder,
 	},
 	Phase:    gate.Beside,
 	Waivable: true,
@@ -30,15 +29,6 @@ var Gate = gate.Gate{
 			return excuse(s, func(version *spec.Spec) []evidence.Finding { return lint(version, pass.Manifest.Specs) }), nil
 		})
 	},
-}
-
-func lint(s *spec.Spec, rules manifest.Specs) []evidence.Finding {
-	return slices.Concat(
-		checkStatus(s), checkScaffold(s), checkPlaceholders(s),
-		checkHasCriteria(s), checkIDs(s), checkRepeats(s), checkNumbering(s), checkMentions(s), checkCriteria(s),
-		checkSections(s, requiredSections(s, rules.RequiredSections)),
-		checkMoney(s), checkRiskCategories(s, rules.RiskCategories), checkJSON(s),
-	)
 }
 
 // lintEach runs a check on every spec that can be read and is not retired.
@@ -58,7 +48,7 @@ func lintEach(specs []*change.Spec, check func(*change.Spec) ([]evidence.Finding
 				return gate.Outcome{}, err
 			}
 		}
-		findings = append(findings, shorten(found)...)
+		findings = append(findings, shortenTo(maxPerRule, found)...)
 		checked++
 	}
 	switch {

@@ -1,7 +1,9 @@
 package speclint
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -53,11 +55,13 @@ var generated = []string{"技术目标", "设计范围", "上下文依据", "架
 
 // scenario is a pull request whose spec is sound, with some text replaced or added.
 type scenario struct {
-	edits []string
-	added string
-	base  string
-	rules manifest.Specs
-	args  []string
+	// source stands in for sound.
+	source string
+	edits  []string
+	added  string
+	base   string
+	rules  manifest.Specs
+	args   []string
 	// beside holds the other files of the spec's folder.
 	beside  map[string]string
 	notOwed bool
@@ -68,7 +72,7 @@ type scenario struct {
 func (c scenario) run(t *testing.T, g gate.Gate) gate.Outcome {
 	t.Helper()
 	s := &change.Spec{ID: "pay", Path: specPath, Owed: !c.notOwed}
-	s.Head, s.Err = spec.Parse(specPath, []byte(strings.NewReplacer(c.edits...).Replace(sound)+c.added))
+	s.Head, s.Err = spec.Parse(specPath, []byte(strings.NewReplacer(c.edits...).Replace(cmp.Or(c.source, sound))+c.added))
 	if c.base != "" {
 		var err error
 		s.Base, err = spec.Parse(specPath, []byte(c.base))
@@ -137,7 +141,8 @@ func with(items ...string) []string { return items }
 func TestSpecLint(t *testing.T) {
 	const missing = "fail missing-section spec.md:1"
 	noRisks, template := with("## Risks", "## Notes"), func(name string) []string { return with("approval: explicit", "template: "+name) }
-	check(t, Gate, map[string]scenario{
+	scenarios := dialectScenarios()
+	maps.Copy(scenarios, map[string]scenario{
 		"sound":      {},
 		"unreadable": {added: "\xff", want: with("fail unreadable spec.md:22")},
 
@@ -197,6 +202,7 @@ func TestSpecLint(t *testing.T) {
 		},
 		"old duplicate": {edits: with("AC-2", "AC-1"), base: strings.Replace(sound, "AC-2", "AC-1", 1), want: with("fail duplicate-id spec.md:15")},
 	})
+	check(t, Gate, scenarios)
 }
 
 func TestPrismLint(t *testing.T) {

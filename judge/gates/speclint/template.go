@@ -3,7 +3,6 @@ package speclint
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -52,24 +51,24 @@ func checkScaffold(s *spec.Spec) []evidence.Finding {
 var (
 	// wholeValue is a placeholder that makes up a line, a cell or a label's
 	// value. Braces inside a sentence, a route or code are ordinary text.
-	wholeValue = regexp.MustCompile("^(?:\\[[ xX]\\] *)?(?:[^{}`:]{1,40}: *)?(\\{[^{}`\"':]+\\})$")
+	wholeValue = lazily("^(?:\\[[ xX]\\] *)?(?:[^{}`:]{1,40}: *)?(\\{[^{}`\"':]+\\})$")
 	// instruction tells words to the author from a parameter, such as {id},
 	// and from the shape of an object, such as {id, name}.
-	instruction = regexp.MustCompile(`^\{(Given|When|Then|Title|ERROR_CODE|[^,]*\p{Han}[^,]*|.*(\p{Han},\p{Han}|。).*|.* / .*|\pL+( \pL+){2,}\.?)\}$`)
+	instruction = lazily(`^\{(Given|When|Then|Title|ERROR_CODE|[^,]*\p{Han}[^,]*|.*(\p{Han},\p{Han}|。).*|.* / .*|\pL+( \pL+){2,}\.?)\}$`)
 	// fieldPlaceholder is a front matter value in braces that is not a map.
-	fieldPlaceholder = regexp.MustCompile(`^\{[^{}:]+\}$`)
+	fieldPlaceholder = lazily(`^\{[^{}:]+\}$`)
 )
 
 func findPlaceholders(s *spec.Spec) []spec.Passage {
 	var found []spec.Passage
 	for _, value := range s.Fields {
-		if fieldPlaceholder.MatchString(value.Text) {
+		if fieldPlaceholder().MatchString(value.Text) {
 			found = append(found, value)
 		}
 	}
 	slices.SortFunc(found, func(a, b spec.Passage) int { return cmp.Compare(a.Line, b.Line) })
 	for _, passage := range s.Prose {
-		if match := wholeValue.FindStringSubmatch(spec.Fold(passage.Text)); match != nil && instruction.MatchString(match[1]) {
+		if match := wholeValue().FindStringSubmatch(spec.Fold(passage.Text)); match != nil && instruction().MatchString(match[1]) {
 			found = append(found, passage)
 		}
 	}
@@ -84,8 +83,8 @@ func checkPlaceholders(s *spec.Spec) []evidence.Finding {
 	}
 	const most = 10
 	var seen []string
-	for _, placeholder := range found[:min(len(found), most)] {
-		seen = append(seen, fmt.Sprintf("line %d: %s", placeholder.Line, excerpt(placeholder.Text)))
+	for _, left := range found[:min(len(found), most)] {
+		seen = append(seen, fmt.Sprintf("line %d: %s", left.Line, excerpt(left.Text)))
 	}
 	if len(found) > most {
 		seen = append(seen, fmt.Sprintf("and %d more", len(found)-most))
@@ -98,8 +97,8 @@ func checkPlaceholders(s *spec.Spec) []evidence.Finding {
 	})
 	// An approval must survive a change of line numbers.
 	var content strings.Builder
-	for _, placeholder := range found {
-		content.WriteString(placeholder.Text)
+	for _, left := range found {
+		content.WriteString(left.Text)
 	}
 	f.Content = content.String()
 	return []evidence.Finding{f}
