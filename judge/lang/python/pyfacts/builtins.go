@@ -49,7 +49,11 @@ func (m *machine) builtin(f *foreign, c *call) (result value, ok bool) {
 	case "str", "django.utils.translation.gettext_lazy", "django.utils.translation.gettext":
 		return text(spell(arg(0))), true
 	case "int":
-		if parsed, err := strconv.ParseInt(spell(arg(0)), 10, 64); err == nil {
+		digits := spell(arg(0))
+		if written, ok := arg(0).(fraction); ok && !mentions(string(written), "e E") {
+			digits, _, _ = strings.Cut(string(written), ".")
+		}
+		if parsed, err := strconv.ParseInt(digits, 10, 64); err == nil {
 			return number(parsed), true
 		}
 		return nil, true

@@ -31,6 +31,8 @@ func (m *machine) eval(n *node, s *scope) value {
 		if parsed, err := strconv.ParseInt(n.Text, 0, 64); err == nil {
 			return number(parsed)
 		}
+	case "float":
+		return fraction(n.Text)
 	case "true", "false":
 		return boolean(n.Is("true"))
 	case "none", "ellipsis":
@@ -64,6 +66,10 @@ func (m *machine) eval(n *node, s *scope) value {
 	case "list_comprehension", "set_comprehension", "generator_expression":
 		made := &list{}
 		m.comprehend(clauses(n, "for_in_clause", "if_clause"), s.inner(), func(s *scope) { made.add(m.eval(n.Field("body"), s)) })
+		return made
+	case "dictionary_comprehension":
+		made, pair := &dict{}, n.Field("body")
+		m.comprehend(clauses(n, "for_in_clause", "if_clause"), s.inner(), func(s *scope) { made.set(m.get(pair.Field("key"), s), m.eval(pair.Field("value"), s)) })
 		return made
 	case "subscript":
 		return m.subscript(m.get(n.First(), s), m.sequence(n.Named()[1:], s).items)
@@ -281,6 +287,9 @@ func (m *machine) compare(n *node, s *scope) value {
 			return boolean((left == right) != negated)
 		}
 	case "in", "not in":
+		if f, ok := right.(*foreign); ok && f.path == "os.environ" { // The defaults hold, as for os.getenv.
+			return boolean(negated)
+		}
 		if is[text](right) && isExact(right) && is[text](left) && isExact(left) {
 			return boolean(strings.Contains(spell(right), spell(left)) != negated)
 		}

@@ -86,6 +86,10 @@ func (r *routing) flaskMethods(view value) []string {
 func (r *routing) unwrap(view value) value {
 	for range maxAncestors {
 		view = r.force(view)
+		if inner := r.wrapped(view); inner != nil {
+			view = inner
+			continue
+		}
 		wrapper, ok := view.(*foreign)
 		if !ok || wrapper.call == nil || wrapper.name == "as_view" || len(wrapper.call.args) == 0 {
 			break
@@ -93,6 +97,16 @@ func (r *routing) unwrap(view value) value {
 		view = wrapper.call.args[0]
 	}
 	return view
+}
+
+// wrapped is the view that a function of the project stands in for by functools.wraps, or nil.
+func (r *routing) wrapped(view value) value {
+	if f, ok := view.(*function); ok {
+		if wraps := decorator(f.decorators, "wraps"); wraps != nil && wraps.call != nil {
+			return r.arg(wraps.call, 0, "wrapped")
+		}
+	}
+	return nil
 }
 
 func (r *routing) attachAPI(api *foreign) {

@@ -15,13 +15,16 @@ type models struct {
 	tables map[*class]*table
 }
 
-func readDjangoModels(m *machine) {
-	d := models{m, map[*class]*table{}}
+// readDjangoModels also returns the tables' names, by their models' labels and names.
+func readDjangoModels(m *machine) map[string]string {
+	d, names := models{m, map[*class]*table{}}, map[string]string{}
 	for i := 0; i < len(m.classes); i++ {
 		if c := m.classes[i]; d.isModel(c) && !d.isAbstract(c) && !isTrue(d.option(c, "proxy")) {
 			d.model(c)
+			names[d.label(c)+"."+strings.ToLower(c.name)] = d.tables[c].Name
 		}
 	}
+	return names
 }
 
 // libraryModels has the columns of Django's abstract models.
@@ -70,7 +73,7 @@ func (d models) label(c *class) string {
 	if label := d.option(c, "app_label"); !is[none](label) {
 		return spell(label)
 	}
-	app := path.Dir(c.File)
+	app := strings.TrimSuffix(path.Dir(c.File), "/migrations")
 	for folder := app; folder != "." && folder != "/"; folder = path.Dir(folder) {
 		if d.exists(folder+"/models") && path.Base(folder) != "models" || d.files[folder+"/apps"] == folder+"/apps.py" {
 			app = folder
@@ -200,12 +203,21 @@ func (d models) field(t *table, c *class, field member) string {
 		t.Partial = t.Partial || f != nil && f.path == "" && f.call != nil
 		return ""
 	}
-	if strings.HasSuffix(f.name, "ManyToManyField") {
+	if isManyToMany(f) {
 		if is[none](d.arg(f.call, byName, "through")) {
 			d.joinTable(spellOr(d.arg(f.call, byName, "db_table"), t.Name+"_"+field.name), c.name, d.target(c, d.arg(f.call, 0, "to")), field.Place)
 		}
 		return ""
 	}
+	made := d.column(field)
+	t.add(made)
+	return made.Name
+}
+
+func isManyToMany(f *foreign) bool { return strings.HasSuffix(f.name, "ManyToManyField") }
+
+func (d models) column(field member) column {
+	f := d.object(field.value)
 	var made column
 	if is[*foreign](field.value) && f.library() == "django" {
 		made.Column = fieldTypes[f.name]
@@ -226,8 +238,7 @@ func (d models) field(t *table, c *class, field member) string {
 	}
 	made.primary = isTrue(d.arg(f.call, byName, "primary_key"))
 	made.unique = isTrue(d.arg(f.call, byName, "unique")) || f.name == "OneToOneField"
-	t.add(made)
-	return made.Name
+	return made
 }
 
 // target is the name of the model that a relation points at.

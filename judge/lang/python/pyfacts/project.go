@@ -90,7 +90,7 @@ func (p *project) locate(dotted, file string) (name string, ok bool) {
 		return path.Join(path.Dir(file), strings.Repeat("../", dots-1), relative), true
 	}
 	top, _, nested := strings.Cut(rest, ".")
-	if top == "" || among(top, "os re typing enum django rest_framework flask fastapi starlette pydantic sqlalchemy sqlmodel") {
+	if top == "" || among(top, "os re typing enum alembic django rest_framework flask fastapi starlette pydantic sqlalchemy sqlmodel") {
 		return "", false
 	}
 	var roots []string

@@ -45,15 +45,20 @@ func (a alchemy) core(made *foreign) *table {
 		}
 	}
 	for _, part := range parts {
-		if f := a.object(part); f == nil || f.path == "" {
-			t.Partial = true
-		} else if f.name == "Column" && f.call != nil {
-			t.add(a.column(hole, hint{}, f.call.Place, f.call))
-		} else {
-			a.constrain(t, f)
-		}
+		a.addPart(t, part)
 	}
 	return t
+}
+
+// addPart adds a column or a constraint.
+func (a alchemy) addPart(t *table, part value) {
+	if f := a.object(part); f == nil || f.path == "" {
+		t.Partial = true
+	} else if f.name == "Column" && f.call != nil {
+		t.add(a.column(hole, hint{}, f.call.Place, f.call))
+	} else {
+		a.constrain(t, f)
+	}
 }
 
 func (a alchemy) constrain(t *table, f *foreign) {
@@ -65,7 +70,10 @@ func (a alchemy) constrain(t *table, f *foreign) {
 	case f.name == "UniqueConstraint":
 		t.addUnique(names)
 	case f.name == "Index" && len(names) > 0 && isTrue(a.arg(f.call, byName, "unique")):
-		t.addUnique(names[1:])
+		// An index on some of the rows is no key.
+		if !slices.ContainsFunc(f.call.named.keys, func(key value) bool { return strings.HasSuffix(spell(key), "_where") }) {
+			t.addUnique(names[1:])
+		}
 	case f.name == "PrimaryKeyConstraint" && !slices.ContainsFunc(names, hasHole):
 		t.PrimaryKey = names
 		for i, c := range t.Columns {

@@ -49,6 +49,7 @@ func (m *machine) statement(n *node, s *scope) flow {
 			m.branch(s, func() flow { return m.block(one.Field("consequence"), s) }).mergeInto(m, s)
 		}
 	case "with_statement", "else_clause":
+		m.enterContexts(n, s)
 		return m.block(n.Field("body"), s)
 	case "try_statement", "finally_clause":
 		for _, part := range clauses(n, "block", "else_clause", "finally_clause") {
@@ -73,6 +74,21 @@ func (m *machine) statement(n *node, s *scope) flow {
 		m.eval(n, s)
 	}
 	return onward
+}
+
+// enterContexts binds the names of a with statement. A library's context is taken to give itself.
+func (m *machine) enterContexts(n *node, s *scope) {
+	for _, clause := range clauses(n, "with_clause") {
+		for _, item := range clause.Named() {
+			if named := item.Field("value"); named.Is("as_pattern") {
+				var given value
+				if f, ok := m.get(named.First(), s).(*foreign); ok {
+					given = f
+				}
+				m.assign(named.Field("alias").First(), given, s)
+			}
+		}
+	}
 }
 
 func clauses(n *node, kinds ...string) []*node {

@@ -1,54 +1,30 @@
 package pyfacts
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/contract"
-	"lattice/judge/lang"
 )
 
 const unreadORMs = "peewee tortoise pony.orm ormar piccolo sqlobject gino databases.orm prisma"
 
 func readTables(m *machine) {
-	first := len(m.facts.Tables)
-	modules := m.runWhere(func(file, source string) bool {
-		// The models in a migration are stand-ins for tables as they once were.
-		return !lang.Under(file, "migrations", "alembic") && !strings.Contains(source, "\ndown_revision") && (mentions(source, unreadORMs+" Table( __table table=True CREATE") ||
+	m.runWhere(func(file, source string) bool {
+		return !isMigration(file, source) && (mentions(source, unreadORMs+" Table( __table table=True") ||
 			strings.Contains(source, "class ") && (strings.Contains(file, "model") || mentions(source, "Column( Mapped[ mapped_column models.Model django.db db.Model")))
 	})
 	readAlchemy(m)
-	readDjangoModels(m)
+	h := replayMigrations(m.project, readDjangoModels(m))
 	m.reportUnread(unreadORMs)
-	m.reportStatements(modules, m.facts.Tables[first:])
-}
-
-var createTable = regexp.MustCompile("(?i)create\\s+table\\s+(?:if\\s+not\\s+exists\\s+)?[\"`]?([\\w.]*)")
-
-// reportStatements reports the tables that only SQL in strings, or Alembic, creates.
-func (m *machine) reportStatements(modules []*module, modelled []contract.Table) {
-	known := map[string]bool{}
-	for _, table := range modelled {
-		known[table.Name] = true
+	r := newReconciler(m)
+	r.addHistory(h)
+	for _, one := range m.runWhere(func(file, source string) bool {
+		return !h.replayed[file] && mentions(source, "TABLE table") && statementStart.MatchString(source)
+	}) {
+		r.reportStatements(one)
 	}
-	for _, one := range modules {
-		one.root.Walk(func(n *node) bool {
-			if n.Is("string") {
-				for _, match := range createTable.FindAllStringSubmatch(n.Text, -1) {
-					if !known[match[1]] && strings.Contains(n.Text, "(") {
-						m.gap(match[1]+hole, "", "SQL inside Python code is not read", one.scope.place(n))
-					}
-				}
-			}
-			return !n.Is("string")
-		})
-	}
-	for _, file := range m.Paths {
-		if len(modelled) == 0 && strings.Contains(m.sources[file], "op.create_table(") {
-			m.gap(hole, "", "Alembic's migrations are not read, and there are no models", contract.Place{File: file, Line: 1})
-		}
-	}
+	r.withoutDropped(h)
 }
 
 // column is a column with its keys.
@@ -65,7 +41,7 @@ func (t *table) add(c column) {
 		t.Partial = true
 		return
 	}
-	if slices.ContainsFunc(t.Columns, func(other contract.Column) bool { return other.Name == c.Name }) {
+	if hasColumn(t.Columns, c.Name) {
 		return
 	}
 	if c.primary {
@@ -75,6 +51,10 @@ func (t *table) add(c column) {
 		t.addUnique([]string{c.Name})
 	}
 	t.Columns = append(t.Columns, c.Column)
+}
+
+func hasColumn(columns []contract.Column, name string) bool {
+	return slices.ContainsFunc(columns, func(c contract.Column) bool { return strings.EqualFold(c.Name, name) })
 }
 
 func (t *table) addUnique(names []string) {

@@ -28,6 +28,8 @@ type (
 	number  int64
 	boolean bool
 	none    struct{}
+	// fraction is a float as it is written.
+	fraction string
 )
 
 // list is a list, tuple or set. A nil item stands for any number of unknown ones.
@@ -82,6 +84,7 @@ type call struct {
 
 func (text) isValue()      {}
 func (number) isValue()    {}
+func (fraction) isValue()  {}
 func (boolean) isValue()   {}
 func (none) isValue()      {}
 func (*list) isValue()     {}
@@ -220,6 +223,8 @@ func truth(v value) (holds, known bool) {
 		return false, true
 	case number:
 		return v != 0, true
+	case fraction:
+		return false, false
 	case text:
 		return v != "", v == "" || strings.Trim(string(v), hole) != ""
 	case *list:
@@ -260,7 +265,7 @@ func either(a, b value) value {
 		for shared < min(len(x), len(y)) && x[shared] == y[shared] {
 			shared++
 		}
-		return text(x[:strings.LastIndex(x[:shared], "/")+1] + hole)
+		return text(x[:strings.LastIndexAny(x[:shared], "/ ")+1] + hole)
 	case isExact(a) || isExact(b):
 		return nil
 	case b == nil:

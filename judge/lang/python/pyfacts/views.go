@@ -52,6 +52,9 @@ func (r *routing) viewMethods(view value) []string {
 	for range maxAncestors {
 		switch v := r.force(view).(type) {
 		case *function:
+			if view = r.wrapped(v); view != nil {
+				continue
+			}
 			return r.required(v.decorators)
 		case *foreign:
 			switch {
