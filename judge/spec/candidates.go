@@ -25,12 +25,23 @@ type place struct {
 	inCriteria bool
 	// refers is true below a heading such as Test Plan or Change Log.
 	refers bool
+	// reports is true below a heading such as Acceptance Criteria Coverage.
+	reports bool
+	// working is true below a heading that may be about work on criteria, such as QA Checklist.
+	working bool
 }
 
 var (
 	criteriaHeading  = lazily(`\b(acceptance|criteria|acs)\b|验收|驗收`)
 	referringHeading = lazily(`\b(tests?( plan| strategy)?|verification( plan)?|coverage|traceability|mapping|matrix|` +
 		`change ?log|history|evidence|results|progress)$|(测试|验证|測試|驗證)(计划|策略|結果|结果)?$|映射|追溯|覆盖|变更记录|修订`)
+)
+
+var (
+	aboutCriteria = lazily(`^(\d+ )*(\pL+ )?(acceptance criteria|acceptance|acs?) (mapping|traceability|coverage|status|results?|validation|verification|review|check|met)\b|` +
+		`\b(mapping|coverage|verification|validation|status|review) (of|to|against|for) (the )?(acceptance|ac)|验收(标准)?的?(映射|追溯|覆盖|对照|结果|核对|记录|报告)`)
+	aboutWork = lazily(`\b(check ?list|status|testing|tests?|tasks?|subtasks?|review|qa|audit|report|summary|validation|verification|trace\w*|coverage|` +
+		`mapping|notes|log|done|completion|gaps?|findings)\b|清单|报告|审计|任务|核对|对照|映射|追溯|覆盖|测试|验证`)
 )
 
 // outline tracks the headings above the current line.
@@ -52,7 +63,12 @@ func (o outline) enter(heading line) outline {
 	}
 	at, name := o.here(), Words(heading.text.plain())
 	opens := criteriaHeading().MatchString(name)
-	at = place{at.inCriteria || opens, at.refers && !opens || referringHeading().MatchString(name)}
+	if opens {
+		at.reports = aboutCriteria().MatchString(name)
+	} else if !at.inCriteria {
+		at.working = at.working || aboutWork().MatchString(name)
+	}
+	at.inCriteria, at.refers = at.inCriteria || opens, at.refers && !opens || referringHeading().MatchString(name)
 	return append(o, outline{{heading.level, at}}...)
 }
 
@@ -62,19 +78,25 @@ func findCandidates(lines []line, title int, free bool) []*candidate {
 		headings outline
 		// open is the candidate that the next line may belong to.
 		open *candidate
+		// unnamed is true once the criteria are seen to be a list with no ids.
+		unnamed bool
 	)
 	for _, l := range lines {
 		c := readCandidate(l, headings.here(), free)
 		switch {
 		case c != nil && free:
 			c.free, c.label.id = true, c.label.freeID()
+			c.reports = c.reports || unnamed && c.working
 		case c != nil, l.quoted:
 		case l.form == headingForm && l.number != title:
 			headings = headings.enter(l)
-		case free && l.form == headingForm && criteriaHeading().MatchString(Words(l.text.plain())):
-			headings = outline{{0, place{inCriteria: true}}}
+		case free && l.form == headingForm && namesCriteria(l):
+			headings = headings.enter(line{text: l.text})
 		case free && l.form != rowForm && opensList(l):
 			headings = headings.enter(line{level: boldLevel, text: "acceptance"})
+		}
+		if at := headings.here(); c == nil && len(found) == 0 && l.form == itemForm && at.inCriteria && !at.working {
+			unnamed = true
 		}
 		if open != nil && !open.holds(l) {
 			open = nil
@@ -91,6 +113,9 @@ func findCandidates(lines []line, title int, free bool) []*candidate {
 	}
 	return found
 }
+
+// namesCriteria reports whether a file's title gives the whole file to criteria.
+func namesCriteria(title line) bool { return criteriaHeading().MatchString(Words(title.text.plain())) }
 
 // holds reports whether l, which follows the candidate's body, is part of it.
 func (c *candidate) holds(l line) bool {

@@ -20,7 +20,7 @@ func (s *Spec) readCriteria(p *page) {
 	if counted := readPositional(lines, title, s.Path); counted.outweighs(best) {
 		best = counted
 	}
-	if named, certain := readOpenSpec(lines); certain || named.outweighs(best) {
+	if named, certain := readOpenSpec(lines); certain || named.outweighs(best) || named.Delta != nil && len(best.Criteria) == 0 {
 		best = named
 	}
 	switch {

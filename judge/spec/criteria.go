@@ -20,14 +20,17 @@ type definitions struct {
 // mention above a definition does not take its place.
 func (s *Spec) define(candidates []*candidate) {
 	d := definitions{s, map[string]*candidate{}, map[*table]bool{}, map[string]Criterion{}}
-	var sure, doubtful, outside, loose []*candidate
+	var sure, doubtful, outside, loose, looser []*candidate
 	for _, c := range candidates {
 		switch {
+		case c.free && c.reports:
 		case c.inCriteria && !c.tentative && !c.refers:
 			sure = append(sure, c)
 		case c.inCriteria:
 			doubtful = append(doubtful, c)
 		case c.refers || c.tentative:
+		case c.free && c.working:
+			looser = append(looser, c)
 		case c.form == rowForm:
 			outside = append(outside, c)
 		default:
@@ -39,6 +42,10 @@ func (s *Spec) define(candidates []*candidate) {
 	}
 	d.addLoose(loose)
 	d.addTables(outside)
+	// With no section for them, criteria may stand under any heading, such as Order Status.
+	if len(sure) == 0 && len(d.first) > 0 {
+		d.addLoose(looser)
+	}
 	d.addDoubtful(doubtful)
 	for i, c := range s.Criteria {
 		if more, found := d.details[c.ID]; found {

@@ -33,8 +33,7 @@ const scenarioWords = `acceptance (test )?scenarios?|(验收|驗收|接受)(场�
 	`escenarios de aceptación|cenários de aceit\pL+|scénarios d acceptation|akzeptanzszenarien|сценарии при[её]мки|kịch bản chấp nhận`
 
 var (
-	scenariosLabel = lazily(scenarioWords)
-	listHeading    = lazily(`^(\d+ )*(` + scenarioWords + `|acceptance( criteri(a|on)| tests?)?|(验收|驗收|接受)(标准|標準|条件|條件|准则|準則)?|` +
+	listHeading = lazily(`^(\d+ )*(` + scenarioWords + `|acceptance( criteri(a|on)| tests?)?|(test )?scenarios$|(验收|驗收|接受)(标准|標準|条件|條件|准则|準則)?|` +
 		`受け?入れ?(基準|条件)|(인수|수락|수용|승인) ?(기준|조건)|crit[eé]rios de ace\pL+|critères d acceptation|(akzeptanz|abnahme)kriterien|` +
 		`criteri di accettazione|критерии при[её]мки|tiêu chí chấp nhận|kriteria penerimaan)( |$)`)
 	asideLabel = lazily(`edge cases?|\bnotes?\b|requirements|out of scope|边界|邊界|备注|说明`)

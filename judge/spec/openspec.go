@@ -34,6 +34,8 @@ type openSpecReader struct {
 	*Spec
 	lineOf    map[string]int
 	operation operation
+	// section is the level of the heading that states the operation.
+	section int
 	// requirement is the open one's heading, and marks are what it passes on to its scenarios.
 	requirement line
 	name        string
@@ -51,6 +53,9 @@ func readOpenSpec(lines []line) (s *Spec, certain bool) {
 		switch {
 		case l.quoted || l.form == codeForm:
 		case l.form == headingForm:
+			r.enter(l, lines[i+1:])
+		case r.name != "" && r.operation != removes && isBoldScenario(l):
+			l.level = boldLevel
 			r.enter(l, lines[i+1:])
 		case r.operation == renames:
 			r.readRenaming(l)
@@ -82,24 +87,24 @@ func (r *openSpecReader) enter(heading line, below []line) {
 	scenario := namedScenario().FindStringSubmatch(Fold(text))
 	inside := r.name != "" && heading.level > r.requirement.level
 	switch {
-	case requirement != nil && !(inside && scenario != nil):
+	case requirement != nil:
 		r.numbered = r.numbered || requirement[1] != ""
 		r.openRequirement(heading, after(requirement, text))
-	case inside && scenario != nil, r.name != "" && scenario != nil && heading.level == r.requirement.level:
+	case r.name != "" && scenario != nil && heading.level >= r.requirement.level:
 		r.explicit = true
 		r.addScenario(heading, after(scenario, text), below)
 	case inside && heading.level == r.requirement.level+1:
 		r.addScenario(heading, text, below)
 	case inside:
-	case delta != nil && heading.level <= 2:
+	case delta != nil:
 		r.closeRenaming()
-		r.name, r.operation = "", operations[delta[1]]
+		r.name, r.operation, r.section = "", operations[delta[1]], heading.level
 		if r.Delta == nil {
 			r.Delta = &Delta{}
 		}
 	case scenario != nil && r.operation != removes:
 		r.name, r.Unjudged = "", append(r.Unjudged, Passage{text, heading.number})
-	case heading.level <= 2:
+	case heading.level <= r.section:
 		r.name, r.operation = "", states
 	default:
 		r.name = ""
@@ -132,13 +137,18 @@ func (r *openSpecReader) addScenario(heading line, written string, below []line)
 	d.Group, d.Name, d.Line = r.name, d.cutNameMarks(written), heading.number
 	d.ID = ScenarioID(d.Group, d.Name)
 	for _, l := range below {
-		if l.form == headingForm && !l.quoted && (l.level <= heading.level || opensOpenSpecPart(l)) {
+		if l.form == headingForm && !l.quoted && (l.level <= heading.level || opensOpenSpecPart(l)) || isBoldScenario(l) {
 			break
 		}
 		d.addBody(l)
 	}
 	r.Groups[len(r.Groups)-1].Size++
 	r.addCriterion(d.finish(" "), r.lineOf)
+}
+
+// isBoldScenario recognises a scenario whose author put bold type for a heading.
+func isBoldScenario(l line) bool {
+	return l.isBold() && !l.quoted && namedScenario().MatchString(Fold(l.text.plain()))
 }
 
 func opensOpenSpecPart(heading line) bool {

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,8 +17,10 @@ func readPositional(lines []line, title int, file string) *Spec {
 	if fix := readBugfix(lines); len(fix.Criteria) > 0 {
 		return fix
 	}
-	if single := countGroups(singleStory(lines), false); len(single.Criteria) > 0 {
-		return single
+	for _, section := range []func() *regexp.Regexp{scenariosHeading, userScenariosHeading} {
+		if single := countGroups(singleStory(lines, section), false); len(single.Criteria) > 0 {
+			return single
+		}
 	}
 	// Any document numbers its headings, so these need more to show for it.
 	numbered := slices.DeleteFunc(findGroups(lines, title, readNumberedGroup), func(g *group) bool {
@@ -35,14 +38,19 @@ func soundsLikeKiro(l line) bool {
 	return l.form != codeForm && kiroWords().MatchString(Fold(l.text.plain()))
 }
 
+var (
+	scenariosHeading     = lazily(`^(\d+ )*(` + scenarioWords + `)`)
+	userScenariosHeading = lazily(`^(\d+ )*(user scenarios|用户场景与测试|使用者(情境|場景)與測試)`)
+)
+
 // singleStory reads Spec Kit's older template, whose scenarios have a heading and no story.
-func singleStory(lines []line) []*group {
+func singleStory(lines []line, section func() *regexp.Regexp) []*group {
 	story, level := &group{dialect: SpecKit, key: "1"}, 0
 	for _, l := range lines {
 		if l.form == headingForm && !l.quoted && l.level <= level {
 			level = 0
 		}
-		if level == 0 && l.form == headingForm && opensList(l) && scenariosLabel().MatchString(Words(l.text.plain())) {
+		if level == 0 && l.form == headingForm && section().MatchString(Words(l.text.plain())) {
 			level = l.level
 		}
 		if level > 0 {
