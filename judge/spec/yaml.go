@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -31,7 +30,7 @@ func IsYAMLFile(file string) bool {
 }
 
 // wideColon is a key as a Chinese keyboard types it, which YAML would take for text.
-var wideColon = regexp.MustCompile(`(?m)^( *(?:- +)?[A-Za-z_][\w-]*) *：`)
+var wideColon = lazily(`(?m)^( *(?:- +)?[A-Za-z_][\w-]*) *：`)
 
 func parseYAML(file string, content []byte) (*Spec, error) {
 	if len(content) > maxYAMLBytes {
@@ -41,7 +40,7 @@ func parseYAML(file string, content []byte) (*Spec, error) {
 	if err != nil {
 		return nil, err
 	}
-	documents, err := decodeYAML(wideColon.ReplaceAllString(source, "$1: "))
+	documents, err := decodeYAML(wideColon().ReplaceAllString(source, "$1: "))
 	if err != nil {
 		return nil, err
 	}
@@ -137,7 +136,7 @@ func (s *Spec) AnswersTo(name string) bool {
 }
 
 // versionRange is what may follow a dependency's name, as in "CAT-1 >=2.0" and "CAT-1@2".
-var versionRange = regexp.MustCompile(`\s*[@<>=^~(].*|\s+v?\d+\.\d.*|\s+v\d+$`)
+var versionRange = lazily(`\s*[@<>=^~(].*|\s+v?\d+\.\d.*|\s+v\d+$`)
 
 // dependencies reads a list of names, or of mappings with an id, or a mapping from names to versions.
 func dependencies(n Node) []Passage {
@@ -147,7 +146,7 @@ func dependencies(n Node) []Passage {
 		return dependencies(named)
 	case n.Shape == Scalar:
 		for name := range strings.FieldsFuncSeq(Fold(n.Text), func(r rune) bool { return strings.ContainsRune(",;、[]\n", r) }) {
-			if name = unquote(versionRange.ReplaceAllString(name, "")); name != "" && !slices.Contains([]string{"none", "无"}, strings.ToLower(name)) {
+			if name = unquote(versionRange().ReplaceAllString(name, "")); name != "" && !slices.Contains([]string{"none", "无"}, strings.ToLower(name)) {
 				all = append(all, Passage{Text: name, Line: n.Line})
 			}
 		}

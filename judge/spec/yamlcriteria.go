@@ -2,7 +2,6 @@ package spec
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,13 +24,13 @@ const (
 )
 
 var (
-	strengthWord = regexp.MustCompile(`(?i)^` + strength + `$`)
+	strengthWord = lazily(`(?i)^` + strength + `$`)
 	// strengthTag stands at either end of a text, in brackets, or before it with a colon.
-	strengthTag = regexp.MustCompile(`(?i)^[(\[]` + strength + `[)\]][ :]*|^` + strength + ` *: *| *[(\[]` + strength + `[)\]][.。]?$`)
-	wholeID     = regexp.MustCompile(`^` + moduleID + `$`)
-	leadingID   = regexp.MustCompile(`^[(\[]?([A-Z]+(?:-[A-Z]+)*-\d+(?:[-.]\d+)*|[RAra]-?\d+)\b[)\]]?`)
-	ordinal     = regexp.MustCompile(`^(\d+)(?:[.)] |、|\.\p{Han})`)
-	lastNumber  = regexp.MustCompile(`\d+$`)
+	strengthTag = lazily(`(?i)^[(\[]` + strength + `[)\]][ :]*|^` + strength + ` *: *| *[(\[]` + strength + `[)\]][.。]?$`)
+	wholeID     = lazily(`^` + moduleID + `$`)
+	leadingID   = lazily(`^[(\[]?([A-Z]+(?:-[A-Z]+)*-\d+(?:[-.]\d+)*|[RAra]-?\d+)\b[)\]]?`)
+	ordinal     = lazily(`^(\d+)(?:[.)] |、|\.\p{Han})`)
+	lastNumber  = lazily(`\d+$`)
 
 	// The keys of an item, as NameKey spells them.
 	textKeys  = []string{"desc", "description", "text", "title", "name", "rule", "assert", "assertion", "statement", "描述", "断言"}
@@ -77,7 +76,7 @@ func (group yamlItem) appendGroup(items []yamlItem) []yamlItem {
 		_, isMark := marksOf(child.Key)
 		switch {
 		case child.Shape == Empty && (child.Key == "" || isMark):
-		case child.Shape == List && !wholeID.MatchString(child.Key), child.Shape == Mapping && isMark:
+		case child.Shape == List && !wholeID().MatchString(child.Key), child.Shape == Mapping && isMark:
 			items = item.appendGroup(items)
 		default:
 			items = append(items, item)
@@ -92,7 +91,7 @@ func isItemKey(key string) bool {
 
 // marksOf reads a word that is a mark, or that says hard.
 func marksOf(word string) (Marks, bool) {
-	if match := strengthWord.FindStringSubmatch(strings.TrimSpace(word)); match != nil {
+	if match := strengthWord().FindStringSubmatch(strings.TrimSpace(word)); match != nil {
 		return Marks{Soft: match[1] != ""}, true
 	}
 	marks, ok := markWords[strings.ToLower(strings.TrimSpace(word))]
@@ -111,15 +110,15 @@ func (n Node) isSet() bool { return n.Flat() != "" && !n.isFalse() }
 // assertion also returns the number that the author gave it, if that is not its position.
 func (item yamlItem) assertion(position int) (c Criterion, number string) {
 	stated := item.At("id").Text
-	if _, err := strconv.Atoi(item.Key); err == nil || wholeID.MatchString(item.Key) && !strings.Contains(item.Key, " ") {
+	if _, err := strconv.Atoi(item.Key); err == nil || wholeID().MatchString(item.Key) && !strings.Contains(item.Key, " ") {
 		stated, item.Key = item.Key, ""
 	}
 	c = item.criterion()
-	if match := ordinal.FindStringSubmatch(Fold(c.Text)); match != nil {
+	if match := ordinal().FindStringSubmatch(Fold(c.Text)); match != nil {
 		stated, c.Text = match[1], strings.TrimLeft(c.Text, "0123456789")
 		c.Text = strings.TrimLeft(c.Text, ".)）．、 ")
 	}
-	if n, err := strconv.Atoi(lastNumber.FindString(stated)); err == nil && n != position {
+	if n, err := strconv.Atoi(lastNumber().FindString(stated)); err == nil && n != position {
 		return c, stated
 	}
 	return c, ""
@@ -128,11 +127,11 @@ func (item yamlItem) assertion(position int) (c Criterion, number string) {
 // identified leaves the id empty when the item has none that a test could cite.
 func (item yamlItem) identified() Criterion {
 	id := Fold(item.At("id").Text)
-	if id == "" && wholeID.MatchString(Fold(item.Key)) {
+	if id == "" && wholeID().MatchString(Fold(item.Key)) {
 		id, item.Key = Fold(item.Key), ""
 	}
 	if text := item.labelled(); id == "" {
-		if match := leadingID.FindStringSubmatch(Fold(text)); match != nil {
+		if match := leadingID().FindStringSubmatch(Fold(text)); match != nil {
 			id, item.Node = match[1], Node{Shape: Scalar, Passage: Passage{Text: unfold(text, Fold(text)[len(match[0]):]), Line: item.Line}, remark: item.remark}
 		}
 	}
@@ -140,7 +139,7 @@ func (item yamlItem) identified() Criterion {
 		id = map[bool]string{true: "R", false: "A"}[item.section == "businessrules"] + id
 	}
 	c := item.criterion()
-	if match := wholeID.FindStringSubmatch(id); match != nil {
+	if match := wholeID().FindStringSubmatch(id); match != nil {
 		c.ID = strings.ToUpper(strings.ReplaceAll(match[1]+"-"+match[2], "_", "-"))
 	}
 	return c
@@ -165,7 +164,7 @@ func (item yamlItem) criterion() Criterion {
 	}
 	d.Text = strings.Join(d.parts, "; ")
 	if d.Deprecated {
-		d.Reason = cmp.Or(d.Reason, item.At("deprecated_reason", "reason", "replaced_by", "superseded_by", "note").Flat())
+		d.Reason = cmp.Or(d.Reason, item.At("deprecated_reason", "reason", "replaced_by", "superseded_by", "note").Flat(), givenReason().FindString(d.Text))
 	}
 	d.TestNames = distinct(d.TestNames)
 	return d.Criterion
@@ -241,7 +240,7 @@ func (d *draft) addRemark(comment string) {
 }
 
 func (d *draft) addYAMLText(text string) {
-	if at := strengthTag.FindStringSubmatchIndex(Fold(text)); at != nil {
+	if at := strengthTag().FindStringSubmatchIndex(Fold(text)); at != nil {
 		d.Soft = d.Soft || at[2] >= 0 || at[4] >= 0 || at[6] >= 0
 		text = strings.TrimSuffix(text, unfold(text, Fold(text)[at[0]:])) + unfold(text, Fold(text)[at[1]:])
 	}

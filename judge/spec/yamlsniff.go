@@ -1,16 +1,15 @@
 package spec
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
 
 var (
 	// A key needs no space after its colon here, so that the slip is reported.
-	lineKey = regexp.MustCompile(`^([ \t]*(?:- +)?)["']?([A-Za-z_][\w -]*?)["']?[ \t]*[:：]`)
-	flowKey = regexp.MustCompile(`[{,]\s*["']?([A-Za-z_][\w-]*)["']?\s*:`)
-	ruleID  = regexp.MustCompile(`\b[RA]-\d+\b`)
+	lineKey = lazily(`^([ \t]*(?:- +)?)["']?([A-Za-z_][\w -]*?)["']?[ \t]*[:：]`)
+	flowKey = lazily(`[{,]\s*["']?([A-Za-z_][\w-]*)["']?\s*:`)
+	ruleID  = lazily(`\b[RA]-\d+\b`)
 	// otherFormats are top-level keys of OpenAPI, AsyncAPI, JSON Schema and Kubernetes files.
 	otherFormats = []string{"openapi", "swagger", "asyncapi", "apiversion", "properties"}
 )
@@ -42,7 +41,7 @@ func MayBeYAML(content []byte) bool {
 	case atTop("module"):
 		return anywhere("interfaces", "businessrules", "acceptance", "acceptancecriteria") || anywhere("id") && anywhere("version", "dependson") && !atTop("version")
 	default:
-		return atTop("businessrules", "acceptance") && ruleID.MatchString(source)
+		return atTop("businessrules", "acceptance") && ruleID().MatchString(source)
 	}
 }
 
@@ -56,13 +55,13 @@ func keysOf(source string) (indents map[string]int, outermost int) {
 	}
 	for line := range strings.Lines(source) {
 		nested := len(line)
-		if match := lineKey.FindStringSubmatch(line); match != nil {
+		if match := lineKey().FindStringSubmatch(line); match != nil {
 			add(match[2], len(match[1]))
 		} else if strings.HasPrefix(strings.TrimPrefix(line, "--- "), "{") {
 			nested = 0
 		}
 		if strings.Contains(line, "{") && !strings.HasPrefix(line, "#") {
-			for _, match := range flowKey.FindAllStringSubmatch(line, -1) {
+			for _, match := range flowKey().FindAllStringSubmatch(line, -1) {
 				add(match[1], nested)
 			}
 		}

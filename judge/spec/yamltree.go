@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -130,12 +129,12 @@ func decodeYAML(source string) ([]Node, error) {
 }
 
 var (
-	libraryError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+	libraryError = lazily(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 	tooDeep      = fmt.Sprintf("with its aliases the file nests deeper than %d levels", maxYAMLDepth)
 )
 
 func syntaxError(err error) *Error {
-	match := libraryError.FindStringSubmatch(err.Error())
+	match := libraryError().FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(match[1])
 	if strings.Contains(match[2], "exceeded max depth") {
 		return &Error{Line: line, Cause: tooDeep}

@@ -18,6 +18,8 @@ func lint(s *spec.Spec, rules manifest.Specs) []evidence.Finding {
 			checkSections(s, requiredSections(s, rules.RequiredSections)),
 			checkMoney(s), checkRiskCategories(s, rules.RiskCategories), checkJSON(s), checkWording(s),
 		)
+	case spec.Assertions, spec.Module:
+		return lintYAML(s)
 	case spec.OpenSpec:
 		return slices.Concat(checkAnyMarkdown(s), checkRequirementNames(s), checkDelta(s))
 	default:

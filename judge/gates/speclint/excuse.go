@@ -12,11 +12,11 @@ var (
 	// matterOfForm holds the rules whose breach leaves the criteria fit to judge.
 	matterOfForm = []string{
 		numbering.Code, unexplained.Code, missingSection.Code, moneyRisk.Code, riskCategory.Code,
-		emptyGroup.Code, openQuestion.Code, jsonComment.Code, noMode.Code, noApproval.Code,
+		missingField.Code, emptyGroup.Code, openQuestion.Code, jsonComment.Code, noMode.Code, noApproval.Code,
 	}
 	// notYetWritten holds the rules that an early draft cannot be expected to meet.
 	notYetWritten = []string{
-		emptyGroup.Code, noCriteria.Code, emptyCriterion.Code, missingSection.Code, moneyRisk.Code, riskCategory.Code, noMode.Code, noApproval.Code,
+		missingField.Code, emptyGroup.Code, noCriteria.Code, emptyCriterion.Code, missingSection.Code, moneyRisk.Code, riskCategory.Code, noMode.Code, noApproval.Code,
 	}
 )
 

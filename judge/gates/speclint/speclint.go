@@ -21,12 +21,14 @@ var Gate = gate.Gate{
 		unreadable, unknownStatus, unfilled, noCriteria, unreadableID, duplicate, numbering, undefinedID,
 		emptyCriterion, unexplained, missingSection, moneyRisk, riskCategory, jsonComment, jsonInvalid,
 		emptyGroup, unjudged, badDelta, openQuestion, openEnum, nonASCIIEnum, vague, placeholder,
+		missingField, misnumbered, sameVersion, unknownModule, sharedID,
 	},
 	Phase:    gate.Beside,
 	Waivable: true,
 	Run: func(_ context.Context, pass *gate.Pass) (gate.Outcome, error) {
 		return lintEach(pass.Change.Specs, func(s *change.Spec) ([]evidence.Finding, error) {
-			return excuse(s, func(version *spec.Spec) []evidence.Finding { return lint(version, pass.Manifest.Specs) }), nil
+			findings := excuse(s, func(version *spec.Spec) []evidence.Finding { return lint(version, pass.Manifest.Specs) })
+			return append(findings, lintYAMLChange(pass.Change, s)...), nil
 		})
 	},
 }
@@ -41,7 +43,7 @@ func lintEach(specs []*change.Spec, check func(*change.Spec) ([]evidence.Finding
 		switch {
 		case s.Head == nil:
 			found = []evidence.Finding{cannotRead(s.Path, s.Err)}
-		case s.Head.Status == spec.Deprecated:
+		case s.Head.Status == spec.Deprecated, s.OnlyDepends():
 			continue
 		default:
 			if found, err = check(s); err != nil {
@@ -63,14 +65,14 @@ func lintEach(specs []*change.Spec, check func(*change.Spec) ([]evidence.Finding
 	}
 }
 
-var unreadable = gate.Rule{Code: "spec-unreadable", Doc: "The spec is over a limit, is not text, or leaves its front matter, a comment or a code block open."}
+var unreadable = gate.Rule{Code: "spec-unreadable", Doc: "The spec is over a limit, is not text or valid YAML, or leaves its front matter, a comment or a code block open."}
 
 func cannotRead(file string, err error) evidence.Finding {
 	fault := &spec.Error{Cause: err.Error()}
 	errors.As(err, &fault)
 	return fail(unreadable, file, fault.Line, text{
 		Message:  "The file cannot be read: " + fault.Cause,
-		Expected: "a Markdown file in UTF-8, with every block closed",
+		Expected: "Markdown with every block closed, or valid YAML, in UTF-8",
 		Seen:     fault.Cause,
 		Next:     "Repair the file. Nothing in it is judged until then.",
 	})

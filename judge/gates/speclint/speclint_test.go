@@ -57,11 +57,14 @@ var generated = []string{"技术目标", "设计范围", "上下文依据", "架
 type scenario struct {
 	// source stands in for sound.
 	source string
-	edits  []string
-	added  string
-	base   string
-	rules  manifest.Specs
-	args   []string
+	// file stands in for specPath. Tip and others are YAML.
+	file, tip string
+	others    []string
+	edits     []string
+	added     string
+	base      string
+	rules     manifest.Specs
+	args      []string
 	// beside holds the other files of the spec's folder.
 	beside  map[string]string
 	notOwed bool
@@ -71,16 +74,17 @@ type scenario struct {
 
 func (c scenario) run(t *testing.T, g gate.Gate) gate.Outcome {
 	t.Helper()
-	s := &change.Spec{ID: "pay", Path: specPath, Owed: !c.notOwed}
-	s.Head, s.Err = spec.Parse(specPath, []byte(strings.NewReplacer(c.edits...).Replace(cmp.Or(c.source, sound))+c.added))
+	s := &change.Spec{ID: "pay", Path: cmp.Or(c.file, specPath), Owed: !c.notOwed}
+	s.Head, s.Err = spec.Parse(s.Path, []byte(strings.NewReplacer(c.edits...).Replace(cmp.Or(c.source, sound))+c.added))
 	if c.base != "" {
 		var err error
-		s.Base, err = spec.Parse(specPath, []byte(c.base))
+		s.Base, err = spec.Parse(s.Path, []byte(c.base))
 		require.NoError(t, err)
 	}
 	pass := &gate.Pass{
 		Step: manifest.Step{Args: c.args}, Manifest: &manifest.Manifest{Specs: c.rules}, Change: &change.Change{Specs: []*change.Spec{s}},
 	}
+	c.addModules(t, pass.Change)
 	if c.beside != nil {
 		pass.Change.Head = commit(t, c.beside)
 	}
@@ -142,6 +146,7 @@ func TestSpecLint(t *testing.T) {
 	const missing = "fail missing-section spec.md:1"
 	noRisks, template := with("## Risks", "## Notes"), func(name string) []string { return with("approval: explicit", "template: "+name) }
 	scenarios := dialectScenarios()
+	maps.Copy(scenarios, yamlScenarios())
 	maps.Copy(scenarios, map[string]scenario{
 		"sound":      {},
 		"unreadable": {added: "\xff", want: with("fail unreadable spec.md:22")},
