@@ -232,10 +232,11 @@ func TestPartialRuns(t *testing.T) {
 			},
 		},
 		{
-			name: "gates that are not built never pass", head: fine, verdict: pass,
+			name: "gates that are not built never pass", verdict: pass, head: fine,
+			base: steps("{ name: unit-test, run: node --test }", "{ name: plan-lint }"),
 			check: func(t *testing.T, report evidence.Report) {
 				assert.True(t, report.Partial)
-				assert.Equal(t, evidence.StatusSkip, step(t, report, "compliance").Status)
+				assert.Equal(t, evidence.StatusSkip, step(t, report, "plan-lint").Status)
 			},
 		},
 	})

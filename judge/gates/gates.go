@@ -8,6 +8,7 @@ import (
 	"lattice/judge/gate"
 	"lattice/judge/gates/bootstrap"
 	"lattice/judge/gates/command"
+	"lattice/judge/gates/compliance"
 	"lattice/judge/gates/coverage"
 	"lattice/judge/gates/drift"
 	"lattice/judge/gates/integrity"
@@ -31,7 +32,7 @@ func All() []gate.Gate {
 		drift.Gate,
 		proof.Gate,
 		integrity.Gate,
-		unbuilt("compliance"),
+		compliance.Gate,
 		unbuilt("plan-lint"),
 		unbuilt("spec-state-lint"),
 		unbuilt("task-evidence-lint"),

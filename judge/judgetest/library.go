@@ -46,7 +46,7 @@ This rule only.
 
 ## Context Basis
 
-The desk asked for it.
+Source: a request from the desk. No open questions.
 
 ## Acceptance Criteria
 

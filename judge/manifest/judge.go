@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -35,6 +36,14 @@ const (
 	Warn  Level = "warn"
 	Off   Level = "off"
 )
+
+// strict is the shell Lattice's word for Block.
+const strict = "strict"
+
+// LevelOf is the narrowest setting that covers a step.
+func (j Judge) LevelOf(step Step) Level {
+	return cmp.Or(j.Levels[step.Name], j.Levels[step.Stem()], j.Levels[step.Builtin])
+}
 
 var settings = slices.Sorted(maps.Keys(judgeShape.keys))
 
@@ -94,6 +103,9 @@ func (doc *document) set(judge *Judge, key string, value *yaml.Node) error {
 	case "projects":
 		return nil // They were read before the steps.
 	default:
+		if word == strict {
+			word = string(Block)
+		}
 		judge.Levels[key] = Level(word)
 		return mustBe("block, warn or off", slices.Contains([]Level{Block, Warn, Off}, Level(word)))
 	}

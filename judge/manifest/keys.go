@@ -32,7 +32,7 @@ var (
 		"setup":      setupShape,
 	}).requiring("dir", "commands").closed()
 
-	levelShape = text("How much a step, gate or rule counts.").oneOf(string(Block), string(Warn), string(Off))
+	levelShape = text("How much a step, gate or rule counts.").oneOf(string(Block), string(Warn), string(Off), strict)
 	judgeShape = mapping("Settings, projects, and the level of any step, gate or rule.", keys{
 		"checks":                 text("per-gate adds a check run for each step.").oneOf("single", "per-gate"),
 		"self_approval":          text("Lets an author with write access approve their own pull request.").typed("boolean"),
@@ -63,6 +63,7 @@ var (
 			"plugins": listOf("Commands that look for drift. Exit 0 passes, 1 is drift, and 2 asks for a person.",
 				mapping("", keys{"name": text("The plugin's name."), "run": text("A script for bash -c."), "timeout": timeoutShape}).requiring("name", "run")),
 		}),
+		"context":  mapping("", keys{"knowledge": mapping("", keys{"dir": text("The pages that specs cite. Default: lattice/context/knowledge.")})}),
 		"pipeline": mapping("", keys{"steps": listOf("The steps, in order.", stepShape)}),
 		"judge":    judgeShape,
 	})

@@ -11,12 +11,17 @@ import (
 // Path is where a repository keeps its manifest.
 const Path = "lattice/manifest.yaml"
 
+// DefaultSpecsDir is where specs live unless specs.dir says otherwise.
+const DefaultSpecsDir = "lattice/specs"
+
 // Manifest is a repository's rules, checked and with defaults filled in.
 type Manifest struct {
 	Name     string
 	Language string
 	Tools    []Tool
 	Specs    Specs
+	// KnowledgeDir holds the pages that specs cite.
+	KnowledgeDir string
 	// Steps is the whole pipeline in order, the steps that always run included.
 	Steps   []Step
 	Plugins []Command

@@ -41,6 +41,11 @@ type document struct {
 	Pipeline struct {
 		Steps []located[stepEntry] `yaml:"steps"`
 	} `yaml:"pipeline"`
+	Context struct {
+		Knowledge struct {
+			Dir string `yaml:"dir"`
+		} `yaml:"knowledge"`
+	} `yaml:"context"`
 	Judge yaml.Node `yaml:"judge"`
 
 	root     scope
@@ -89,6 +94,7 @@ func Parse(content []byte, names []string) (*Manifest, error) {
 	if m.Specs, err = checkSpecs(doc.Specs); err != nil {
 		return nil, err
 	}
+	m.KnowledgeDir = path.Join(".", cmp.Or(doc.Context.Knowledge.Dir, "lattice/context/knowledge"))
 	m.Specs.OpenAPI = doc.Drift.Routes.OpenAPI
 	doc.root = newScope(Project{Dir: "."}, doc.Commands)
 	if doc.projects, err = doc.readProjects(); err != nil {
@@ -185,7 +191,7 @@ func keyword(text string) string {
 
 func checkSpecs(entry located[Specs]) (Specs, error) {
 	specs := entry.value
-	specs.Dir = path.Clean(cmp.Or(specs.Dir, "lattice/specs"))
+	specs.Dir = path.Clean(cmp.Or(specs.Dir, DefaultSpecsDir))
 	if !filepath.IsLocal(specs.Dir) {
 		return specs, &Error{entry.line, fmt.Sprintf("specs.dir %q is outside the repository", specs.Dir)}
 	}
