@@ -24,7 +24,8 @@ const (
 	logBytes = 6_000
 )
 
-func gateTable(steps []evidence.Result) string {
+// StepTable is a Markdown table of the steps, with problems first if it must be cut.
+func StepTable(steps []evidence.Result) string {
 	if len(steps) == 0 {
 		return ""
 	}

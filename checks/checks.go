@@ -74,7 +74,7 @@ func overall(r *evidence.Report, context Context) Run {
 		markdown.Unchecked(r),
 		markdown.Escalation(r),
 		markdown.Error(r),
-		gateTable(r.Steps),
+		StepTable(r.Steps),
 		annotationNote,
 	)
 	return Run{

@@ -21,7 +21,7 @@ func perGate(r *evidence.Report, context Context) []Run {
 	runs := make([]Run, len(r.Steps))
 	for i, step := range r.Steps {
 		findings, alone := plain.Group(byStep[step.Name]), []evidence.Result{step}
-		summary := markdown.Blocks(judged(r, context)+" The `"+Name+"` check holds the verdict.", gateTable(alone))
+		summary := markdown.Blocks(judged(r, context)+" The `"+Name+"` check holds the verdict.", StepTable(alone))
 		runs[i] = Run{
 			Name: gateName(step.Name), Conclusion: gateConclusion(step),
 			Output: output(gateTitle(step, findings.Blocking), summary, details(findings, alone)),

@@ -47,6 +47,8 @@ type Input struct {
 type Preview struct {
 	// Root is the user's working tree, whose installed dependencies are borrowed.
 	Root string
+	// Final means that the verdict gates a merge, with no App to follow it.
+	Final bool
 	Selection
 	// Spec names one more spec, by id or path.
 	Spec     string
@@ -130,7 +132,7 @@ func judge(ctx context.Context, in Input, report *evidence.Report, warming bool)
 	}
 	report.MergeBaseSHA = commits.MergeBase.Commit
 
-	choice, err := rules.Choose(commits, gates.Adjustable(), in.Preview != nil)
+	choice, err := rules.Choose(commits, gates.Adjustable(), in.Preview != nil && !in.Preview.Final)
 	if choice.Manifest == nil {
 		if choice.Outcome.Checked {
 			record(report, manifest.StepManifest, choice.Outcome)

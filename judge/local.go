@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -21,7 +22,9 @@ import (
 type Local struct {
 	Repo *workspace.Local
 	// Base is a branch or commit. It defaults to the default branch.
-	Base        string
+	Base string
+	// Head is a commit to judge in place of the working tree. A Final run defaults to HEAD.
+	Head        string
 	Description string
 	Agent       string
 	Sandbox     sandbox.Sandbox
@@ -40,7 +43,13 @@ func RunLocal(ctx context.Context, local Local) (report evidence.Report, err err
 	}
 	in.Preview.Root = local.Repo.Root
 	var head string
-	if head, in.Head, err = local.Repo.Snapshot(ctx); err != nil {
+	if local.Head != "" || local.Final {
+		head, err = local.Repo.Resolve(ctx, cmp.Or(local.Head, "HEAD"))
+		in.Head = head
+	} else {
+		head, in.Head, err = local.Repo.Snapshot(ctx)
+	}
+	if err != nil {
 		return report, err
 	}
 	if in.BaseRef == "" {

@@ -27,6 +27,7 @@ const (
 
 type judgeFlags struct {
 	judge.Local
+	ciOutputs
 	jsonOut   string
 	sandboxed bool
 	verbose   bool
@@ -73,12 +74,13 @@ Exit codes:
 	f.BoolVar(&flags.SkipIntegration, "skip-integration", false, "leave out the integration tests")
 	f.BoolVar(&flags.sandboxed, "sandbox", false, "run commands under bubblewrap, as the App does")
 	f.BoolVarP(&flags.verbose, "verbose", "v", false, "show the output of commands as they run")
+	flags.registerCI(cmd)
 	registerCompletions(cmd)
 	return cmd
 }
 
 func (flags *judgeFlags) run(cmd *cobra.Command) error {
-	for _, name := range []string{"only", "base", "spec", "json-out"} {
+	for _, name := range []string{"only", "base", "head", "spec", "json-out", "sarif-out", "junit-out"} {
 		if flag := cmd.Flag(name); flag.Changed && strings.Trim(flag.Value.String(), "[]") == "" {
 			return fmt.Errorf("--%s needs a value", name)
 		}
@@ -97,6 +99,10 @@ func (flags *judgeFlags) run(cmd *cobra.Command) error {
 	if flags.verbose {
 		flags.Log, options.Live = screen, false
 	}
+	publish, err := flags.start(screen)
+	if err != nil {
+		return err
+	}
 	printer := terminal.New(screen, options)
 	flags.Repo, flags.Progress = repo, printer
 	report, err := flags.judge(cmd.Context())
@@ -109,7 +115,7 @@ func (flags *judgeFlags) run(cmd *cobra.Command) error {
 		report.Decide(evidence.Decisions{})
 	}
 	printer.Report(report)
-	if err := flags.writeRecord(report); err != nil {
+	if err := errors.Join(publish(report), flags.writeRecord(report)); err != nil {
 		return fmt.Errorf("write the record: %w", err)
 	}
 	return exitCode(report.Verdict.ExitCode())
@@ -163,8 +169,5 @@ func (flags *judgeFlags) writeRecord(report evidence.Report) error {
 		file = filepath.Join(flags.Repo.Root, filepath.Dir(defaultRecord), report.RunID+".json")
 		defer fmt.Println("Record:", file)
 	}
-	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
-		return err
-	}
-	return os.WriteFile(file, record, 0o644)
+	return writeOutput(file, record)
 }
