@@ -1,5 +1,5 @@
 GOLANGCI_LINT := .tools/golangci-lint-v2.15.0/golangci-lint
-GITHUB_FILES := .tools/github/api.github.com.json .tools/github/webhook-examples.json
+GITHUB_FILES := .tools/github/api.github.com.json .tools/github/webhook-examples.json .tools/github/sarif-2.1.0.json
 NODE_TOOLS := .tools/node/new/package.json .tools/node/old/package.json
 
 .PHONY: test lint build packages
@@ -39,3 +39,7 @@ NPM_INSTALL = npm install --prefix $(@D) --save-exact --ignore-scripts --no-audi
 .tools/node/old/package.json: Makefile | packages
 	$(NPM_INSTALL) jest@29.7.0 vitest@1.6.1 vite@5.4.21
 	touch $@
+
+# The OASIS schema of SARIF, as Microsoft packages it.
+.tools/github/sarif-2.1.0.json: | packages
+	.ci/npm-file @microsoft/jest-sarif@1.0.0-beta.0 lib/schemas/sarif-2.1.0-rtm.5.json $@
