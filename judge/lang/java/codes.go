@@ -30,7 +30,7 @@ var (
 	failure   = regexp.MustCompile(`\b(err|errors?|errno|errcode|errorcode|fail|failed|failure|exception|fault)\b`)
 	errorType = regexp.MustCompile(failure.String() + `( (codes?|constants?|consts?|enums?|types?|status|info|reasons?|msg|messages?|def|definitions?|catalog|registry|table|map|response|result))*$`)
 	codeType  = regexp.MustCompile(`\b(biz|business|resp|response|res|result|ret|return|api|app|status) codes?\b|^codes?( enum| msg)?$|^(result|response) (enum|status)\b`)
-	notCode   = regexp.MustCompile(`\b(max|min|length|size|ttl|limit|count|prefix|key|format|level|msg|message|log|base|offset|path|url|page|view|tag|topic|queue)$|^max\b`)
+	notCode   = regexp.MustCompile(`\b(max|min|length|size|ttl|limit|count|prefix|key|format|level|msg|message|log|base|offset|path|url|page|view|tag|topic|queue)$|^(max|level|default)\b`)
 )
 
 func words(name string) string {

@@ -10,7 +10,7 @@ func TestErrorCodes(t *testing.T) {
 	check(t, contract.ErrorCodes, map[string]example{
 		"constants": {files{
 			"Ranges.java":     `class Ranges { static final int USERS = 40_000; static final String GREETING = "hello", MODE = "FAST"; static final long serialVersionUID = 1L; }`,
-			"ErrorCodes.java": `interface ErrorCodes { int NO_USER = Ranges.USERS + (1 << 2), LOST = -0x10; String TAKEN = "user.taken", TEXT = "No such user"; }`},
+			"ErrorCodes.java": `interface ErrorCodes { int NO_USER = Ranges.USERS + (1 << 2), LOST = -0x10; String TAKEN = "user.taken", LEVEL_USER = "user", TEXT = "No such user"; }`},
 			[]string{"(USERS=40000)", "(MODE=FAST)", "NO_USER=40004", "LOST=-16", "TAKEN=user.taken"}},
 		"look-alikes": {files{"ErrorLogJob.java": `class ErrorLogJob { static final int DAYS = 1400, MAX_ERRORS = 1000; static final String FAIL = "1";
 			void run() { log.error("E100"); throw new BizException(404, "Not here"); } }

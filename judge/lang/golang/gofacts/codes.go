@@ -72,7 +72,7 @@ func speaksOfErrors(name string) bool {
 
 // namesCodes reports whether the name of a constant, type or table is that of error codes.
 func namesCodes(name string) bool {
-	if strings.HasSuffix(name, "Level") || strings.HasSuffix(name, "OnError") {
+	if strings.HasSuffix(name, "Level") || strings.HasSuffix(name, "Category") || strings.HasSuffix(name, "OnError") {
 		return false
 	}
 	if hasWord(name, "max", "min", "len", "length", "size", "ttl", "limit", "count", "prefix", "key", "format", "level", "msg", "message", "exit", "log", "base", "offset") &&
@@ -150,7 +150,11 @@ func firstOf(exprs []ast.Expr) ast.Expr {
 func (b *codebook) variable(declared *member) {
 	name, made := declared.name.Name, declared.spec.Values[declared.index]
 	suspect := namesCodes(name) || holdsCodes(declared.file)
-	if codes := b.codesIn(made, declared.file, suspect); codes != nil {
+	codes := b.codesIn(made, declared.file, suspect)
+	if suspect {
+		codes = b.evaluated(declared, codes)
+	}
+	if codes != nil {
 		status, _ := asInt(codes[0].value)
 		b.add(name, codes[0].value, http.StatusText(status) == "", declared.place())
 		for _, other := range codes[1:] {

@@ -113,10 +113,12 @@ func (o *orm) looksStored(t *typ) bool {
 			return false
 		}
 	}
-	if len(o.migrations) > 0 && !holdsModels(t.member.file.pack) {
+	// Where the code migrates its models, one that it leaves out must look the part.
+	shape := o.layoutOf(t)
+	if len(o.migrations) > 0 && (!holdsModels(t.member.file.pack) || shape.keys("") == nil) {
 		return false
 	}
-	return slices.ContainsFunc(o.layoutOf(t).columns, func(one column) bool {
+	return slices.ContainsFunc(shape.columns, func(one column) bool {
 		return one.settings.has("TYPE", "SIZE", "NOT NULL", "INDEX", "UNIQUEINDEX", "UNIQUE", "PRIMARYKEY", "PRIMARY_KEY") || one.primary && holdsModels(t.member.file.pack)
 	})
 }
