@@ -4,8 +4,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
+
+// caches are the folders that tools keep among installed packages.
+var caches = []string{".cache", ".tmp", ".vite", ".vite-temp", ".vitest", ".experimental-vitest-cache"}
 
 // Borrow makes a user's installed dependencies, such as node_modules, appear
 // in a checkout. It links each entry rather than the folder, so a command that
@@ -21,7 +25,7 @@ func Borrow(from, to string) error {
 	for _, entry := range entries {
 		source, target := filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())
 		switch {
-		case entry.Name() == ".cache":
+		case slices.Contains(caches, entry.Name()):
 			// Tools write here, and would write through a link.
 		case entry.Type() == fs.ModeSymlink:
 			err = copyLink(source, target)

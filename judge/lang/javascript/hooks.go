@@ -1,7 +1,7 @@
 package javascript
 
 import (
-	_ "embed" // For the code that runs inside node.
+	"embed"
 	"errors"
 	"path"
 	"strings"
@@ -10,12 +10,8 @@ import (
 	"lattice/judge/lang/javascript/jsproof"
 )
 
-var (
-	//go:embed preload.cjs
-	preload string
-	//go:embed reporter.cjs
-	reporter string
-)
+//go:embed *.cjs
+var scripts embed.FS
 
 // plan is what the preloaded script is told.
 type plan struct {
@@ -35,6 +31,7 @@ func prepare(run *lang.Run) error {
 		}
 		for _, target := range run.Experiment.Targets {
 			p.Wanted = append(p.Wanted, path.Join(run.Checkout, target.File))
+			p.Only = append(p.Only, stem(target.File))
 		}
 	}
 	for file := range run.Wanted {
@@ -52,8 +49,7 @@ func prepare(run *lang.Run) error {
 	run.Prepend("NODE_OPTIONS", option, " ")
 	return errors.Join(
 		lang.WritePlan(run, p),
-		run.Write("preload.cjs", preload),
-		run.Write("reporter.cjs", reporter),
+		jsproof.Install(run, scripts),
 		run.Restore("node", "NODE_OPTIONS", option, " "),
 	)
 }

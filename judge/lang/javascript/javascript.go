@@ -1,4 +1,5 @@
-// Package javascript is what the judge knows about JavaScript, TypeScript and node --test.
+// Package javascript is what the judge knows about JavaScript, TypeScript,
+// node --test, Jest and Vitest.
 package javascript
 
 import (
@@ -32,7 +33,7 @@ var Language = lang.Language{
 	Facts:       jsfacts.Extract,
 	Setups:      setups,
 	Diagnostics: diagnostics,
-	Runners:     []lang.Runner{{Name: "node", Prepare: prepare, Outcomes: outcomes, Shim: jsproof.Shim}},
+	Runners:     []lang.Runner{{Name: "node", Prepare: prepare, Outcomes: outcomes, Shim: jsproof.Shim}, framework("jest"), framework("vitest")},
 }
 
 var testName = regexp.MustCompile(`^test(-.*)?$|[._-]tests?$|[._-]spec$`)

@@ -52,10 +52,7 @@ func outcomes(run *lang.Run) ([]lang.Outcome, error) {
 }
 
 func broken(run *lang.Run, r *record) lang.Outcome {
-	outcome := lang.Outcome{File: run.Files.File(r.File), Status: lang.Broken}
-	if sources := sourcesOf(run, r.File); outcome.File == "" && len(sources) == 1 {
-		outcome.File = sources[0]
-	}
+	outcome := lang.Outcome{File: sourceOf(run, r.File), Status: lang.Broken}
 	outcome.Problem.Message = cmp.Or(r.Stderr, r.Message)
 	if errs := uncaught(strings.Split(r.Stderr, "\n"), run.Files); len(errs) > 0 {
 		outcome.Problem = errs[len(errs)-1]
@@ -64,7 +61,7 @@ func broken(run *lang.Run, r *record) lang.Outcome {
 }
 
 func convert(run *lang.Run, r *record, parent *lang.Result) *lang.Result {
-	result := &lang.Result{Name: r.Name, File: run.Files.File(r.File), Group: r.Group, Status: r.Status, Problem: problemOf(run, r)}
+	result := &lang.Result{Name: r.Name, File: run.Files.File(r.File), Group: r.Group, Status: r.Status, Problem: problemOf(run.Files, r.Message, r.Stack)}
 	var enclosing *lang.Test
 	if parent != nil {
 		enclosing = parent.Test
@@ -86,15 +83,16 @@ func convert(run *lang.Run, r *record, parent *lang.Result) *lang.Result {
 	return result
 }
 
-func problemOf(run *lang.Run, r *record) lang.Diagnostic {
-	for line := range strings.SplitSeq(r.Stack, "\n") {
+// problemOf places a message at the innermost frame in the commit.
+func problemOf(files *lang.Locator, message, stack string) lang.Diagnostic {
+	for line := range strings.SplitSeq(stack, "\n") {
 		if match := stackFrame.FindStringSubmatch(line); match != nil {
-			if problem := run.Files.At(match[1], match[2], r.Message); problem.File != "" {
+			if problem := files.At(match[1], match[2], message); problem.File != "" {
 				return problem
 			}
 		}
 	}
-	return lang.Diagnostic{Message: r.Message}
+	return lang.Diagnostic{Message: message}
 }
 
 // declaration goes by line where the file ran as it is written, and else by a
@@ -136,6 +134,17 @@ func declaration(run *lang.Run, r *record, file string, enclosing *lang.Test) *l
 		}
 	}
 	return nil
+}
+
+// sourceOf gives the file of the commit that ran, as it is or compiled, or "".
+func sourceOf(run *lang.Run, ran string) string {
+	file := run.Files.File(ran)
+	if file == "" {
+		if sources := sourcesOf(run, ran); len(sources) == 1 {
+			return sources[0]
+		}
+	}
+	return file
 }
 
 // sourcesOf lists the files that an uncommitted file of the checkout may be

@@ -1,5 +1,6 @@
 // Loaded first by every node process of a recorded command. A reporter can be
 // added only on the command line, so a test run starts again with one more.
+// Jest and Vitest are hooked when they load.
 "use strict";
 
 const path = require("node:path");
@@ -8,7 +9,9 @@ const threads = require("node:worker_threads");
 const recording = path.dirname(__dirname);
 const isRunner = process.execArgv.includes("--test");
 
-/** @returns {{Wanted: string[] | null, Only: string[] | null, Experiment: boolean}} */
+/** @typedef {{Wanted: string[] | null, Only: string[] | null, Experiment: boolean}} Plan */
+
+/** @returns {Plan} */
 function plan() {
   return JSON.parse(require("node:fs").readFileSync(path.join(__dirname, "plan.json"), "utf8"));
 }
@@ -50,11 +53,17 @@ function restart() {
 if (process.env.LATTICE_NODE_TRIAL === __dirname || threads.getEnvironmentData(__dirname)) {
   delete process.env.LATTICE_NODE_TRIAL;
   require("./trial.cjs");
+} else if (process.env.LATTICE_VITEST_TRIALS === __dirname) {
+  delete process.env.LATTICE_VITEST_TRIALS;
+  require("./vitest-worker.cjs");
 } else if (process.env.LATTICE_RECORDING === recording) {
   if (!process.send && threads.isMainThread && (isRunner || plan().Wanted?.includes(process.argv[1]))) {
     if (!plan().Experiment) restart();
     else if (isRunner) require("./enrol.cjs").runner();
     else require("./enrol.cjs").file();
+  } else {
+    require("./jest.cjs").expectJest();
+    require("./vitest.cjs").expectVitest();
   }
 } else if (process.env.LATTICE_NODE_RUN === recording) {
   if (!isRunner || process.execArgv.some((flag) => flag.endsWith("test-isolation=none"))) {

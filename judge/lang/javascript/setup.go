@@ -2,8 +2,10 @@ package javascript
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"path"
+	"regexp"
 	"strings"
 
 	"lattice/judge/lang"
@@ -14,6 +16,7 @@ type packageFile struct {
 	DevDependencies      map[string]string
 	OptionalDependencies map[string]string
 	Workspaces           json.RawMessage
+	PackageManager       string
 }
 
 // setups installs for every package that has a lock file. Without one, it
@@ -25,6 +28,10 @@ func setups(src lang.Source) []lang.Setup {
 		if path.Base(file) != "package.json" || lang.Incidental(file) {
 			continue
 		}
+		if script := withPnpm(src, path.Dir(file)); script != "" {
+			found = append(found, lang.Setup{Script: lang.InFolder(path.Dir(file), script), Installs: path.Join(path.Dir(file), "node_modules")})
+			continue
+		}
 		// npm says what is wrong with a file that cannot be read.
 		if p, err := readPackage(src, file); err == nil && p.Workspaces == nil &&
 			len(p.Dependencies)+len(p.DevDependencies)+len(p.OptionalDependencies) == 0 {
@@ -32,7 +39,7 @@ func setups(src lang.Source) []lang.Setup {
 		}
 		folder, script := path.Dir(file), "npm ci"
 		if src.ID(path.Join(folder, "package-lock.json")) == "" && src.ID(path.Join(folder, "npm-shrinkwrap.json")) == "" {
-			if folder != "." && (root.Workspaces != nil || strings.Contains(folder, "/")) {
+			if folder != "." && (root.Workspaces != nil || src.ID("pnpm-workspace.yaml") != "" || strings.Contains(folder, "/")) {
 				continue
 			}
 			script = "npm install --no-package-lock"
@@ -43,6 +50,23 @@ func setups(src lang.Source) []lang.Setup {
 		})
 	}
 	return found
+}
+
+var pnpmVersion = regexp.MustCompile(`^pnpm@\d+(\.\d+)*`)
+
+// withPnpm is empty for a package that pnpm does not lock. Npm cannot install
+// its workspace: dependencies, but it can fetch pnpm.
+func withPnpm(src lang.Source, folder string) string {
+	lock, err := src.Read(path.Join(folder, "pnpm-lock.yaml"))
+	if err != nil || src.ID(path.Join(folder, "package-lock.json")) != "" {
+		return ""
+	}
+	p, _ := readPackage(src, path.Join(folder, "package.json"))
+	version := "pnpm@10"
+	if bytes.HasPrefix(lock, []byte("lockfileVersion: '6")) {
+		version = "pnpm@8"
+	}
+	return "npx --yes " + cmp.Or(pnpmVersion.FindString(p.PackageManager), version) + " install --frozen-lockfile --ignore-scripts --ignore-pnpmfile"
 }
 
 func readPackage(src lang.Source, file string) (packageFile, error) {

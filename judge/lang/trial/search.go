@@ -21,6 +21,12 @@ type Harness interface {
 	Try(target lang.Target, mutant int, timeout time.Duration) (lang.Trial, error)
 }
 
+// warmer is a Harness whose first run of a test is much slower than the later
+// ones. It makes that run before Observe, whose time then stands for the rest.
+type warmer interface {
+	Warm(target lang.Target, timeout time.Duration) error
+}
+
 // subject is a target and what is known of it.
 type subject struct {
 	lang.Target
@@ -105,6 +111,11 @@ func (s *search) counted(observation lang.Observation) lang.Observation {
 func (s *search) observe(subject *subject) error {
 	if subject.first != nil {
 		return nil
+	}
+	if harness, ok := s.harness.(warmer); ok {
+		if err := harness.Warm(subject.Target, time.Until(s.Deadline)); err != nil {
+			return err
+		}
 	}
 	started := time.Now()
 	first, err := s.harness.Observe(subject.Target, time.Until(s.Deadline))

@@ -43,13 +43,18 @@ func (p *plan) ending(seen *report) lang.Trial {
 }
 
 var (
-	// assertionErrors are those of node:assert, chai, should, expect and sinon.
-	assertionErrors = []string{"AssertionError", "JestAssertionError", "AssertError", "ExpectationError"}
+	// assertionErrors are those of node:assert, chai, should, expect, sinon,
+	// and Testing Library's queries and matchers.
+	assertionErrors = []string{
+		"AssertionError", "JestAssertionError", "AssertError", "ExpectationError", "TestingLibraryElementError", "HtmlElementTypeError",
+	}
 	// plainLibraries fail their assertions with a plain Error.
-	plainLibraries = []string{"supertest", "expect", "expect.js", "testdouble", "fast-check", "@hapi/code", "unexpected"}
+	plainLibraries = []string{"supertest", "expect", "@vitest/expect", "expect.js", "testdouble", "fast-check", "@hapi/code", "unexpected"}
 	// lateLibraries may fail when no code of the test is on the stack.
 	lateLibraries = []string{"chai", "chai-as-promised", "should", "sinon"}
-	framePattern  = regexp.MustCompile(`^\s+at (?:async )?(?:.*? \()?((?:file://|/|node:).*?)(?:\?.*)?:\d+:\d+\)?$`)
+	// snapshotMismatch is the plain Error of Vitest's snapshots.
+	snapshotMismatch = regexp.MustCompile("^Snapshot `.*` mismatched")
+	framePattern     = regexp.MustCompile(`^\s+at (?:async )?(?:.*? \()?((?:file://|/|node:).*?)(?:\?.*)?:\d+:\d+\)?$`)
 )
 
 // isAssertion reports whether a failure is a check that the test's own code made.
@@ -75,6 +80,8 @@ func (p *plan) isAssertion(r result) bool {
 		return len(own) > 0 || r.Operator == "rejects" || r.Operator == "doesNotReject" || thrownBy(lateLibraries) || thrownBy(plainLibraries)
 	case r.Class != "Error":
 		return false
+	case snapshotMismatch.MatchString(r.Message):
+		return true
 	default:
 		// A test may also check by hand, and throw.
 		return thrownBy(plainLibraries) || len(own) > 0 && isOwn(frames[0]) && !slices.ContainsFunc(own, isProduction)

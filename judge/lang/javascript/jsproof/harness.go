@@ -9,12 +9,17 @@ import (
 	"lattice/judge/lang"
 )
 
-// harness gives each trial a process of its own.
+// harness finds the way to run each target, and tells how its runs ended.
 type harness struct {
-	plan     plan
-	subjects map[int]*subject
-	spares   spares
-	builds   builds
+	plan      plan
+	subjects  map[int]*subject
+	processes processes
+	builds    builds
+}
+
+// processes carry out orders.
+type processes interface {
+	run(l *launch, o order, timeout time.Duration) (*report, error)
 }
 
 // subject is a target, and the way to run it that its first run has found.
@@ -44,6 +49,8 @@ type position struct {
 type order struct {
 	// Secret marks the records that come from our script.
 	Secret string
+	// Launch is the place of the file among those that a worker was told of.
+	Launch int
 	Names  []string
 	selection
 	Mutant    int
@@ -98,7 +105,9 @@ func (h *harness) locate(s *subject, deadline time.Time) (lang.Trial, error) {
 func (h *harness) choose(s *subject, declared []position) *position {
 	slices.SortFunc(declared, func(a, b position) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
 	i := slices.IndexFunc(declared, func(at position) bool { return at.Line == s.Line })
-	if i < 0 || !h.plan.isCommitted(s.launches[0].Entry) || !strings.HasSuffix(s.File, "js") {
+	// Jest and Vitest, which have no arguments to launch with, follow source maps.
+	asWritten := strings.HasSuffix(s.File, "js") || s.launches[0].Args == nil
+	if i < 0 || !h.plan.isCommitted(s.launches[0].Entry) || !asWritten {
 		i = min(h.plan.Ordinals[s.ID], len(declared)-1)
 	}
 	return &declared[i]
@@ -115,9 +124,5 @@ func (h *harness) Try(target lang.Target, mutant int, timeout time.Duration) (la
 
 func (h *harness) run(s *subject, o order, timeout time.Duration) (*report, error) {
 	o.Names, o.selection, o.Switch, o.Rewritten = s.Names, s.selection, h.plan.Switch, h.plan.Rewritten
-	p, err := h.spares.take(s.launches[0], h.plan.Dir)
-	if err != nil {
-		return nil, err
-	}
-	return p.run(o, timeout)
+	return h.processes.run(s.launches[0], o, timeout)
 }

@@ -76,6 +76,10 @@ func (r *rewriter) visit(node *treesitter.Node, in place) {
 		r.call(node, in)
 	case node.Is("binary_expression") && comparisons[node.Field("operator").Text]:
 		r.comparison(node, in)
+	case node.Is("jsx_element"):
+		r.element(node, in)
+	case node.Is("jsx_attribute"):
+		r.attribute(node, in)
 	default:
 		r.children(node, in)
 	}
@@ -181,7 +185,7 @@ func changeable(node *treesitter.Node, mutation lang.Mutation, in place) bool {
 
 func loadsModule(node *treesitter.Node) bool {
 	callee := node.Field("function")
-	return callee.Is("import") || callee.String() == "require" || callee.String() == "require.resolve"
+	return callee.Is("import") || slices.Contains([]string{"require", "require.resolve", "import.meta.glob"}, callee.String())
 }
 
 func (r *rewriter) condition(node *treesitter.Node, in place) {

@@ -3,6 +3,7 @@ package jsproof_test
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -15,8 +16,14 @@ import (
 	"lattice/judge/judgetest"
 )
 
-// installEnv is the environment as it was given, which npm may need.
-var installEnv = os.Environ()
+// linkTools starts a command by giving it the "new" or the "old" packages of the Makefile.
+func linkTools(t *testing.T, age string) string {
+	t.Helper()
+	modules, err := filepath.Abs(filepath.Join("../../../../.tools/node", age, "node_modules"))
+	require.NoError(t, err)
+	require.DirExists(t, modules, "`make test` installs it")
+	return "ln -sfn " + modules + " node_modules && PATH=$PWD/node_modules/.bin:$PATH && "
+}
 
 func TestMain(m *testing.M) {
 	judge.Helper()
@@ -89,7 +96,7 @@ func (p project) judge(t *testing.T, claims ...claim) evidence.Report {
 		assert.Contains(t, seen, c.evidence, c.test)
 	}
 	for _, step := range report.Steps {
-		if step.Name == evidence.StepProof {
+		if step.Name == evidence.StepProof || t.Failed() && step.ExitCode != 0 {
 			t.Log(step.Note, step.Summary)
 		}
 	}

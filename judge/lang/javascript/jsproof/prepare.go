@@ -52,14 +52,19 @@ func Prepare(run *lang.Run, isTestCode func(file string) bool) error {
 	for _, target := range run.Experiment.Targets {
 		p.Ordinals[target.ID] = ordinal(run, target)
 	}
+	content, err := json.Marshal(p)
+	return errors.Join(append(errs, err, Install(run, scripts), run.Write(planFile, string(content)))...)
+}
+
+// Install copies scripts to the runner's folder.
+func Install(run *lang.Run, scripts embed.FS) error {
 	entries, err := scripts.ReadDir(".")
-	errs = append(errs, err)
+	errs := []error{err}
 	for _, entry := range entries {
 		content, err := scripts.ReadFile(entry.Name())
 		errs = append(errs, err, run.Write(entry.Name(), string(content)))
 	}
-	content, err := json.Marshal(p)
-	return errors.Join(append(errs, err, run.Write(planFile, string(content)))...)
+	return errors.Join(errs...)
 }
 
 func isScript(file string) bool {

@@ -6,20 +6,26 @@ const { basename } = require("node:path");
 const { fileURLToPath } = require("node:url");
 
 /**
+ * @param {string} file
+ * @returns {boolean}
+ */
+exports.isProjectScript = (file) => /^\/.*\.[cm]?[jt]sx?$/.test(file) && !file.includes("/node_modules/");
+
+/**
  * Serves the rewritten sources to whatever reads the real ones. Node's loaders
  * and compilers such as tsx all do so through these functions, so no loader
  * thread is needed, and the project's own hooks stay in their order.
- * @param {import("./trial.cjs").Order} order
- * @param {import("./trial.cjs").Report} report
+ * @param {() => {Rewritten: Record<string, string>, Observe: boolean}} order
+ * @param {import("./trial.cjs").Report} [report]
  */
-exports.redirectReads = function ({ Rewritten, Observe }, report) {
-  const copies = new Map(Object.entries(Rewritten));
+exports.redirectReads = function (order, report) {
   /** @param {unknown} given */
   const redirect = (given) => {
     const file = given instanceof URL && given.protocol === "file:" ? fileURLToPath(given) : given;
     if (typeof file !== "string") return given;
-    if (Observe && /^\/.*\.[cm]?[jt]sx?$/.test(file) && !file.includes("/node_modules/")) report({ Loaded: file });
-    return copies.get(file) ?? given;
+    const { Rewritten, Observe } = order();
+    if (Observe && exports.isProjectScript(file)) report({ Loaded: file });
+    return Object.hasOwn(Rewritten, file) ? Rewritten[file] : given;
   };
   const { readFileSync, openSync } = fs;
   const { readFile } = fs.promises;
@@ -37,7 +43,7 @@ exports.watchDetached = function (report) {
   const { spawn } = prototype;
   prototype.spawn = function (/** @type {{detached?: boolean}} */ options) {
     const code = spawn.call(this, options);
-    if (options.detached && this.pid) report({ Detached: this.pid });
+    if (options.detached && this.pid) report({ Child: this.pid });
     return code;
   };
 };
@@ -45,8 +51,9 @@ exports.watchDetached = function (report) {
 /**
  * Reports other processes, other realms, and servers that the test did not start.
  * @param {import("./trial.cjs").Report} report
+ * @param {(context: unknown) => boolean} isOtherRealm
  */
-exports.watchEscapes = function (report) {
+exports.watchEscapes = function (report, isOtherRealm) {
   /**
    * @template {Record<string, Function>} Owner
    * @param {Owner} owner
@@ -66,7 +73,7 @@ exports.watchEscapes = function (report) {
   const runsCode = (/** @type {unknown} */ program) => basename(String(program)) !== "esbuild";
   watch(children.ChildProcess.prototype, "spawn", (options) => runsCode(options.file));
   for (const name of ["spawnSync", "execSync", "execFileSync"]) watch(children, name, runsCode);
-  watch(require("node:vm").Script.prototype, "runInContext", () => true);
+  watch(require("node:vm").Script.prototype, "runInContext", isOtherRealm);
 
   const net = require("node:net");
   let serves = false;

@@ -15,32 +15,56 @@ import (
 	"lattice/judge/lang/trial"
 )
 
-// launch is how the runner would have started the process of one test file.
+// launch is how the runner would have run one test file.
 type launch struct {
 	// Entry is the full path of the file.
 	Entry, Program, Dir string
 	Args, Env           []string
+	// Worker is the same for the launches that one worker of Jest or Vitest can run.
+	Worker int
+	// SetUp lists the files that the runner loads before it.
+	SetUp []string
+	// fresh is true when its tests cannot be run twice in one worker.
+	fresh bool
 }
 
-// Shim conducts the experiment in a runner's folder, for the launches on its input.
+// Shim conducts the experiment in node's folder, for the launches on its input.
 func Shim(args []string) int {
-	if err := conduct(args[0]); err != nil {
+	var launches []*launch
+	if err := json.NewDecoder(os.Stdin).Decode(&launches); err != nil {
+		return exitCode(err)
+	}
+	processes := &spares{dir: args[0]}
+	defer processes.close()
+	return exitCode(conduct(args[0], args[0], launches, processes, func(h *harness) trial.Harness { return h }))
+}
+
+func exitCode(err error) int {
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "lattice:", err)
 		return 1
 	}
 	return 0
 }
 
-func conduct(dir string) error {
-	h := &harness{subjects: map[int]*subject{}, builds: builds{traced: map[string]bool{}}}
-	var launches []*launch
-	content, err := os.ReadFile(filepath.Join(dir, planFile))
+func conduct(dir, planDir string, launches []*launch, processes processes, adapt func(*harness) trial.Harness) error {
+	h := &harness{processes: processes, subjects: map[int]*subject{}, builds: builds{traced: map[string]bool{}}}
+	content, err := os.ReadFile(filepath.Join(planDir, planFile))
 	if err != nil {
 		return err
 	}
 	experiment, err := trial.Load(dir)
-	if err := errors.Join(err, json.Unmarshal(content, &h.plan), json.NewDecoder(os.Stdin).Decode(&launches)); err != nil {
+	if err := errors.Join(err, json.Unmarshal(content, &h.plan)); err != nil {
 		return err
+	}
+	// A set-up file serves the tests, whatever it is called.
+	for _, l := range launches {
+		for _, file := range l.SetUp {
+			if h.plan.isCommitted(file) {
+				h.plan.Committed[h.plan.relative(file)] = true
+				delete(h.plan.Rewritten, file)
+			}
+		}
 	}
 	targets := slices.DeleteFunc(slices.Clone(experiment.Targets), func(target lang.Target) bool {
 		h.subjects[target.ID] = &subject{Target: target, launches: h.plan.launchesOf(target, launches)}
@@ -49,8 +73,7 @@ func conduct(dir string) error {
 	if len(targets) == 0 {
 		return nil
 	}
-	defer h.spares.close()
-	err = trial.Conduct(dir, experiment, targets, h)
+	err = trial.Conduct(dir, experiment, targets, adapt(h))
 	return errors.Join(err, os.RemoveAll(h.builds.dir))
 }
 

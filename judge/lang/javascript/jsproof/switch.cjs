@@ -45,6 +45,8 @@ function other(value, depth = 0) {
 function otherObject(value, depth) {
   const inner = (/** @type {unknown} */ part) => other(part, depth + 1);
   if (types.isPromise(value)) return value.then((result) => other(result, depth));
+  // React refuses an element with other parts, and shows nothing for null.
+  if (typeof value.$$typeof === "symbol") return null;
   if (types.isDate(value)) return new Date(value.getTime() + DAY);
   if (types.isRegExp(value)) return /(?!)/g;
   if (Array.isArray(value)) return [...value, value.at(-1) ?? ""].map(inner);
@@ -53,7 +55,7 @@ function otherObject(value, depth) {
   if (Buffer.isBuffer(value)) return Buffer.from(other(value.toString("latin1")), "latin1");
   const prototype = Object.getPrototypeOf(value);
   const fields = Object.entries(Object.getOwnPropertyDescriptors(value)).filter(([key, field]) => "value" in field && key !== "stack");
-  if (fields.length === 0) return prototype === Object.prototype ? { "~": true } : null;
+  if (fields.length === 0) return prototype !== null && Object.getPrototypeOf(prototype) === null ? { "~": true } : null;
   // An error keeps the place where it was made.
   const copy = Object.create(prototype, types.isNativeError(value) ? { stack: { value: value.stack, writable: true } } : {});
   for (const [key, field] of fields) Object.defineProperty(copy, key, { ...field, value: inner(field.value) });
@@ -77,8 +79,9 @@ const isCalledFrom = runInNewContext(`
 /**
  * @param {import("./trial.cjs").Order} order
  * @param {import("./trial.cjs").Report} report
+ * @returns {(id: number) => typeof other | undefined}
  */
-exports.installSwitch = function ({ Switch, Mutant, Observe, Rewritten }, report) {
+exports.createSwitch = function ({ Mutant, Observe, Rewritten }, report) {
   const reached = new Set();
   let calls = 0;
   // A test can read the ids in a function's source, so only rewritten files get an answer.
@@ -95,5 +98,5 @@ exports.installSwitch = function ({ Switch, Mutant, Observe, Rewritten }, report
     calls++;
     return other;
   }
-  Object.defineProperty(globalThis, Switch, { value: ask });
+  return ask;
 };

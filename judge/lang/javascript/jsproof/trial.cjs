@@ -28,7 +28,7 @@ function awaitOrder() {
   return JSON.parse(text);
 }
 
-const { installSwitch } = require("./switch.cjs");
+const { createSwitch } = require("./switch.cjs");
 const { redirectReads, watchDetached, watchEscapes } = require("./reach.cjs");
 const { select } = require("./select.cjs");
 
@@ -41,8 +41,8 @@ threads.getEnvironmentData = (key) => (key === __dirname ? undefined : getEnviro
 /** @type {Report} */
 const report = (record) => void writeSync(REPORTS, `\n${order.Secret}${stringify(record)}\n`);
 
-installSwitch(order, report);
-redirectReads(order, report);
+Object.defineProperty(globalThis, order.Switch, { value: createSwitch(order, report) });
+redirectReads(() => order, report);
 watchDetached(report);
-if (order.Observe) watchEscapes(report);
+if (order.Observe) watchEscapes(report, () => true);
 if (threads.isMainThread) select(order, report);

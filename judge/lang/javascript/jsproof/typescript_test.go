@@ -1,12 +1,6 @@
 package jsproof_test
 
-import (
-	"os/exec"
-	"path/filepath"
-	"testing"
-
-	"github.com/stretchr/testify/require"
-)
+import "testing"
 
 const (
 	typedFine = `interface Loan { late: number }
@@ -23,13 +17,7 @@ import { fine } from "../src/fine.js";
 
 func TestCompilersAndAssertionLibraries(t *testing.T) {
 	t.Parallel()
-	tools := t.TempDir()
-	install := exec.Command("npm", "install", "--prefix", tools, "--prefer-offline", "--ignore-scripts", "--no-audit", "--no-fund",
-		"tsx@4.23.18", "typescript@5.9.3", "chai@4.5.0", "supertest@7.3.2", "expect@30.5.2")
-	install.Env = append(installEnv, "npm_config_update_notifier=false")
-	output, err := install.CombinedOutput()
-	require.NoError(t, err, "npm comes with make test: %s", output)
-	link := "ln -sfn " + filepath.Join(tools, "node_modules") + " node_modules && PATH=node_modules/.bin:$PATH && "
+	link := linkTools(t, "new")
 
 	// Two tests have one title, and the compilers move their lines.
 	honest := claim{"it('grows', () => { fine({ late: 1 }); });\n// #\nit('grows', () => assert.equal(fine({ late: 3 }), 60));", proven, "fine.ts:4"}

@@ -1,0 +1,105 @@
+package jsproof
+
+import (
+	"encoding/json"
+	"net"
+	"os"
+	"slices"
+	"time"
+
+	"lattice/judge/lang"
+	"lattice/judge/lang/trial"
+)
+
+// ResidentShim conducts the experiment in the folder of Jest or Vitest, with the
+// plan in node's folder. The runner has started it, and talks to it: see host.cjs.
+func ResidentShim(args []string) int {
+	return exitCode(conductResident(args[0], args[1]))
+}
+
+func conductResident(dir, planDir string) error {
+	var host struct {
+		Socket   string
+		Launches []*launch
+	}
+	fromHost := json.NewDecoder(os.Stdin)
+	if err := fromHost.Decode(&host); err != nil {
+		return err
+	}
+	listener, err := net.Listen("unix", host.Socket)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	w := newWorkers(listener, host.Launches, fromHost, os.Stdout)
+	defer w.retire()
+	return conduct(dir, planDir, host.Launches, w, func(h *harness) trial.Harness {
+		return &resident{harness: h, workers: w, cold: map[int]lang.Trial{}}
+	})
+}
+
+// resident runs many trials in one worker, as long as no run leaves anything
+// there that changes the next. Otherwise each trial gets a worker of its own.
+type resident struct {
+	*harness
+	workers *workers
+	// cold has each target's first run.
+	cold map[int]lang.Trial
+	// longest is the time of the slowest of those.
+	longest time.Duration
+}
+
+// patience is added to each wait. Testing Library takes a second to fail a
+// query that waits, and replacing a worker takes about as long.
+const patience = 1500 * time.Millisecond
+
+// Warm makes a target's first run, in which its files are compiled.
+func (r *resident) Warm(target lang.Target, timeout time.Duration) error {
+	s, started := r.subjects[target.ID], time.Now()
+	first, err := r.harness.Observe(target, timeout)
+	if l := s.launches[0]; err == nil && first.Ending != lang.Survived && first.Ending != lang.TimedOut && !l.fresh {
+		l.fresh = true
+		first, err = r.harness.Observe(target, timeout-time.Since(started))
+		l.fresh = first.Ending == lang.Survived
+	}
+	r.cold[target.ID], r.longest = first, max(r.longest, time.Since(started))
+	return err
+}
+
+// Observe runs a target again, to see whether it does the same in a used worker.
+func (r *resident) Observe(target lang.Target, timeout time.Duration) (lang.Trial, error) {
+	s, first := r.subjects[target.ID], r.cold[target.ID]
+	if first.Ending != lang.Survived || len(first.Reached) == 0 {
+		return first, nil
+	}
+	again, err := r.run(s, order{Observe: true}, min(timeout, 2*r.longest+patience))
+	if err != nil {
+		return first, err
+	}
+	slices.Sort(again.reached)
+	if r.plan.ending(again).Ending != lang.Survived || slices.ContainsFunc(first.Reached, func(id int) bool {
+		_, reached := slices.BinarySearch(again.reached, id)
+		return !reached
+	}) {
+		s.launches[0].fresh = true
+	}
+	return first, nil
+}
+
+// Try follows a failure with a control. If that fails too, the worker is spoilt,
+// perhaps by an earlier mutant, and only a run in a new one counts.
+func (r *resident) Try(target lang.Target, mutant int, timeout time.Duration) (lang.Trial, error) {
+	timeout += patience
+	tried, err := r.harness.Try(target, mutant, timeout)
+	if err != nil || tried.Ending == lang.Survived || tried.Ending == lang.TimedOut || r.subjects[target.ID].launches[0].fresh {
+		return tried, err
+	}
+	if r.workers.current != nil {
+		if control, err := r.harness.Try(target, lang.RandomMutantID(), timeout); err != nil || control.Ending == lang.Survived {
+			return tried, err
+		}
+	}
+	r.workers.retire()
+	defer r.workers.retire()
+	return r.harness.Try(target, mutant, timeout)
+}
