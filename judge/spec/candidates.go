@@ -14,6 +14,8 @@ type candidate struct {
 	tentative bool
 	// free is true under the rules of FreeForm.
 	free bool
+	// titled is true when its first line is a title, and not a sentence.
+	titled bool
 	// idCell is the index of the cell that holds the label.
 	idCell int
 	// body holds the lines below that belong to the criterion.
@@ -86,6 +88,7 @@ func findCandidates(lines []line, title int, free bool) []*candidate {
 		switch {
 		case c != nil && free:
 			c.free, c.label.id = true, c.label.freeID()
+			c.titled = l.form == proseForm && !sentence().MatchString(c.label.rest.plain())
 			c.reports = c.reports || unnamed && c.working
 		case c != nil, l.quoted:
 		case l.form == headingForm && l.number != title:
@@ -125,7 +128,7 @@ func (c *candidate) holds(l line) bool {
 	case rowForm:
 		return l.table == c.table && l.continuesRow()
 	default:
-		if c.free && l.depth == c.depth && (l.form == codeForm || l.form == proseForm && isStep(l.text.plain())) {
+		if c.free && l.depth == c.depth && (l.form == codeForm || l.form == proseForm && (c.titled || isStep(l.text.plain()))) {
 			return true
 		}
 		return l.form != headingForm && l.form != rowForm && (l.continues || l.depth > c.depth ||
@@ -167,6 +170,7 @@ func readCandidate(l line, at place, free bool) *candidate {
 var (
 	// colonLabel matches what follows an id up to its colon, marks included.
 	colonLabel = lazily(`^([(\[].*?[)\]])?[ *]*:`)
+	sentence   = lazily(`(?i)\b(then|shall|must|should)\b|[.。]$|[，,].*[，,]`)
 	// boldLabel matches an id that bold type sets apart.
 	boldLabel = lazily(`^(?:\[[ xX]\])?[^\pL\pN]*\*\*\[?AC`)
 	// listLabel matches several ids that share one colon.

@@ -15,7 +15,9 @@ type entry struct {
 	suffix, parent string
 	// rest is the first line without its number.
 	rest rich
-	body []line
+	// given is true when it opens with Given, so that the next steps may be items of their own.
+	given bool
+	body  []line
 }
 
 // entryKind is how a list writes its entries, the more telling ways last.
@@ -38,7 +40,7 @@ var (
 		`criteri di accettazione|критерии при[её]мки|tiêu chí chấp nhận|kriteria penerimaan)( |$)`)
 	asideLabel = lazily(`edge cases?|\bnotes?\b|requirements|out of scope|边界|邊界|备注|说明`)
 
-	writtenNumber = lazily(`^(?:\[[ xX]\] *)?\**(?:(\d{1,9}(?:\.\d{1,9})*)\.(\d{1,9})([a-z]?)[.):]?\**(?: |$|(\p{Han}))|\(?(\d{1,9})([a-z]?)(?:[.)]\**(?: |$|(\PN))|、))`)
+	writtenNumber = lazily(`^(?:\[[ xX]\] *)?\**(?:(\d{1,9}(?:\.\d{1,9}){0,5})\.(\d{1,9})([a-z]?)[.):]?\**(?: |$|(\p{Han}))|\(?(\d{1,9})([a-z]?)(?:[.)]\**(?: |$|(\PN))|、))`)
 	scenarioTitle = lazily(`(?i)^(?:(?:acceptance )?scenario|场景|場景|情境|シナリオ|시나리오|escenario|cenário)(?: ?#?(?:\d+[.-])?(\d{1,9})| [A-Z]\b| *:)[ .:—-]*`)
 	openingStep   = lazily(`(?i)^(given\b|假设|假定|假如|给定|給定|假設|前提|dado\b)`)
 	laterStep     = lazily(`(?i)^((when|then|and|but|cuando|quando|entonces|então)\b|当|當|那么|那麼|则|則|并且|而且)`)
@@ -47,6 +49,9 @@ var (
 
 // opensList recognises the heading or the line above a list of criteria.
 func opensList(l line) bool {
+	if l.announces {
+		return true
+	}
 	text := l.text.plain()
 	const longest = 80
 	if l.quoted || len(text) > longest || l.form == codeForm {
@@ -55,7 +60,7 @@ func opensList(l line) bool {
 	if _, value, _ := strings.Cut(Fold(text), ":"); l.form != headingForm && (Words(value) != "" || !l.isBold() && !l.endsInColon() && len(strings.Fields(text)) > 2) {
 		return false
 	}
-	return listHeading().MatchString(Words(text))
+	return listHeading().MatchString(phrase(text))
 }
 
 func (g *group) entries() []*entry {
@@ -132,9 +137,9 @@ func (list *entryList) accepts(e *entry) bool {
 	case list.aside || e.kind < last.kind:
 		return false
 	case e.kind == sentenceEntry:
-		return openingStep().MatchString(text) || list.label.number > 0
+		return e.given || list.label.number > 0
 	default:
-		return e.kind == titledEntry || openingStep().MatchString(text) || outcomeWord().MatchString(text) && (list.label.number > 0 || e.kind == numberedEntry)
+		return e.kind == titledEntry || e.given || outcomeWord().MatchString(text) && (list.label.number > 0 || e.kind == numberedEntry)
 	}
 }
 
@@ -169,6 +174,7 @@ func readEntry(l line, depth int) *entry {
 	default:
 		return nil
 	}
+	e.given = openingStep().MatchString(e.rest.plain())
 	return e
 }
 
@@ -176,14 +182,13 @@ func readEntry(l line, depth int) *entry {
 func (e *entry) holds(l line, next *entry) bool {
 	switch {
 	case next != nil && next.kind >= e.kind:
-		return e.kind <= bulletEntry && next.kind <= bulletEntry && openingStep().MatchString(e.rest.plain()) &&
-			laterStep().MatchString(next.rest.plain()) && e.kind == next.kind || e.kind == sentenceEntry && next.kind == bulletEntry
+		return next.kind <= bulletEntry && (next.kind > e.kind || e.given && laterStep().MatchString(next.rest.plain()))
 	case l.form == headingForm:
 		return e.form == headingForm && l.level > e.level
 	case e.form == rowForm:
 		return l.table == e.table
 	default:
-		return next != nil || e.form == headingForm || l.continues || l.depth > 0 || l.form == codeForm || laterStep().MatchString(l.text.plain())
+		return next != nil || e.form == headingForm || l.continues || l.depth > 0 && !(l.quoted && l.form == itemForm) || l.form == codeForm || laterStep().MatchString(l.text.plain())
 	}
 }
 

@@ -58,6 +58,11 @@ func Words(text string) string {
 	return out.String()
 }
 
+var kanaGap = lazily(` ?([\p{Hiragana}\p{Katakana}ー]+) ?`)
+
+// phrase is Words, except that Japanese, which mixes scripts within a word, stays whole.
+func phrase(text string) string { return kanaGap().ReplaceAllString(Words(text), "$1") }
+
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 func hasDigit(text string) bool { return strings.ContainsFunc(text, unicode.IsDigit) }

@@ -18,7 +18,7 @@ type group struct {
 }
 
 const (
-	groupNumber = ` ?[-#_]? ?(\d{1,9}(?:\.\d{1,9})*[a-z]?\b|[一二三四五六七八九十]{1,3})`
+	groupNumber = ` ?[-#_]? ?(\d{1,9}(?:\.\d{1,9}){0,5}[a-z]?\b|[一二三四五六七八九十]{1,3})`
 	// groupLead skips symbols and an outline number.
 	groupLead  = `(?i)^[^\pL\pN]*(?:\d+(?:\.\d+)*[.)、]? +)?`
 	storyWords = `user ?story|story|用户故事|用戶故事|使用者故事|用户场景|故事|ユーザーストーリー|사용자 ?스토리|` +
@@ -31,7 +31,7 @@ var (
 		`requisito|requerimiento|exigence|anforderung|требование|yêu cầu|persyaratan)` + groupNumber)
 	// prioritised is a story's heading in a language that storyWords lacks.
 	prioritised     = lazily(`^\PN{2,40} (\d{1,3}) ?[-—:].*\(\PN*P\d\)`)
-	numberedHeading = lazily(`^[^\pL\pN]*([A-Za-z]{1,12}[- ]?)?(\d{1,9}(?:\.\d{1,9})*)(?:[.:、) ]|$)`)
+	numberedHeading = lazily(`^[^\pL\pN]*(?:[\pL\pM]{1,20}[- ]?)?(\d{1,9}(?:\.\d{1,9}){0,5})(?:[.:、) ]|$)`)
 )
 
 // groupReader returns the dialect and the key of a group's heading.
@@ -59,7 +59,7 @@ func readNumberedGroup(text string) (Dialect, string, bool) {
 	if match == nil {
 		return "", "", false
 	}
-	return Kiro, groupKey(match[2]), true
+	return Kiro, groupKey(match[1]), true
 }
 
 // groupKey spells a number in Arabic digits, without leading zeros.
@@ -120,4 +120,26 @@ func (g *group) take(l line) {
 	if g != nil {
 		g.lines = append(g.lines, l)
 	}
+}
+
+// guessLabels finds the label of the criteria in a language that opensList
+// lacks: the line that stands above a numbered list in most of the groups.
+func guessLabels(groups []*group) []*group {
+	labels, most := map[string][]*line{}, ""
+	for _, g := range groups {
+		for i := 1; i < len(g.lines); i++ {
+			if above := &g.lines[i-1]; g.lines[i].ordinal == 1 && (above.form == headingForm || above.isBold()) {
+				name := Words(above.text.plain())
+				if labels[name] = append(labels[name], above); len(labels[name]) > len(labels[most]) {
+					most = name
+				}
+			}
+		}
+	}
+	if len(labels[most]) > len(groups)/2 && !asideLabel().MatchString(most) {
+		for _, label := range labels[most] {
+			label.announces = true
+		}
+	}
+	return groups
 }

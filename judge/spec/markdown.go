@@ -11,8 +11,12 @@ import (
 	"github.com/yuin/goldmark/text"
 )
 
-// maxDepth limits how deeply lists and quotes nest.
-const maxDepth = 20
+const (
+	// maxDepth limits how deeply lists and quotes nest.
+	maxDepth = 20
+	// maxNameBytes limits the heading of a requirement, which each id below it repeats.
+	maxNameBytes = 1 << 10
+)
 
 // form is the way in which a line is written.
 type form int
@@ -44,6 +48,8 @@ type line struct {
 	// depth counts the list items around the line.
 	depth  int
 	quoted bool
+	// announces marks the label of a list of criteria that is known only by its place.
+	announces bool
 	// continues is true after the first line of a paragraph.
 	continues bool
 }
@@ -245,6 +251,9 @@ func (p *page) addLines(lines []Passage, at line) {
 			}
 			if at.text.plain() == "" {
 				continue
+			}
+			if at.form == headingForm && len(at.text) > maxNameBytes && namedRequirement().MatchString(Fold(headingName(at))) {
+				p.refuse(p.starts[at.number-1], fmt.Sprintf("a requirement's heading is longer than %d bytes", maxNameBytes))
 			}
 			p.lines = append(p.lines, at)
 		}

@@ -80,8 +80,11 @@ func after(match []string, text string) string {
 	return strings.TrimSpace(unfold(text, match[len(match)-1]))
 }
 
+// headingName drops the tildes that strike out a heading.
+func headingName(heading line) string { return strings.Trim(heading.text.plain(), "~") }
+
 func (r *openSpecReader) enter(heading line, below []line) {
-	text := heading.text.plain()
+	text := headingName(heading)
 	delta := deltaHeading().FindStringSubmatch(Words(text))
 	requirement := namedRequirement().FindStringSubmatch(Fold(text))
 	scenario := namedScenario().FindStringSubmatch(Fold(text))
@@ -152,7 +155,7 @@ func isBoldScenario(l line) bool {
 }
 
 func opensOpenSpecPart(heading line) bool {
-	text := Fold(heading.text.plain())
+	text := Fold(headingName(heading))
 	return namedScenario().MatchString(text) || namedRequirement().MatchString(text)
 }
 

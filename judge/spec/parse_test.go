@@ -126,17 +126,19 @@ func TestRefusals(t *testing.T) {
 		line   int
 		cause  string
 	}{
-		"too large":           {strings.Repeat("x", maxBytes+1), 0, "larger than"},
-		"too many lines":      {strings.Repeat("\n", maxLines+1), 0, "lines"},
-		"deep quotes":         {"a\n\n" + strings.Repeat(">", 100_000), 3, "nested"},
-		"deep lists":          {strings.Repeat("- ", 100_000) + "x", 1, "nested"},
-		"another encoding":    {"a\n\xd1\xe9\xca\xd5\n", 2, "UTF-8"},
-		"the same with a BOM": {"\ufeffa\n\xd1\xe9\xca\xd5\n", 2, "UTF-8"},
-		"binary":              {"a\x00b", 1, "UTF-8"},
-		"open front matter":   {"---\nid: x\n", 1, "front matter"},
-		"closed by a rule":    {"---\nid: x\n\n" + header + first + "\n---\n", 1, "front matter"},
-		"open comment":        {header + first + "<!--\n| AC-2 | c |\n", 6, "comment"},
-		"open fence":          {header + first + "```\n| AC-2 | c |\n", 6, "code block"},
+		"too large":                 {strings.Repeat("x", maxBytes+1), 0, "larger than"},
+		"too many lines":            {strings.Repeat("\n", maxLines+1), 0, "lines"},
+		"deep quotes":               {"a\n\n" + strings.Repeat(">", 100_000), 3, "nested"},
+		"deep lists":                {strings.Repeat("- ", 100_000) + "x", 1, "nested"},
+		"another encoding":          {"a\n\xd1\xe9\xca\xd5\n", 2, "UTF-8"},
+		"the same with a BOM":       {"\ufeffa\n\xd1\xe9\xca\xd5\n", 2, "UTF-8"},
+		"binary":                    {"a\x00b", 1, "UTF-8"},
+		"open front matter":         {"---\nid: x\n", 1, "front matter"},
+		"closed by a rule":          {"---\nid: x\n\n" + header + first + "\n---\n", 1, "front matter"},
+		"open comment":              {header + first + "<!--\n| AC-2 | c |\n", 6, "comment"},
+		"open fence over scenarios": {capability + "```\n#### Scenario: A\n", 4, "code block"},
+		"long name":                 {"### Requirement: " + strings.Repeat("x", maxNameBytes), 1, "longer than 1024 bytes"},
+		"open fence":                {header + first + "```\n| AC-2 | c |\n", 6, "code block"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := Parse("spec.md", []byte(c.source))

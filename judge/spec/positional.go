@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -10,7 +11,8 @@ import (
 // readPositional reads Spec Kit and Kiro, whose criteria are counted within groups.
 func readPositional(lines []line, title int, file string) *Spec {
 	inKiro := strings.Contains("/"+file, "/.kiro/")
-	named := countGroups(findGroups(lines, title, readNamedGroup), inKiro)
+	groups := findGroups(lines, title, readNamedGroup)
+	named := countGroups(groups, inKiro)
 	if len(named.Criteria) > 0 {
 		return named
 	}
@@ -22,8 +24,17 @@ func readPositional(lines []line, title int, file string) *Spec {
 			return single
 		}
 	}
+	numbered := findGroups(lines, title, readNumberedGroup)
+	if base := strings.ToLower(path.Base(file)); base == "spec.md" || base == "requirements.md" {
+		if s := countGroups(guessLabels(groups), inKiro); len(s.Criteria) > 0 {
+			return s
+		}
+		if inKiro {
+			guessLabels(numbered)
+		}
+	}
 	// Any document numbers its headings, so these need more to show for it.
-	numbered := slices.DeleteFunc(findGroups(lines, title, readNumberedGroup), func(g *group) bool {
+	numbered = slices.DeleteFunc(numbered, func(g *group) bool {
 		return !slices.ContainsFunc(g.lines, opensList) || !inKiro && !slices.ContainsFunc(g.lines, soundsLikeKiro)
 	})
 	if s := countGroups(numbered, inKiro); len(s.Criteria) > 0 {
@@ -50,7 +61,7 @@ func singleStory(lines []line, section func() *regexp.Regexp) []*group {
 		if l.form == headingForm && !l.quoted && l.level <= level {
 			level = 0
 		}
-		if level == 0 && l.form == headingForm && section().MatchString(Words(l.text.plain())) {
+		if level == 0 && l.form == headingForm && section().MatchString(phrase(l.text.plain())) {
 			level = l.level
 		}
 		if level > 0 {
@@ -82,10 +93,18 @@ func countGroups(groups []*group, inKiro bool) *Spec {
 	for i, g := range groups {
 		filled[g.key] = filled[g.key] || len(lists[i]) > 0
 	}
+	seen := map[string]int{}
 	for i, g := range groups {
-		name, prefix := "Requirement "+g.key, g.key+"."
+		// A second group of one number is judged as 5b, and lint reports it.
+		key := g.key
+		if len(lists[i]) > 0 {
+			if seen[g.key]++; seen[g.key] > 1 {
+				key += string(min('z', 'a'+rune(seen[g.key]-1)))
+			}
+		}
+		name, prefix := "Requirement "+g.key, key+"."
 		if s.Dialect == SpecKit {
-			name, prefix = "US"+g.key, "US"+g.key+"/AC"
+			name, prefix = "US"+g.key, "US"+key+"/AC"
 		}
 		var shared draft
 		shared.cutNameMarks(g.heading.text.plain())
@@ -133,7 +152,7 @@ func readBugfix(lines []line) *Spec {
 			open.take(l)
 			continue
 		}
-		name := Words(l.text.plain())
+		name := phrase(l.text.plain())
 		open = nil
 		for i, matches := range []bool{defectHeading().MatchString(name), expectedHeading().MatchString(name), unchangedHeading().MatchString(name)} {
 			if matches && parts[i] == nil {

@@ -21,7 +21,7 @@ func lint(s *spec.Spec, rules manifest.Specs) []evidence.Finding {
 	case spec.Assertions, spec.Module:
 		return lintYAML(s)
 	case spec.OpenSpec:
-		return slices.Concat(checkAnyMarkdown(s), checkRequirementNames(s), checkDelta(s))
+		return slices.Concat(checkAnyMarkdown(s), checkDelta(s))
 	default:
 		return checkAnyMarkdown(s)
 	}
@@ -30,7 +30,7 @@ func lint(s *spec.Spec, rules manifest.Specs) []evidence.Finding {
 // checkAnyMarkdown demands only what the judge needs of a spec in another tool's dialect, or in none.
 func checkAnyMarkdown(s *spec.Spec) []evidence.Finding {
 	return slices.Concat(
-		checkHasCriteria(s), checkGroups(s), checkRepeats(s), checkCriteria(s), checkUnjudged(s), checkQuestions(s), checkWording(s),
+		checkHasCriteria(s), checkGroups(s), checkGroupNames(s), checkRepeats(s), checkCriteria(s), checkUnjudged(s), checkQuestions(s), checkWording(s),
 	)
 }
 

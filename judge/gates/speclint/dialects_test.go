@@ -53,7 +53,7 @@ func dialectScenarios() map[string]scenario {
 			source: soundSpecKit, added: "### User Story 2\n", base: soundSpecKit + "### User Story 2\n", want: with("advice no-scenario spec.md:10"),
 		},
 		"deferred story":    {source: soundSpecKit, added: "### User Story 2 - Refund (deferred)\n"},
-		"requirement twice": {source: soundKiro, added: "### Requirement 2\n1. THE System SHALL log\n", want: with("fail duplicate-id spec.md:7")},
+		"requirement twice": {source: soundKiro, added: "### Requirement 2\n1. THE System SHALL log\n", want: with("fail duplicate-id spec.md:6")},
 		"Spec Kit template": {
 			source: soundSpecKit, edits: with("a cart", "[initial state]", "I pay", "[action]", "the card is charged", "[expected outcome]"),
 			want: with("fail unfilled spec.md:6"),
@@ -126,5 +126,5 @@ func TestAdviceOnWordingIsShort(t *testing.T) {
 	}
 	findings := checkUndecidable(specPath, texts)
 	require.Len(t, findings, maxDoubts)
-	assert.Equal(t, `"fast" gives no measure (and 7 more like it)`, findings[maxDoubts-1].Message)
+	assert.Equal(t, `"is fast" gives no measure (and 7 more like it)`, findings[maxDoubts-1].Message)
 }

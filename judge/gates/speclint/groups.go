@@ -45,16 +45,16 @@ func checkUnjudged(s *spec.Spec) []evidence.Finding {
 	return findings
 }
 
-func checkRequirementNames(s *spec.Spec) []evidence.Finding {
+func checkGroupNames(s *spec.Spec) []evidence.Finding {
 	var findings []evidence.Finding
 	first := map[string]int{}
 	for _, group := range s.Groups {
 		if line := first[group.Text]; line > 0 {
 			findings = append(findings, fail(duplicate, s.Path, group.Line, text{
-				Message:  fmt.Sprintf("The requirement %q is defined twice", excerpt(group.Text)),
-				Expected: "one requirement of each name",
-				Seen:     fmt.Sprintf("the name on lines %d and %d", line, group.Line),
-				Next:     "Rename one, or merge the two.",
+				Message:  fmt.Sprintf("%q is defined twice", excerpt(group.Text)),
+				Expected: "one story or requirement of each name or number",
+				Seen:     fmt.Sprintf("headings on lines %d and %d", line, group.Line),
+				Next:     "Give one of them another name or number, or merge the two.",
 			}))
 		}
 		first[group.Text] = cmp.Or(first[group.Text], group.Line)

@@ -105,10 +105,9 @@ var (
 	enumWord   = lazily(`(?i)\benum|枚举|枚舉|列舉|可选值|取值`)
 	enumValues = lazily(`(?i)(?:\benums?(?: values)?|枚举(?:值|类型)?|枚舉值?|列舉|可选值|取值(?:范围)?)\)? *(?:[:=(\[{|为是]|包括|are\b)[ :(\[{|]*` +
 		"((?:['\"`“]?[^\\s,、/|;。()'\"`“”]{1,12}['\"`”]? *[,、/] *)+['\"`“]?[^\\s,、/|;。()\\]}'\"`“”]{1,12})")
-	vagueWords = lazily(`(?i)(?:^|[^\w-])(fast|quickly|promptly|timely|reasonabl[ey]|efficiently|performant|user-friendly|intuitive(?:ly)?|smooth(?:ly)?|` +
-		`acceptable|adequate(?:ly)?|as soon as possible|(?:good|high) performance)(?:$|[^\w-])|(尽快|尽量|及时|合理|流畅|高效|良好|适当|足够快|较快|很快|快速(?:响应|返回|加载|完成))`)
-	failsFast    = lazily(`(?i)\bfail(s|ed|ing)? fast`)
-	placeholders = lazily(`\b(TB[DC]|FIXME)\b|(?:^|[\[(<] ?)(TODO)(?:$|[:\])>])|(?:^|[:|(\[] ?)(待定|待补充|待確認|\?{3,})(?:$| ?[|)\]:,。])|` +
+	vagueWords = lazily(`(?i)(?:^|[^\w-])((?:is|be|are|feels?|loads?|responds?|runs?) fast|quickly|promptly|timely|reasonabl[ey]|efficiently|performant|user-friendly|intuitive(?:ly)?|smooth(?:ly)?|` +
+		`acceptable (?:time|perf|lat|lim)\w*|adequate(?:ly)?|as soon as possible|(?:good|high) performance)(?:$|[^\w-])|(尽快|尽量|及时|合理的?(?:时间|范围)|流畅|高效|良好|适当|足够快|较快|很快|快速(?:响应|返回|加载|完成))`)
+	placeholders = lazily(`\b(TB[DC])\b|(?:^|[\[(<] ?)(TODO|FIXME)(?:$|[:\])>])|(?:^|[:|(\[] ?)(待定|待补充|待確認|\?{3,})(?:$| ?[|)\]:,。])|` +
 		`(\[(?:FEATURE NAME|DATE|Brief Title|#+-feature-name)\])`)
 	question = lazily(`(?i)\[(?:NEEDS[ _]CLARIFICATION|需要澄清|待澄清|需要釐清)(?:[ :][^\]]*)?(?:\]|$)`)
 	// aboutQuestions matches the template's own instructions and checklist.
@@ -144,7 +143,7 @@ func findVagueWord(text string) string {
 	if strings.ContainsFunc(text, unicode.IsDigit) {
 		return ""
 	}
-	return captured(vagueWords().FindStringSubmatch(failsFast().ReplaceAllString(unquoted(text), "")))
+	return captured(vagueWords().FindStringSubmatch(unquoted(text)))
 }
 
 func findPlaceholder(text string) string {
