@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"lattice/judge/lang"
+	"lattice/judge/lang/catalog"
 	"lattice/judge/spec"
 )
 
@@ -38,7 +39,9 @@ func (b *Bindings) Bind(outcome lang.Outcome) []Link {
 			continue
 		}
 		if specs := b.chooseForComputedName(c, outcome); len(specs) == 1 {
-			add(Link{Ref: Ref{specs[0].Path, c.id}, Test: outcome.Test, Line: line, Old: !b.isNew(outcome)})
+			old := !b.isNew(outcome)
+			// A report's test may have no declaration to compare, but its whole file is as it was.
+			add(Link{Ref: Ref{specs[0].Path, c.id}, Test: outcome.Test, Line: line, Old: old, Unchanged: old && !catalog.Proves(outcome)})
 		}
 	}
 	for _, m := range slices.Concat(b.head.mentioning(outcome.File, outcome.Names), b.head.mentioning(outcome.File, Names(outcome.Test))) {
@@ -64,7 +67,7 @@ func (b *Bindings) chooseForComputedName(c *claim, outcome lang.Outcome) []*spec
 // code, or a data file that it is named after.
 func (b *Bindings) isNew(outcome lang.Outcome) bool {
 	base, head := b.in.Base.Tree, b.in.Head.Tree
-	if base.ID(outcome.File) != head.ID(outcome.File) {
+	if outcome.File == "" || base.ID(outcome.File) != head.ID(outcome.File) {
 		old, _ := b.in.Parser.Tests(base, outcome.File)
 		return outcome.Test == nil || !slices.ContainsFunc(old, func(test *lang.Test) bool { return test.Fingerprint == outcome.Test.Fingerprint })
 	}

@@ -30,6 +30,13 @@ func NewComments(content []byte, isCode func(line string) bool) *Comments {
 	return &Comments{content: content, isCode: isCode, ending: map[int]comment{}, beside: map[int][]string{}}
 }
 
+// WithoutHeader lets a declaration have the comment that opens the file, for a
+// language that marks the file's own comment as such.
+func (c *Comments) WithoutHeader() *Comments {
+	c.header = -1
+	return c
+}
+
 // Add takes a file's comments in order, each by its offsets and first line.
 func (c *Comments) Add(start, end, line int) {
 	text := string(c.content[start:end])
@@ -37,7 +44,7 @@ func (c *Comments) Add(start, end, line int) {
 	switch {
 	case len(bytes.TrimRight(c.content[:start], " \t\n")) == c.header && (c.header == 0 || line <= c.headerLine+1):
 		c.header, c.headerLine = len(bytes.TrimRight(c.content[:end], " \t\n")), line+strings.Count(text, "\n")
-	case bytes.HasSuffix(before, []byte("\n")):
+	case len(before) == 0 || bytes.HasSuffix(before, []byte("\n")):
 		c.ending[line+strings.Count(text, "\n")] = comment{text, line}
 	default:
 		c.beside[line] = append(c.beside[line], text)

@@ -79,6 +79,22 @@ type Outcome struct {
 	Status Status
 	// Problem says where and why the test failed or was skipped.
 	Problem Diagnostic
+	// FromReport means that only a report file tells of the test, so that it
+	// cannot be run by itself. File is then empty when nothing shows where it is.
+	FromReport bool
+}
+
+// Reported is a test as the JUnit format names it.
+type Reported struct {
+	Suite, Class, Name string
+	// Display is the name for people, where that differs.
+	Display string
+	// File is as printed, and mostly empty.
+	File string
+	// Origin is the report's own path in the checkout, or that of its build file.
+	Origin         string
+	Status         Status
+	Message, Trace string
 }
 
 // Diagnostic is a tool's message about a line of the commit.

@@ -27,10 +27,16 @@ type Language struct {
 	// of their own, with paths as printed.
 	Diagnostics func(lines []string, files *Locator) []Diagnostic
 	Runners     []Runner
-	Proof       *Proof
-	Suite       *Suite
-	Code        *Code
-	Facts       Extractor
+	// Placer, when set, knows how reports name the language's tests. What it
+	// returns gives an Outcome with no File for a test that is not the language's.
+	Placer func(run *Run) func(Reported) Outcome
+	// Proof, Suite and Code are all set or all nil. Without them, Units is set.
+	Proof *Proof
+	Suite *Suite
+	Code  *Code
+	Units func(file *File) []Unit
+	// Facts may be nil.
+	Facts Extractor
 }
 
 // File is a parsed source file. All gates share it, and none may change it.

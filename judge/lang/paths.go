@@ -1,17 +1,29 @@
 package lang
 
 import (
+	"maps"
 	"net/url"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
 
+// packageRoot ends where the folders begin that spell a package of Java's or its kin's.
+var packageRoot = regexp.MustCompile(`(^|/)(src/[^/]+/(java|kotlin|scala|groovy)|com|org)/`)
+
 // Under reports whether one of the folders above a file has one of the names.
+// The folders of a Java package say nothing of a file's part, and do not count.
 func Under(file string, names ...string) bool {
-	for folder := range strings.SplitSeq(path.Dir(file), "/") {
+	folders := path.Dir(file)
+	if slices.Contains([]string{".java", ".kt", ".scala", ".groovy"}, path.Ext(file)) {
+		if root := packageRoot.FindStringIndex(file); root != nil {
+			folders = file[:root[1]]
+		}
+	}
+	for folder := range strings.SplitSeq(folders, "/") {
 		if slices.Contains(names, folder) {
 			return true
 		}
@@ -54,6 +66,30 @@ func InFolder(folder, script string) string {
 		return script
 	}
 	return "(cd " + Quote("./"+folder) + " && " + script + ")"
+}
+
+// IfInstalled makes a script do nothing where a program is missing, since a
+// repository may hold a project that its commands never build.
+func IfInstalled(program, script string) string {
+	return "if command -v " + program + " >/dev/null; then " + script + "; fi"
+}
+
+// Roots lists the folders that have one of a build tool's files, and lie below no other that does.
+func Roots(src Source, names ...string) []string {
+	has := map[string]bool{}
+	for _, file := range src.Paths() {
+		if slices.Contains(names, path.Base(file)) && !Incidental(file) && !InTestFolder(file) {
+			has[path.Dir(file)] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(has)), func(folder string) bool {
+		for folder != "." {
+			if folder = path.Dir(folder); has[folder] {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // Locator maps the paths that tools print to files of the commit.

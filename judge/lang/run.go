@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 	"syscall"
 )
 
@@ -40,6 +41,10 @@ type Run struct {
 	Files  *Locator
 	// Tests gives a file's declarations, or none when it cannot be parsed.
 	Tests func(file string) []*Test
+	// Parse gives a file's syntax, or nil when it cannot be parsed.
+	Parse func(file string) *File
+	// Place finds a reported test in the commit, whatever its language.
+	Place func(Reported) Outcome
 	// Wanted holds the language's files whose tests must run fresh and be reported.
 	Wanted map[string]bool
 	// Only, when set, are the only tests of the language that need to run.
@@ -108,6 +113,23 @@ func writeJSON[Question any](r *Run, file string, question Question, answers str
 	}
 	return r.Write(file, string(content))
 }
+
+// OnStart has the command's own shell run some code first, in a subshell whose
+// errors are ignored. It is for what only the command can see.
+func (r *Run) OnStart(code string) error {
+	restore := "unset BASH_ENV"
+	if own := r.Env["BASH_ENV"]; own != "" {
+		restore = "BASH_ENV=" + Quote(own) + "; . " + Quote(bashUnescapes.Replace(own))
+	}
+	r.Env["BASH_ENV"] = bashEscapes.Replace(r.Inside("start.sh"))
+	return r.Write("start.sh", "(\n"+code+"\n) 2>/dev/null\n"+restore+"\n")
+}
+
+// bashEscapes protects a value of BASH_ENV, which bash expands.
+var (
+	bashEscapes   = strings.NewReplacer(`\`, `\\`, `$`, `\$`, "`", "\\`")
+	bashUnescapes = strings.NewReplacer(`\\`, `\`, `\$`, `$`, "\\`", "`")
+)
 
 // Find returns the first folder on PATH in which the host has a program, or "".
 func (r *Run) Find(program string) string {

@@ -18,3 +18,24 @@ type Suite struct {
 	// Discovers is true when a name alone makes a function a test.
 	Discovers bool
 }
+
+// Unit is a declaration of test code in a language that has no Suite.
+type Unit struct {
+	// Names are outermost first.
+	Names []string
+	Line  int
+	// Runs is true for what the runner finds by itself, such as a test or a
+	// hook. The rest is there only for the code that names it.
+	Runs bool
+	// Marks are the annotations, on it and around it, that bear on whether and how it runs.
+	Marks []Piece
+	// Steps are its statements, or the rows of its table.
+	Steps []Piece
+}
+
+// Piece is a part of a Unit.
+type Piece struct {
+	Text, Fingerprint string
+	// Leaves is true for a step that can end a test early without failing it.
+	Leaves bool
+}

@@ -56,13 +56,16 @@ type Dirs struct {
 	Hidden []string
 }
 
-// DefaultRegistries are the public hosts of Go, npm and PyPI.
+// DefaultRegistries are the public hosts of Go, npm, PyPI, Maven Central, Gradle and crates.io.
 func DefaultRegistries() []string {
 	return []string{
 		// The Go proxy redirects to storage.googleapis.com for large modules.
 		"proxy.golang.org", "sum.golang.org", "storage.googleapis.com",
 		"registry.npmjs.org",
 		"pypi.org", "files.pythonhosted.org",
+		"repo.maven.apache.org", "repo1.maven.org",
+		"plugins.gradle.org", "plugins-artifacts.gradle.org", "services.gradle.org",
+		"index.crates.io", "static.crates.io",
 	}
 }
 

@@ -25,6 +25,7 @@ var systemPaths = []string{
 	"/etc/mime.types", "/etc/protocols", "/etc/services", "/etc/terminfo",
 	"/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/ssl/openssl.cnf", "/etc/ca-certificates/extracted",
 	"/etc/pki/ca-trust/extracted", "/etc/pki/tls/certs", "/etc/pki/tls/cert.pem", "/etc/crypto-policies",
+	"/etc/java", "/etc/java-*", "/etc/pki/java", "/etc/maven/m2.conf", "/etc/maven/logging",
 }
 
 // systemSettings lie among the system paths, and may hold credentials.
@@ -46,8 +47,11 @@ func newExposure(hidden []string) *exposure {
 			e.homes = append(e.homes, resolveExisting(home))
 		}
 	}
-	for _, path := range systemPaths {
-		e.show(path)
+	for _, pattern := range systemPaths {
+		paths, _ := filepath.Glob(pattern) // The patterns are sound.
+		for _, path := range paths {
+			e.show(path)
+		}
 	}
 	return e
 }

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"slices"
@@ -35,10 +36,14 @@ var etcFiles = map[string]string{
 }
 
 // offlineEnv makes package tools fail at once instead of retrying.
-var offlineEnv = []string{"GOPROXY=off", "npm_config_offline=true", "PIP_NO_INDEX=1"}
+var offlineEnv = []string{"GOPROXY=off", "npm_config_offline=true", "PIP_NO_INDEX=1", "CARGO_NET_OFFLINE=true", "MAVEN_ARGS=--offline"}
 
 func proxyEnv(address string) []string {
-	return assign("http://"+address, "HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy")
+	host, port, _ := strings.Cut(address, ":")
+	// Java reads none of the usual variables, and Maven heeds Java's settings only when told to.
+	java := fmt.Sprintf("JAVA_TOOL_OPTIONS=-Dhttp.proxyHost=%[1]s -Dhttp.proxyPort=%[2]s -Dhttps.proxyHost=%[1]s -Dhttps.proxyPort=%[2]s "+
+		"-Dhttp.nonProxyHosts= -Daether.connector.http.useSystemProperties=true", host, port)
+	return append(assign("http://"+address, "HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"), java)
 }
 
 func assign(value string, names ...string) []string {
@@ -83,6 +88,10 @@ func environment(path []string, trust []trustFile, extra map[string]string) []st
 		"GOMODCACHE=" + cachesInside + "/" + goModCache,
 		"XDG_CACHE_HOME=" + cachesInside + "/" + commonCache,
 		"npm_config_cache=" + cachesInside + "/" + commonCache + "/npm",
+		"CARGO_HOME=" + cachesInside + "/" + commonCache + "/cargo",
+		"GRADLE_USER_HOME=" + cachesInside + "/" + commonCache + "/gradle",
+		"MAVEN_USER_HOME=" + cachesInside + "/" + commonCache + "/maven",
+		"MAVEN_OPTS=-Dmaven.repo.local=" + cachesInside + "/" + commonCache + "/maven/repository",
 		// Logs in the cache would make every base run publish a new shared layer.
 		"npm_config_logs_dir=" + homeInside + "/.npm/_logs",
 		"npm_config_update_notifier=false",

@@ -24,6 +24,9 @@ var knownTools = []tool{
 	{name: "go", whereAmI: []string{"env", "GOROOT"}, below: "bin/go"},
 	{name: "node", whereAmI: []string{"-p", "process.execPath"}},
 	{name: "python3", whereAmI: []string{"-c", "import sys; print(sys.executable)"}},
+	// Cargo lies beside the real rustc.
+	{name: "rustc", whereAmI: []string{"--print", "sysroot"}, below: "bin/rustc"},
+	{name: "java"}, {name: "mvn"}, {name: "gradle"},
 	{name: "npm"}, {name: "pytest"}, {name: "make"}, {name: "gcc"}, {name: "git"}, {name: "bash"},
 }
 
@@ -32,6 +35,8 @@ var knownTools = []tool{
 var installedParts = []string{
 	"bin", "include", "lib", "lib64", "libexec", "share",
 	"pyvenv.cfg", "node_modules", "package.json",
+	// Of a JDK and of Maven, whose conf also holds its settings.xml.
+	"release", "jmods", "conf/security", "conf/logging.properties", "boot", "conf/logging",
 }
 
 // goRootParts are what Go needs besides.

@@ -29,7 +29,7 @@ func (s *Shell) record(env []string, job gate.Job) (*recording, error) {
 	var err error
 	r.Recorder, err = catalog.Record(catalog.Recording{
 		Dir: filepath.Join(s.scratch.Name(), r.name), InsideDir: path.Join(view.Scratch, r.name),
-		Checkout: view.Checkout, Self: view.Self, Env: slices.Concat(view.Env, env),
+		Reports: s.checkout, Checkout: view.Checkout, Self: view.Self, Env: slices.Concat(view.Env, env),
 		Source: s.source, Parser: s.options.Parser, Wanted: s.Wanted, Only: job.Only, Experiment: job.Experiment,
 	})
 	return r, err

@@ -80,7 +80,7 @@ func (c *inquiry) withoutPass(tests []evidence.Test) evidence.State {
 	switch {
 	case len(c.runs) > 0 && earlier.LeftOut == "":
 		c.report(notRun, evidence.Failure, noPassingTest, describe(tests, ""), "Remove the skip or the expected failure, and make the test pass.")
-	case len(tests) == 0 && !catalog.Reads(c.pass.Manifest.Language):
+	case len(tests) == 0 && !catalog.Reads(c.pass.Manifest.Language) && !earlier.Recorded:
 		c.report(unproven, evidence.NeedsHuman, "could not be checked", "Lattice does not read the test results of "+c.pass.Manifest.Language+" projects.", "A maintainer checks its test, and approves.")
 		return evidence.StateUnproven
 	case len(tests) == 0:
@@ -109,7 +109,7 @@ func (c *inquiry) withoutPass(tests []evidence.Test) evidence.State {
 // or Makefile, that could be why no runner started.
 func (c *inquiry) mayAlterCommands() bool {
 	return slices.ContainsFunc(c.pass.Change.Files, func(file change.File) bool {
-		return !catalog.Parses(file.Path) && path.Ext(file.Path) != ".md"
+		return !catalog.Knows(file.Path) && path.Ext(file.Path) != ".md"
 	})
 }
 

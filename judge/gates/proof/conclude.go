@@ -50,8 +50,11 @@ func (l *lab) settle(c *claim) {
 		return
 	}
 	if reason := l.whyUnsettled(c, beyond); reason != "" {
-		l.report(c, evidence.StateUnproven, unproven, c.targets[0], "could not be proven", reason,
-			"Give it a test that runs by itself and calls the changed code in its own process, or a maintainer approves.")
+		next := "Give it a test that runs by itself and calls the changed code in its own process, or a maintainer approves."
+		if !catalog.Proves(c.targets[0].Outcome) {
+			next = "A maintainer reads its test, and approves."
+		}
+		l.report(c, evidence.StateUnproven, unproven, c.targets[0], "could not be proven", reason, next)
 		return
 	}
 	l.report(c, evidence.StateHollow, hollow, c.targets[0], "has a test that passes whatever the code does", l.hollowness(c),
@@ -187,6 +190,9 @@ func (l *lab) whyUnsettled(c *claim, beyond string) string {
 }
 
 func (l *lab) whyUntried(t *target) string {
+	if !catalog.Proves(t.Outcome) {
+		return t.Name() + " passed, but Lattice cannot run tests of its language or runner against broken code."
+	}
 	for r, seen := range t.seen[:baseCode] {
 		switch {
 		case seen == nil && round(r) == changedCode && l.mutants[r] == nil:

@@ -94,7 +94,7 @@ func batchesOf(claims []*claim) []*batch {
 	var order []*target
 	goals := map[*target][]string{}
 	for _, c := range claims {
-		for _, t := range c.targets {
+		for _, t := range keep(c.targets, func(t *target) bool { return catalog.Proves(t.Outcome) }) {
 			if goals[t] == nil {
 				order = append(order, t)
 			}

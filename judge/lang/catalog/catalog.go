@@ -8,11 +8,13 @@ import (
 
 	"lattice/judge/lang"
 	"lattice/judge/lang/golang"
+	"lattice/judge/lang/java/javatest"
 	"lattice/judge/lang/javascript"
 	"lattice/judge/lang/python"
+	"lattice/judge/lang/rust"
 )
 
-var languages = []*lang.Language{&golang.Language, &python.Language, &javascript.Language}
+var languages = []*lang.Language{&golang.Language, &python.Language, &javascript.Language, &javatest.Language, &rust.Language}
 
 // languageOf returns nil for a file in none of the languages.
 func languageOf(file string) *lang.Language {

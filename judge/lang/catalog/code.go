@@ -9,7 +9,7 @@ import (
 	"lattice/judge/lang"
 )
 
-// CodeOf returns nil for a file in none of the languages.
+// CodeOf returns nil for a file whose language the judge cannot follow.
 func CodeOf(file string) *lang.Code {
 	if language := languageOf(file); language != nil {
 		return language.Code

@@ -7,11 +7,10 @@ import (
 
 	"lattice/judge/contract"
 	"lattice/judge/lang"
-	"lattice/judge/lang/java"
 )
 
-// readers adds to the languages those that the judge reads only for their facts.
-var readers = slices.Concat(languages, []*lang.Language{{Extensions: []string{".java"}, Facts: java.Extract}})
+// readers are the languages whose facts the judge reads.
+var readers = slices.DeleteFunc(slices.Clone(languages), func(language *lang.Language) bool { return language.Facts == nil })
 
 // ReadsFacts reports whether Facts looks into a file's language.
 func ReadsFacts(file string) bool {

@@ -14,12 +14,13 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/stretchr/testify/require"
 
+	"lattice/judge"
 	"lattice/judge/lang"
 	"lattice/judge/lang/catalog"
 )
 
 func TestMain(m *testing.M) {
-	catalog.Helper()
+	judge.Helper()
 	os.Exit(m.Run())
 }
 
@@ -102,9 +103,12 @@ func (p *project) recorder() (recorder *catalog.Recorder, dir string) {
 	require.NoError(p.t, err)
 	dir = filepath.Join(p.t.TempDir(), `it's a "$folder" [1]`)
 	require.NoError(p.t, os.Mkdir(dir, 0o755))
+	reports, err := os.OpenRoot(p.root)
+	require.NoError(p.t, err)
+	p.t.Cleanup(func() { require.NoError(p.t, reports.Close()) })
 	recorder, err = catalog.Record(catalog.Recording{
 		Dir: dir, InsideDir: dir, Checkout: p.root, Self: self, Env: p.env,
-		Source: p.files, Parser: catalog.NewParser(), Wanted: p.wanted, Only: p.only,
+		Reports: reports, Source: p.files, Parser: catalog.NewParser(), Wanted: p.wanted, Only: p.only,
 	})
 	require.NoError(p.t, err)
 	return recorder, dir
@@ -136,7 +140,7 @@ func (r ran) expect(t *testing.T, code int, want string) {
 		if o.Problem.Message != "" {
 			line += " " + describe(o.Problem)
 		}
-		lines = append(lines, line)
+		lines = append(lines, strings.TrimSpace(line))
 	}
 	require.Equal(t, trimLines(want), strings.Join(lines, "\n"), r.output)
 	require.Equal(t, code, r.code, r.output)

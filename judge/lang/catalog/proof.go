@@ -7,8 +7,14 @@ import (
 	"lattice/judge/lang"
 )
 
-// Parses reports whether a file is in one of the catalog's languages.
-func Parses(file string) bool { return languageOf(file) != nil }
+// Knows reports whether a file is in one of the catalog's languages.
+func Knows(file string) bool { return languageOf(file) != nil }
+
+// Parses reports whether the judge can follow and break the code in a file's language.
+func Parses(file string) bool { return Knows(file) && languageOf(file).Proof != nil }
+
+// Proves reports whether a test can be tried against broken code.
+func Proves(outcome lang.Outcome) bool { return Parses(outcome.File) && !outcome.FromReport }
 
 // ServesTests reports, by its path, whether a file is a test, a helper or their data.
 func ServesTests(file string) bool {
@@ -25,7 +31,7 @@ func Instrument(parser *Parser, src lang.Source, testFiles, files []string, want
 	for _, language := range languages {
 		foreign := func(file string) bool { return languageOf(file) != language }
 		tests, candidates := slices.DeleteFunc(slices.Clone(testFiles), foreign), slices.DeleteFunc(slices.Clone(files), foreign)
-		if len(tests) == 0 {
+		if len(tests) == 0 || language.Proof == nil {
 			continue
 		}
 		if language.Proof.Reachable != nil {
@@ -70,7 +76,7 @@ func within(language *lang.Language, experiment lang.Experiment) *lang.Experimen
 // FixturesUsed lists the declarations of a production file that a test names,
 // and that no mutant can change.
 func FixturesUsed(parser *Parser, src lang.Source, test *lang.Test, production string) []lang.Declaration {
-	if test == nil || languageOf(test.File) != languageOf(production) {
+	if test == nil || !Parses(production) || languageOf(test.File) != languageOf(production) {
 		return nil
 	}
 	file, _ := parser.Parse(src, test.File)
@@ -88,7 +94,7 @@ func DeclaresFixture(parser *Parser, src lang.Source, production, name string) b
 
 func fixtures(parser *Parser, src lang.Source, production string) []lang.Declaration {
 	file, _ := parser.Parse(src, production)
-	if file == nil {
+	if file == nil || !Parses(production) {
 		return nil
 	}
 	return languageOf(production).Proof.Fixtures(file)

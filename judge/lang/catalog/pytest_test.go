@@ -81,7 +81,7 @@ def test_exits(): os._exit(7)
 		tests/test_import.py [] broken tests/test_import.py:2: ModuleNotFoundError: No module named 'nowhere'
 		tests/test_skipped.py:4 [TestIt > test_one] skipped tests/test_skipped.py:2: whole file
 		tests/test_syntax.py [] broken tests/test_syntax.py:2: SyntaxError: invalid syntax
-		tests/test_z.py:2 [test_exits] failed tests/test_z.py:2: pytest ended while this test was running`)
+		tests/test_z.py:2 [test_exits] failed tests/test_z.py:2: the runner ended while this test was running`)
 }
 
 func TestPytestBrokenConftest(t *testing.T) {

@@ -14,3 +14,8 @@ func Reads(language string) bool {
 		return slices.Contains(known.Names, strings.ToLower(language))
 	})
 }
+
+// RunnerNames lists the test runners that the judge reads, as people call them.
+func RunnerNames() []string {
+	return []string{"go test", "pytest", "unittest", "node --test", "Jest", "Vitest", "Maven", "Gradle", "cargo test", "any that writes JUnit XML"}
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"lattice/judge/lang"
+	"lattice/judge/lang/junit"
 )
 
 // Recording describes one command whose tests are to be recorded.
@@ -21,6 +22,8 @@ type Recording struct {
 	// Checkout and Self are the checkout and the judge's executable as commands
 	// see them. Checkout has no symbolic links in it, as runners print real paths.
 	Checkout, Self string
+	// Reports is the checkout on the host, where the command may leave JUnit XML. It may be nil.
+	Reports *os.Root
 	// Env is the environment that the command will have, as KEY=value.
 	Env    []string
 	Source lang.Source
@@ -38,6 +41,11 @@ type Recording struct {
 type Recorder struct {
 	env     []string
 	runners []prepared
+	// reports is nil when none are looked for.
+	reports *junit.Watch
+	placer  *placer
+	// reported means that a report added to the outcomes.
+	reported bool
 }
 
 type prepared struct {
@@ -54,7 +62,10 @@ func Record(recording Recording) (*Recorder, error) {
 	}
 	env := maps.Clone(before)
 	env[lang.RecordingVar] = recording.InsideDir
-	recorder := &Recorder{}
+	recorder := &Recorder{placer: newPlacer(recording)}
+	if recording.Reports != nil && recording.Experiment == nil {
+		recorder.reports = junit.NewWatch(recording.Reports, recording.Source)
+	}
 	for _, language := range languages {
 		if !slices.ContainsFunc(recording.Source.Paths(), func(file string) bool {
 			return languageOf(file) == language && language.DeclaresTests(file)
@@ -63,6 +74,7 @@ func Record(recording Recording) (*Recorder, error) {
 		}
 		for _, runner := range language.Runners {
 			run := recording.run(language, runner.Name, env)
+			run.Place = recorder.placer.place
 			if err := prepare(runner, run); err != nil {
 				return nil, fmt.Errorf("prepare to record %s: %w", runner.Name, err)
 			}
@@ -94,6 +106,10 @@ func (r Recording) run(language *lang.Language, runner string, env map[string]st
 			// Whoever wants a file's tests has asked the Parser too, and got the error.
 			tests, _ := r.Parser.Tests(r.Source, file)
 			return tests
+		},
+		Parse: func(file string) *lang.File {
+			parsed, _ := r.Parser.Parse(r.Source, file)
+			return parsed
 		},
 	}
 	if r.Experiment != nil {
@@ -133,6 +149,12 @@ func (r *Recorder) Outcomes() ([]lang.Outcome, error) {
 		}
 		all = append(all, outcomes...)
 	}
+	reported, err := r.fromReports(all)
+	// Where a runner answered, a file that is no sound report may be a test's own data.
+	if err != nil && len(all) == 0 {
+		return nil, fmt.Errorf("read the JUnit reports: %w", err)
+	}
+	all, r.reported = append(all, reported...), len(reported) > 0
 	slices.SortStableFunc(all, func(a, b lang.Outcome) int {
 		return cmp.Or(comparePlaces(a, b), slices.Index(precedence, a.Status)-slices.Index(precedence, b.Status))
 	})
@@ -143,9 +165,10 @@ func (r *Recorder) Outcomes() ([]lang.Outcome, error) {
 	return all, nil
 }
 
-// Started reports whether the command started any runner that can be recorded.
+// Started reports whether the command started any runner that can be recorded,
+// or wrote a report. It follows Outcomes.
 func (r *Recorder) Started() bool {
-	return slices.ContainsFunc(r.runners, func(p prepared) bool { return p.run.Started() })
+	return r.reported || slices.ContainsFunc(r.runners, func(p prepared) bool { return p.run.Started() })
 }
 
 // Observations reads the results of the experiment, after the command has ended.

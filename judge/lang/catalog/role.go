@@ -10,7 +10,7 @@ import (
 )
 
 // unparsed are the extensions of code in languages that the catalog does not list.
-var unparsed = strings.Fields(`.java .kt .scala .groovy .clj .rs .c .h .cc .cpp .cxx .hh .hpp .m .mm .s
+var unparsed = strings.Fields(`.kt .scala .groovy .clj .c .h .cc .cpp .cxx .hh .hpp .m .mm .s
 	.cs .fs .vb .swift .dart .zig .rb .php .pl .pm .lua .r .jl .ex .exs .erl .hs .ml .sol .pyx
 	.vue .svelte .astro .sql .sh .bash .zsh .bats .ps1 .proto`)
 

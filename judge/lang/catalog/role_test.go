@@ -13,11 +13,13 @@ import (
 func TestRoleByPath(t *testing.T) {
 	for role, files := range map[lang.Role]string{
 		lang.Production: `main.go pkg/lattice/a.go contest.py latest.js src/Contest.java src/lib.rs a.c db/1.sql run.sh
-			app/spec/parse.go src/Attestation.java`,
+			app/spec/parse.go src/Attestation.java src/main/java/shop/vendor/A.java api/src/main/java/shop/test/ABTest.java
+			src/com/shop/vendor/A.java src/main/kotlin/shop/tests/A.kt`,
 		lang.TestCode: `a_test.go internal/testutil/db.go tests/helpers.py conftest.py a.spec.tsx src/__tests__/a.js
 			src/test/java/A.java CartTest.java tests/cart.rs spec/helper.rb cart_spec.rb test_cart.c cli.bats`,
 		lang.Other: `README.md go.sum package-lock.json Cargo.lock vendor/a/a.go a/testdata/a_test.go node_modules/a/a.js
-			a.pb.go a_pb2.py a.min.js .lattice/a.sh lattice/kernel/a.sh prismspec/bin/lint.sh tests/data.json`,
+			a.pb.go a_pb2.py a.min.js .lattice/a.sh lattice/kernel/a.sh prismspec/bin/lint.sh tests/data.json
+			vendor/lib/src/main/java/A.java`,
 	} {
 		for _, file := range strings.Fields(files) {
 			assert.Equal(t, role, catalog.RoleOf(commit{file: "x"}, file), file)
@@ -45,8 +47,8 @@ func filesNamed(names string) commit {
 }
 
 func TestTestFiles(t *testing.T) {
-	const tests = "a-test.mjs a.test.ts a_test.go a_test.py test-a.cjs test.js test/deep/a.js test_a.py tests/base.py"
-	const others = " a.go test/a.go latest.py tests/conftest.py test/a.d.ts testdata/a_test.go lattice/test_a.py ATest.java"
+	const tests = "ATest.java a-test.mjs a.test.ts a_test.go a_test.py test-a.cjs test.js test/deep/a.js test_a.py tests/base.py"
+	const others = " a.go test/a.go latest.py tests/conftest.py test/a.d.ts testdata/a_test.go lattice/test_a.py src/main/java/test/ABTest.java"
 	src := &counted{commit: filesNamed(tests + others)}
 	assert.Equal(t, strings.Fields(tests), catalog.TestFiles(src))
 	assert.Zero(t, src.reads.Load())
@@ -61,5 +63,5 @@ func TestHasCode(t *testing.T) {
 		assert.True(t, catalog.HasCode(filesNamed(c.with), language), language)
 		assert.False(t, catalog.HasCode(filesNamed(c.without), language), language)
 	}
-	assert.True(t, catalog.HasCode(commit{}, "rust"))
+	assert.True(t, catalog.HasCode(commit{}, "ruby"))
 }

@@ -49,9 +49,6 @@ func readSignatures(parser *Parser, src lang.Source, out *signature.File) error 
 		read = jssig.Read
 	}
 	file, err := parser.Parse(src, out.Path)
-	if file == nil && err == nil {
-		file, err = parse(&lang.Language{Parse: javasig.Parse}, src, out.Path)
-	}
 	if err != nil {
 		return err
 	}

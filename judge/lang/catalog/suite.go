@@ -22,7 +22,7 @@ func NewSuites(parser *Parser, src lang.Source) *Suites {
 	return s
 }
 
-// Of returns the reader for a file in one of the catalog's languages.
+// Of returns the reader for a file that the catalog Parses.
 func (s *Suites) Of(file string) *suite.Reader { return s.readers[languageOf(file)] }
 
 // SharesNames reports whether a test file sees another file's names without importing it.
@@ -41,4 +41,20 @@ func Essence(parser *Parser, src lang.Source, outcome lang.Outcome) string {
 		return c.Essence()
 	}
 	return ""
+}
+
+// Units lists a file's test code. It reports false for a file that does not
+// parse, and for a language that has a Suite or is not known.
+func Units(parser *Parser, src lang.Source, file string) ([]lang.Unit, bool) {
+	if !Knows(file) || Parses(file) {
+		return nil, false
+	}
+	if src.ID(file) == "" {
+		return nil, true
+	}
+	parsed, err := parser.Parse(src, file)
+	if err != nil {
+		return nil, false
+	}
+	return languageOf(file).Units(parsed), !parsed.Syntax.HasErrors()
 }

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
 
 	"lattice/judge/lang"
 	"lattice/judge/lang/python/pyproof"
@@ -18,6 +17,14 @@ var (
 	plugin string
 	//go:embed lattice_boot.py
 	boot string
+	//go:embed lattice_results.py
+	results string
+	//go:embed lattice_unittest.py
+	unittest string
+	//go:embed lattice_watch.py
+	watch string
+	//go:embed sitecustomize.py
+	siteCustomize string
 )
 
 // plan is what the plugin is told.
@@ -32,7 +39,8 @@ type selection struct {
 
 // prepare offers the plugin as an installed one, which pytest loads when it is
 // on sys.path and does not miss when it is not. Commands often set their own
-// PYTHONPATH, so it is put on sys.path in three more ways.
+// PYTHONPATH, so it is put on sys.path in three more ways. Each of the four also
+// starts the watch for unittest, which has no plugins.
 func prepare(run *lang.Run) error {
 	var p plan
 	for _, outcome := range run.Only {
@@ -52,6 +60,10 @@ func prepare(run *lang.Run) error {
 		lang.WritePlan(run, p),
 		run.Write("path/lattice_pytest.py", plugin),
 		run.Write("path/lattice_boot.py", boot),
+		run.Write("path/lattice_results.py", results),
+		run.Write("path/lattice_unittest.py", unittest),
+		run.Write("path/lattice_watch.py", watch),
+		run.Write("path/sitecustomize.py", siteCustomize),
 		run.Write("path/lattice_pytest-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: lattice-pytest\nVersion: 1\n"),
 		run.Write("path/lattice_pytest-1.dist-info/entry_points.txt", "[pytest11]\nlattice_pytest = lattice_pytest\n"),
 		addToUserSite(run),
@@ -66,7 +78,7 @@ func addToUserSite(run *lang.Run) error {
 	const oldest, newest = 8, 20
 	for minor := oldest; minor <= newest; minor++ {
 		file := fmt.Sprintf("user/lib/python3.%d/site-packages/lattice.pth", minor)
-		if err := run.Write(file, run.Inside("path")+"\nimport lattice_boot\n"); err != nil {
+		if err := run.Write(file, run.Inside("path")+"\nimport lattice_watch, lattice_boot\n"); err != nil {
 			return err
 		}
 	}
@@ -76,21 +88,13 @@ func addToUserSite(run *lang.Run) error {
 // addToVirtualEnvironments has the command's shell note the plugin's folder in
 // those that lie inside the checkout. Python ignores the note once the folder is gone.
 func addToVirtualEnvironments(run *lang.Run) error {
-	restore := "unset BASH_ENV"
-	if own := run.Env["BASH_ENV"]; own != "" {
-		restore = "BASH_ENV=" + lang.Quote(own) + `; . "$BASH_ENV"`
-	}
-	run.Env["BASH_ENV"] = bashEscapes.Replace(run.Inside("environments.sh"))
-	return run.Write("environments.sh", fmt.Sprintf(`(
-	shopt -s dotglob nullglob
-	for site in %[1]s/{*,*/*}/lib/python3*/site-packages; do
-		if [[ -f $site/../../../pyvenv.cfg ]] && cd -P "$site" && [[ $PWD == %[1]s/* ]]; then
-			rm -f lattice.pth && printf '%%s\n' %[2]s >lattice.pth
-		fi
-	done
-) 2>/dev/null
-%[3]s
-`, lang.Quote(run.Checkout), lang.Quote(run.Inside("path")), restore))
+	const startWatch = `import sys; exec("try: import lattice_watch\nexcept ImportError: pass")`
+	return run.OnStart(fmt.Sprintf(`shopt -s dotglob nullglob
+for site in %[1]s/{*,*/*}/lib/python3*/site-packages; do
+	if [[ -f $site/../../../pyvenv.cfg ]] && cd -P "$site" && [[ $PWD == %[1]s/* ]]; then
+		rm -f lattice.pth && printf '%%s\n' %[2]s %[3]s >lattice.pth
+	fi
+done`, lang.Quote(run.Checkout), lang.Quote(run.Inside("path")), lang.Quote(startWatch)))
 }
 
 // addToActiveEnvironment reaches a virtual environment that is on PATH, even
@@ -104,6 +108,3 @@ func addToActiveEnvironment(run *lang.Run) error {
 	}
 	return errors.Join(errs...)
 }
-
-// bashEscapes protects a value of BASH_ENV, which bash expands.
-var bashEscapes = strings.NewReplacer(`\`, `\\`, `$`, `\$`, "`", "\\`")

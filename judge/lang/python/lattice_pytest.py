@@ -1,38 +1,16 @@
-"""A pytest plugin that writes each test's outcome for Lattice, one JSON object a line."""
+"""A pytest plugin that records each test's outcome for Lattice."""
 
 from __future__ import annotations
 
-import json
 import os
-import tempfile
 import traceback
-from typing import TYPE_CHECKING, Generator, TypedDict
+from typing import TYPE_CHECKING, Generator
 
 import pytest
+from lattice_results import MAX_FRAMES, MAX_NAME, MAX_TEXT, RECORDING, RUNNER, Place, Record, Results
 
 if TYPE_CHECKING:
     import pluggy
-
-RUNNER = os.path.dirname(os.path.dirname(__file__))
-RECORDING = "LATTICE_RECORDING"
-MAX_TEXT = 16_000
-MAX_NAME = 2_000
-MAX_FRAMES = 50
-
-
-class Place(TypedDict):
-    File: str
-    Line: int
-
-
-class Record(TypedDict, total=False):
-    File: str
-    Names: list[str]
-    Cases: list[str]
-    Declared: Place
-    Status: str
-    Message: str
-    Frames: list[Place]
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -46,9 +24,10 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
         return
     recording = os.environ.pop(RECORDING)
     if os.path.exists(os.path.join(RUNNER, "experiment.json")):
+        from lattice_proof.pytest_session import PytestSession
         from lattice_proof.session import take_over
 
-        session = take_over(early_config, RUNNER)
+        session = PytestSession(early_config, take_over(RUNNER))
         failure = (yield).excinfo
         if failure:
             session.abandon(str(failure[1]))
@@ -74,24 +53,15 @@ def subtest_name(report: pytest.TestReport) -> str:
     return str(report.context.msg or dict(report.context.kwargs))[:MAX_NAME]
 
 
-class Recorder:
+class Recorder(Results):
     """Works from reports alone, which is all that it sees of tests that xdist runs."""
 
     def __init__(self, config: pytest.Config) -> None:
+        super().__init__()
         self.root = str(config.rootpath)
         self.start = str(config.invocation_params.dir)
-        self.results, name = tempfile.mkstemp(".jsonl", dir=os.path.join(RUNNER, "results"))
-        os.chmod(name, 0o644)
         self.files: dict[str, str] = {}
         self.reports: dict[str, list[pytest.TestReport]] = {}
-        # Tests may replace these, as a fake file system does.
-        self.send, self.encode, self.close_file = os.write, json.dumps, os.close
-
-    def close(self) -> None:
-        self.close_file(self.results)
-
-    def write(self, record: Record) -> None:
-        self.send(self.results, (self.encode(record) + "\n").encode())
 
     def identify(self, nodeid: str) -> Record:
         file, names, cases = split_node_id(nodeid)
@@ -104,14 +74,9 @@ class Recorder:
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, config: pytest.Config, items: list[pytest.Item]) -> None:
         self.files = {item.nodeid: str(item.path) for item in items}
-        with open(os.path.join(RUNNER, "plan.json"), encoding="utf-8") as plan:
-            only = {(test["File"], test["Name"]) for test in json.load(plan)["Only"] or []}
-        if not only:
-            return
 
         def selected(item: pytest.Item) -> bool:
-            test = self.identify(item.nodeid)
-            return any((test["File"], name) in only for name in ["", *test["Names"][-1:]])
+            return self.is_chosen(self.identify(item.nodeid))
 
         # A session with no tests left would fail.
         if any(map(selected, items)):
@@ -133,20 +98,15 @@ class Recorder:
             self.reports.setdefault(report.nodeid, []).append(report)
         # xdist reports a crashed worker's test in a phase of its own.
         if report.when not in ("setup", "call") and report.nodeid in self.reports:
-            self.finish(report, self.reports.pop(report.nodeid))
+            self.sum_up(report, self.reports.pop(report.nodeid))
 
-    def finish(self, last: pytest.TestReport, reports: list[pytest.TestReport]) -> None:
+    def sum_up(self, last: pytest.TestReport, reports: list[pytest.TestReport]) -> None:
         test = self.identify(last.nodeid)
         file, line, _ = last.location
         test["Declared"] = {"File": os.path.normpath(os.path.join(self.root, file)), "Line": (line or 0) + 1}
         subtests = [report for report in reports if hasattr(report, "context")]
         own = self.conclude([report for report in reports if not hasattr(report, "context")])
-        if not subtests or own["Status"] != "passed" and not any(report.failed for report in subtests):
-            self.write({**test, **own})
-            return
-        self.write({**test, "Status": "not run"})
-        for report in subtests:
-            self.write({**test, **self.conclude([report]), "Cases": [*test["Cases"], subtest_name(report)]})
+        self.finish(test, own, [{**self.conclude([report]), "Cases": [subtest_name(report)]} for report in subtests])
 
     def conclude(self, phases: list[pytest.TestReport]) -> Record:
         for report in phases:

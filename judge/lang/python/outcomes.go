@@ -8,12 +8,12 @@ import (
 	"lattice/judge/lang"
 )
 
-// record is a line of the plugin's results. Its paths are absolute.
+// record is a line of the results of pytest or unittest. Its paths are absolute.
 type record struct {
 	File string
 	// Names are the classes and the function, and Cases the ids below it.
 	Names, Cases []string
-	// Declared is where pytest found the function, or its first decorator.
+	// Declared is where the runner found the function, or its first decorator.
 	Declared place
 	Status   lang.Status
 	Message  string
@@ -46,7 +46,7 @@ func outcomes(run *lang.Run) ([]lang.Outcome, error) {
 		return nil
 	})
 	for _, r := range unfinished {
-		r.Status, r.Message = lang.Failed, "pytest ended while this test was running"
+		r.Status, r.Message = lang.Failed, "the runner ended while this test was running"
 		found = append(found, convert(run, r)...)
 	}
 	return found, err

@@ -1,4 +1,4 @@
-// Package python is what the judge knows about Python and pytest.
+// Package python is what the judge knows about Python, pytest and unittest.
 package python
 
 import (

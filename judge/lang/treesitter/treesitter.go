@@ -105,7 +105,7 @@ func (t *Tree) convert(cursor *sitter.TreeCursor, content string, depth int) (*N
 		switch {
 		case err != nil:
 			return nil, err
-		case child.Is("comment", "hash_bang_line"):
+		case child.Is("comment", "line_comment", "block_comment", "hash_bang_line"):
 			t.Comments = append(t.Comments, child)
 		default:
 			node.Children = append(node.Children, child)

@@ -101,6 +101,9 @@ func (c *comparison) open(tree *workspace.Tree, name string) *file {
 	f := &file{tree: tree, path: name, standing: standingOf(tree, name), code: catalog.CodeOf(name)}
 	f.content = sync.OnceValue(func() string { return c.read(tree, name) })
 	f.outline = sync.OnceValues(func() (*lang.Outline, error) {
+		if f.code == nil {
+			return nil, nil
+		}
 		parsed, err := c.Parser.Parse(tree, name)
 		if parsed == nil {
 			return nil, err

@@ -25,7 +25,7 @@ type suites struct {
 
 // holdsTests ignores a generator's notice, which anyone can add to a test.
 func holdsTests(src lang.Source, file string) bool {
-	if src.ID(file) == "" || lang.Foreign(file) {
+	if src.ID(file) == "" || lang.Foreign(file) || byUnits(file) {
 		return false
 	}
 	if catalog.Parses(file) {

@@ -49,10 +49,11 @@ type loss struct {
 // Check compares the merge base with the head.
 func Check(ctx context.Context, pass *gate.Pass) ([]evidence.Finding, error) {
 	c := pass.Change
+	units := compareUnits(c)
 	if !slices.ContainsFunc(c.Files, func(file change.File) bool {
 		return holdsTests(c.MergeBase, file.OldPath) || catalog.ServesTests(file.Path) || isGolden(file.OldPath)
 	}) {
-		return nil, nil
+		return report(units), nil
 	}
 	suites := readSuites(c)
 	comparison := newComparison(c, suites)
@@ -64,5 +65,5 @@ func Check(ctx context.Context, pass *gate.Pass) ([]evidence.Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	return report(append(losses, lines...)), nil
+	return report(slices.Concat(losses, lines, units)), nil
 }

@@ -33,12 +33,12 @@ func TestCriteria(t *testing.T) {
 }
 
 func TestOtherLanguages(t *testing.T) {
-	const file = "src/test/java/FeeTest.java"
+	const file = "src/test/java/FeeTest.groovy"
 	judgeTwins(t, map[string]string{
 		file: "import a.B;\nclass FeeTest {\n  @Test\n  void fee() {\n    assertEquals(2, quote(1));\n  }\n}\n",
 	}, []twins{
 		{"line", unchecked, in(file, "(2,", "(3,"), in(file, "a.B", "a.C", "  }\n", "    assertTrue(ok());\n  }\n")},
-		{"file", unchecked, remove(file), move(file, "src/test/java/QuoteTest.java")},
+		{"file", unchecked, remove(file), move(file, "src/test/java/QuoteTest.groovy")},
 		{"skip", unchecked, in(file, "@Test", "@Disabled\n  @Test"), in(file, "  @Test", "  // The fee.\n\t@Test")},
 	})
 }

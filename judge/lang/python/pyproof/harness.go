@@ -11,7 +11,7 @@ import (
 	"lattice/judge/lang/trial"
 )
 
-// Shim conducts the experiment for the pytest process that started it. It takes
+// Shim conducts the experiment for the Python process that started it. It takes
 // the runner's folder, and the sockets of the cold and the warm server.
 func Shim(args []string) int {
 	if err := conduct(args[0], args[1], args[2]); err != nil {
@@ -33,7 +33,7 @@ func conduct(dir, coldSocket, warmSocket string) error {
 		h.mutants[mutant.ID] = true
 	}
 	targets := experiment.Targets
-	// Where pytest ends before it has collected, each cold run says why.
+	// Where the runner ends before it has collected, each cold run says why.
 	hello, err := warm.greeting(experiment.Deadline)
 	if err == nil {
 		wanted := map[int]bool{}

@@ -11,7 +11,7 @@ import (
 	"lattice/judge/lang"
 )
 
-// server is a pytest process that forks for each run of a test.
+// server is a process of pytest or unittest that forks for each run of a test.
 type server struct {
 	socket  *os.File
 	replies *json.Decoder
@@ -68,7 +68,7 @@ func (s *server) run(target lang.Target, mutant int, timeout time.Duration) (rep
 		err = s.replies.Decode(&r)
 	}
 	if err != nil {
-		return r, fmt.Errorf("pytest stopped answering: %w", err)
+		return r, fmt.Errorf("the runner stopped answering: %w", err)
 	}
 	return r, nil
 }

@@ -43,6 +43,8 @@ class Observer:
         self.reached: set[int] = set()
         self.executed: set[CodeType] = set()
         self.importing = True
+        # The server forks between the imports and the test.
+        self.between = False
         self.spawned = False
         project.switch.on = self.note_early
         sys.addaudithook(self.audit)
@@ -52,17 +54,20 @@ class Observer:
             self.early[mutant] = origin(sys._getframe(1))
 
     def audit(self, event: str, _: tuple[object, ...]) -> None:
+        if self.between:
+            return
         # Libraries run programs as they are imported, to learn about the machine.
         if event in SPAWNS and (not self.importing or self.project.is_test_code(origin(sys._getframe(1)).file)):
             self.spawned = True
 
     def end_imports(self) -> None:
+        self.between = True
         self.project.switch.choose(0)
         if len(self.early) > FEW_EARLY:
             self.statements = list(self.read_statements())
 
     def start_test(self) -> None:
-        self.importing = False
+        self.importing = self.between = False
         self.project.switch.on = self.reached.add
         if self.statements:
             threading.settrace(self.trace)

@@ -91,5 +91,5 @@ class Project:
 
 def imported_files() -> set[str]:
     # To ask a lazy module for anything would load it.
-    modules = (module for name, module in list(sys.modules.items()) if type(module) is ModuleType and name != "__main__")
+    modules = (module for module in list(sys.modules.values()) if type(module) is ModuleType and module is not sys.modules["__main__"])
     return {module.__file__ for module in modules if isinstance(vars(module).get("__file__"), str)}
