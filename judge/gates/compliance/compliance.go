@@ -2,7 +2,6 @@
 package compliance
 
 import (
-	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -51,9 +50,8 @@ type audit struct {
 }
 
 func run(_ context.Context, pass *gate.Pass) (gate.Outcome, error) {
-	levels := pass.Manifest.Judge.Levels
 	a := audit{library: newLibrary(pass.Change.Head, pass.Manifest.KnowledgeDir), specsDir: pass.Manifest.Specs.Dir}
-	a.record.Strict = slices.Contains(pass.Step.Args, "--strict") || cmp.Or(levels[pass.Step.Name], levels[pass.Step.Builtin]) == manifest.Block
+	a.record.Strict = slices.Contains(pass.Step.Args, "--strict") || pass.Manifest.Judge.LevelOf(pass.Step) == manifest.Block
 	a.record.KnowledgeFiles = a.count()
 	checked := 0
 	for _, s := range pass.Change.Specs {
