@@ -50,20 +50,21 @@ func (h *history) defined(one *module) []*function {
 
 func (h *history) alembicCall(made *foreign) {
 	owner, _ := made.owner.(*foreign)
-	switch {
+	// GeoAlchemy has operations of its own, such as add_geospatial_column.
+	switch name := strings.Replace(made.name, "_geospatial", "", 1); {
 	case made.call == nil || owner == nil:
 	case among(made.name, "execute exec_driver_sql"):
 		h.execute(h.arg(made.call, 0, "sqltext"), made.path == "alembic.op.execute", made.call.Place)
 	case made.name == "create" && owner.from(alchemies, "Table") && owner.call != nil:
 		h.create(alchemy{machine: h.machine}.core(owner))
-	case made.name == "create_table":
+	case name == "create_table":
 		h.create(alchemy{machine: h.machine}.core(made))
 	case made.library() == "alembic":
-		// A batch's methods are those of op without the table, which comes after a constraint's name.
+		// A batch's methods are those of op without the table, which comes after a key's name.
 		c := *made.call
 		if owner.name == "batch_alter_table" {
 			position := 0
-			if mentions(made.name, "constraint key") {
+			if name == "create_primary_key" {
 				position = 1
 			}
 			if c.named = new(dict); position <= len(c.args) {
@@ -72,7 +73,7 @@ func (h *history) alembicCall(made *foreign) {
 			c.named.update(made.call.named)
 			c.named.set(text("table_name"), h.arg(owner.call, 0, "table_name"))
 		}
-		h.alembicOperation(made.name, &c)
+		h.alembicOperation(name, &c)
 	}
 }
 
@@ -92,8 +93,6 @@ func (h *history) alembicOperation(name string, c *call) {
 		h.alter(subject, "DROP COLUMN "+quoted(word(1, "column_name")), c.Place)
 	case "alter_column":
 		h.alterColumn(subject, quoted(word(1, "column_name")), c)
-	case "drop_constraint":
-		h.alter(word(1, "table_name"), "DROP CONSTRAINT "+quoted(word(0, "constraint_name")), c.Place)
 	case "create_primary_key":
 		h.alter(word(1, "table_name"), "ADD PRIMARY KEY ("+quoted(h.texts(h.arg(c, 2, "columns"))...)+")", c.Place)
 	}

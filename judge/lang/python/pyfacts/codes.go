@@ -70,7 +70,7 @@ func speaksOfErrors(name string) bool {
 // namesCodes reports whether the name of a constant, class or table is that of error codes.
 func namesCodes(name string) bool {
 	lower := strings.ToLower(name)
-	if !strings.HasPrefix(lower, "err_") && hasWord(name, "max min length size ttl limit count prefix key format level msg message exit log base offset template view") {
+	if !strings.HasPrefix(lower, "err_") && hasWord(name, "max min length size ttl limit count prefix key format level msg message exit log base offset template view policy") {
 		return false
 	}
 	return speaksOfErrors(name) || strings.HasPrefix(lower, "code_") || among(lower, "code codes") ||
@@ -134,12 +134,18 @@ func (b codebook) member(declared member, owner *class) {
 	}
 }
 
+// maxParts bounds a tuple of a code with its message, status and the like.
+const maxParts = 4
+
 // codeOf takes the code out of a tuple or an object that also holds a message or a status.
 func (b codebook) codeOf(v value) value {
 	var parts []value
 	switch v := v.(type) {
 	case *list:
-		parts = v.items
+		// A longer one is a list of codes, and no description of one.
+		if len(v.items) <= maxParts {
+			parts = v.items
+		}
 	case *dict:
 		return b.entry(v.entries)
 	case *instance:

@@ -129,7 +129,7 @@ func (h *history) drop(name string, place contract.Place) {
 	h.schema.Apply("DROP TABLE "+quoted(name), place)
 }
 
-// extend adds columns and keys to the table of their name.
+// extend adds columns and a primary key. Unique keys stay unstated, as they are dropped by names that are not known.
 func (h *history) extend(t *table) {
 	if t.Partial {
 		h.alter(t.Name, "ADD COLUMN "+quoted(hole)+" "+unstated, t.Place)
@@ -145,8 +145,5 @@ func (h *history) extend(t *table) {
 	}
 	if len(t.PrimaryKey) > 0 {
 		h.alter(t.Name, "ADD PRIMARY KEY ("+quoted(t.PrimaryKey...)+")", t.Place)
-	}
-	for _, key := range t.Unique {
-		h.alter(t.Name, "ADD UNIQUE ("+quoted(key...)+")", t.Place)
 	}
 }

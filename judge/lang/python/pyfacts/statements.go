@@ -153,7 +153,7 @@ func (m *machine) anyOf(values []value) value {
 // isConfigurable reports whether a deployment may decide a condition otherwise than the defaults do.
 func isConfigurable(condition *node) bool {
 	return mentions(strings.ToLower(condition.String()), "setting conf env debug enable disable flag feature") ||
-		condition.Is("identifier", "attribute") && condition.Text == strings.ToUpper(condition.Text)
+		condition.Is("identifier", "attribute") && condition.Text == strings.ToUpper(condition.Text) && condition.Text != typeChecking
 }
 
 func (m *machine) conditional(chain []*node, s *scope) flow {

@@ -215,6 +215,9 @@ func isExact(v value) bool {
 	return is[boolean](v) || is[none](v) || !hasHole(spell(v))
 }
 
+// typeChecking is true only for a type checker.
+const typeChecking = "TYPE_CHECKING"
+
 func truth(v value) (holds, known bool) {
 	switch v := v.(type) {
 	case boolean:
@@ -232,6 +235,9 @@ func truth(v value) (holds, known bool) {
 	case *dict:
 		return len(v.keys) > 0, !v.has(nil)
 	case *foreign:
+		if v.name == typeChecking {
+			return false, true
+		}
 		return true, isRouter(v)
 	}
 	return true, v != nil
