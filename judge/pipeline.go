@@ -198,7 +198,7 @@ func (p *pipeline) step(ctx context.Context, i int, shell gate.Shell, earlier ga
 		outcome.Command = step.Run
 	}
 	outcome.Name, outcome.DurationMS = step.Name, time.Since(started).Milliseconds()
-	outcome.Findings = weigh(outcome.Findings, p.rules.Manifest.Judge.Levels, step, g)
+	outcome.Findings = weigh(outcome.Findings, p.rules.Manifest.Judge, step, g)
 	evidence.Identify(step.Name, outcome.Findings)
 	outcome.Status = outcome.StatusGiven(outcome.Findings)
 	p.outcomes[i] = outcome
@@ -232,16 +232,16 @@ func (p *pipeline) fill(report *evidence.Report) {
 
 // weigh applies the manifest's levels. The narrowest setting wins: the rule's,
 // then the step's, then the gate's.
-func weigh(findings []evidence.Finding, levels map[string]manifest.Level, step manifest.Step, g gate.Gate) []evidence.Finding {
+func weigh(findings []evidence.Finding, rules manifest.Judge, step manifest.Step, g gate.Gate) []evidence.Finding {
 	var kept []evidence.Finding
 	for _, finding := range findings {
 		finding.Waivable = finding.Waivable || g.Waivable
-		switch ofRule := levels[finding.Rule]; {
+		switch ofRule := rules.Levels[finding.Rule]; {
 		case ofRule == manifest.Off:
 			continue
 		case ofRule == manifest.Block && finding.Severity == evidence.Advice:
 			finding.Severity = evidence.Failure
-		case ofRule == manifest.Warn, ofRule == "" && levelOf(step, levels) == manifest.Warn:
+		case ofRule == manifest.Warn, ofRule == "" && rules.LevelOf(step) == manifest.Warn:
 			finding.Severity = evidence.Advice
 		}
 		kept = append(kept, finding)

@@ -20,7 +20,7 @@ func (p *pipeline) skip(step manifest.Step, g gate.Gate, earlier gate.Earlier) (
 	if step.Builtin == manifest.StepManifest {
 		return p.rules.Outcome, true
 	}
-	if levelOf(step, p.rules.Manifest.Judge.Levels) == manifest.Off {
+	if p.rules.Manifest.Judge.LevelOf(step) == manifest.Off {
 		return gate.NotApplicable("turned off in the manifest"), true
 	}
 	if step.Project != "" {
@@ -47,10 +47,6 @@ func (p *pipeline) skip(step manifest.Step, g gate.Gate, earlier gate.Earlier) (
 		return gate.Unchecked("not run because " + earlier.Stopped + " failed"), true
 	}
 	return gate.Outcome{}, false
-}
-
-func levelOf(step manifest.Step, levels map[string]manifest.Level) manifest.Level {
-	return cmp.Or(levels[step.Name], levels[step.Stem()], levels[step.Builtin])
 }
 
 // condition applies skip_when.

@@ -3,12 +3,15 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"lattice/judge"
 	"lattice/judge/gates"
 	"lattice/judge/manifest"
+	"lattice/judge/spec/shelf"
 	"lattice/judge/workspace"
 )
 
@@ -38,23 +41,27 @@ func branches(cmd *cobra.Command, repo *workspace.Local) []string {
 }
 
 func stepNames(_ *cobra.Command, repo *workspace.Local) []string {
-	var names []string
-	for _, step := range workingManifest(repo).Steps {
-		if step.Builtin == "" {
-			names = append(names, step.Name)
-		} else {
-			names = append(names, cobra.CompletionWithDesc(step.Name, gates.For(step).Doc))
+	steps := workingManifest(repo).Steps
+	names := judge.StepNames(steps)
+	for _, step := range steps {
+		if i := slices.Index(names, step.Name); i >= 0 && step.Builtin != "" {
+			names[i] = cobra.CompletionWithDesc(step.Name, gates.For(step).Doc)
 		}
 	}
 	return names
 }
 
-func specIDs(_ *cobra.Command, repo *workspace.Local) []string {
-	files, _ := filepath.Glob(filepath.Join(repo.Root, workingManifest(repo).Specs.Dir, "*", "spec.md"))
-	for i, file := range files {
-		files[i] = filepath.Base(filepath.Dir(file))
+func specIDs(cmd *cobra.Command, repo *workspace.Local) []string {
+	folder, err := workspace.OpenFolder(cmd.Context(), repo.Root)
+	if err != nil {
+		return nil
 	}
-	return files
+	var ids []string
+	entries, _ := shelf.Find(folder, workingManifest(repo).Specs)
+	for _, s := range shelf.Specs(entries) {
+		ids = append(ids, s.ID)
+	}
+	return ids
 }
 
 // workingManifest is empty when there is no usable one: completion has no way to complain.

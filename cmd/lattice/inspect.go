@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -28,10 +27,7 @@ It needs no manifest, and runs nothing.`,
 			if !asJSON {
 				return view.WriteText(os.Stdout)
 			}
-			encoder := json.NewEncoder(os.Stdout)
-			encoder.SetIndent("", "  ")
-			encoder.SetEscapeHTML(false)
-			return encoder.Encode(view)
+			return printJSON(view)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")

@@ -14,7 +14,7 @@ import (
 	"lattice/judge/manifest"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/findings.md from the gates")
+var update = flag.Bool("update", false, "rewrite docs/findings.md and docs/manifest.schema.json from the gates")
 
 func TestTheReferenceListsEveryRule(t *testing.T) {
 	const file, firstGate = "../../docs/findings.md", "\n## "

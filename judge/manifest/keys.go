@@ -4,7 +4,7 @@ package manifest
 // and Schema publishes it.
 var (
 	languageShape = text("go, python, node, java or rust. Any other gets its commands run.")
-	timeoutShape  = text("A length of time such as 90s or 20m, or a number of seconds.").matching(`^([0-9.]+|([0-9.]+([nuµmNUM]?[sS]|[mMhH]))+)$`)
+	timeoutShape  = text("A length of time such as 90s or 20m, or a number of seconds.").typed("number").matching(`^([0-9.]+|([0-9.]+([nuµmNUM]?[sS]|[mMhH]))+)$`)
 	setupShape    = oneOrList("A command or a list of commands that fetch dependencies, or off. Only these reach a registry.")
 	commandsShape = mapping("Scripts, used in steps as ${commands.NAME}.", keys{
 		"build":            text("Compiles the code."),

@@ -18,6 +18,7 @@ type schema struct {
 	Enum        []string           `json:"enum,omitempty"`
 	Pattern     string             `json:"pattern,omitempty"`
 	Minimum     *int               `json:"minimum,omitempty"`
+	Above       *int               `json:"exclusiveMinimum,omitempty"`
 	Required    []string           `json:"required,omitempty"`
 	Items       *schema            `json:"items,omitempty"`
 	Properties  map[string]*schema `json:"properties,omitempty"`
@@ -55,9 +56,11 @@ func (s shape) schema() *schema {
 	case s.kind == yaml.SequenceNode:
 		out.Type, out.Items = []string{"array", "null"}, s.item.schema()
 	case s.kind != yaml.ScalarNode:
-		out.Type, out.Items = []string{"string", "array"}, &schema{Type: []string{"string"}}
+		out.Type, out.Items = []string{"string", "array", "null"}, &schema{Type: []string{"string"}}
 	case s.jsonType == "integer":
 		out.Type, out.Minimum = []string{s.jsonType}, new(int)
+	case s.jsonType == "number":
+		out.Type, out.Above = []string{s.jsonType, "string"}, new(int)
 	case s.jsonType != "":
 		out.Type = []string{s.jsonType}
 	case s.words == nil:

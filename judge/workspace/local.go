@@ -81,17 +81,7 @@ func (l *Local) Snapshot(ctx context.Context) (head, snapshot string, err error)
 	}
 	head, headTree, _ := strings.Cut(ids, "\n")
 
-	index := filepath.Join(l.temporary, "index")
-	if err := copyIndex(l.index, index); err != nil {
-		return "", "", err
-	}
-	staging := l.git.with("GIT_INDEX_FILE="+index,
-		"GIT_AUTHOR_NAME=Lattice", "GIT_AUTHOR_EMAIL=lattice@localhost", "GIT_COMMITTER_NAME=Lattice", "GIT_COMMITTER_EMAIL=lattice@localhost")
-	// A split index would put its shared part in the user's git folder.
-	if _, err := staging.run(ctx, "-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "add", "--all"); err != nil {
-		return "", "", err
-	}
-	tree, err := staging.run(ctx, "-c", "core.splitIndex=false", "write-tree")
+	tree, err := l.writeTree(ctx)
 	if err != nil || tree == headTree {
 		return head, head, err
 	}
@@ -100,8 +90,31 @@ func (l *Local) Snapshot(ctx context.Context) (head, snapshot string, err error)
 	if merging, err := l.Resolve(ctx, "MERGE_HEAD"); err == nil {
 		args = append(args, "-p", merging)
 	}
-	snapshot, err = staging.run(ctx, append(args, tree)...)
+	author := l.git.with("GIT_AUTHOR_NAME=Lattice", "GIT_AUTHOR_EMAIL=lattice@localhost", "GIT_COMMITTER_NAME=Lattice", "GIT_COMMITTER_EMAIL=lattice@localhost")
+	snapshot, err = author.run(ctx, append(args, tree)...)
 	return head, snapshot, err
+}
+
+// WorkingTree lists all that git does not ignore. It needs no commit.
+func (l *Local) WorkingTree(ctx context.Context) (*Tree, error) {
+	tree, err := l.writeTree(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return l.Tree(ctx, tree)
+}
+
+func (l *Local) writeTree(ctx context.Context) (string, error) {
+	index := filepath.Join(l.temporary, "index")
+	if err := copyIndex(l.index, index); err != nil {
+		return "", err
+	}
+	staging := l.git.with("GIT_INDEX_FILE=" + index)
+	// A split index would put its shared part in the user's git folder.
+	if _, err := staging.run(ctx, "-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "add", "--all"); err != nil {
+		return "", err
+	}
+	return staging.run(ctx, "-c", "core.splitIndex=false", "write-tree")
 }
 
 // copyIndex keeps the index's time, by which git notices a file that changed

@@ -38,7 +38,7 @@ var Gate = gate.Gate{
 // Errors of Choose.
 var (
 	ErrNoManifest = errors.New("there is no " + manifest.Path + " on the base or in the change\n" +
-		"This is enough to start with:\n\ncommands:\n  test: make test")
+		"Run `lattice init` to write one for this repository. If it is there, git ignores it.")
 	ErrBaseBroken = errors.New("the base's manifest is invalid")
 )
 

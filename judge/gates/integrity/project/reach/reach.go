@@ -26,6 +26,8 @@ type Follower struct {
 	Pinned map[string]string
 	// Scripts collects the files that are run and cannot be followed.
 	Scripts []string
+	// Callers collects the steps that were followed.
+	Callers []script.Step
 	visited int
 }
 
@@ -43,6 +45,7 @@ func (f *Follower) follow(steps []script.Step, depth int) []script.Step {
 			break
 		}
 		if inner, followed := f.inside(step); followed {
+			f.Callers = append(f.Callers, step)
 			reached = append(reached, f.follow(inner, depth+1)...)
 		} else {
 			reached = append(reached, step)

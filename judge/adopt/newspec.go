@@ -1,0 +1,79 @@
+package adopt
+
+import (
+	"bytes"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"lattice/judge/gates"
+	"lattice/judge/manifest"
+)
+
+//go:embed templates
+var templates embed.FS
+
+// Templates lists what NewSpec takes, the default first.
+var Templates = []string{"feature", "bugfix", "api", "minimal", "yaml-assertions", "yaml-module"}
+
+// Languages lists those that the templates are written in, the default first.
+var Languages = []string{"en", "zh"}
+
+var specID = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,79}$`)
+
+// NewSpec writes a spec from a template into the repository at dir, and returns its path there.
+func NewSpec(dir, id, template, language string) (string, error) {
+	switch {
+	case !specID.MatchString(id):
+		return "", fmt.Errorf("%q cannot be a spec's id: use up to 80 letters, digits and hyphens, as in password-reset", id)
+	case !slices.Contains(Templates, template):
+		return "", fmt.Errorf("there is no template %q%s; the templates are %s", template, manifest.Suggest(template, Templates), strings.Join(Templates, ", "))
+	case !slices.Contains(Languages, language):
+		return "", fmt.Errorf("the templates are not written in %q, only in %s", language, strings.Join(Languages, " and "))
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return "", err
+	}
+	defer root.Close()
+	specs, err := specsDir(root)
+	if err != nil {
+		return "", err
+	}
+	markdown, yaml := path.Join(specs, id, "spec.md"), path.Join(specs, id+".yaml")
+	for _, taken := range []string{markdown, yaml} {
+		if _, err := root.Lstat(taken); err == nil {
+			return "", fmt.Errorf("%s already exists: edit it, or choose another id", taken)
+		}
+	}
+	file := markdown
+	if strings.HasPrefix(template, "yaml-") {
+		file = yaml
+	}
+	content, err := templates.ReadFile("templates/" + template + "." + language + path.Ext(file) + ".tmpl")
+	if err != nil {
+		return "", err
+	}
+	_, err = create(root, file, bytes.ReplaceAll(content, []byte("$ID"), []byte(id)))
+	return file, err
+}
+
+func specsDir(root *os.Root) (string, error) {
+	content, err := root.ReadFile(manifest.Path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return manifest.DefaultSpecsDir, nil
+	} else if err != nil {
+		return "", err
+	}
+	rules, err := manifest.Parse(content, gates.Adjustable())
+	if err != nil {
+		return "", err
+	}
+	return rules.Specs.Dir, nil
+}
