@@ -44,6 +44,10 @@ func TestSetups(t *testing.T) {
 				{Script: "(cd ./web && npm ci" + flags + ")", Installs: "web/node_modules"},
 			},
 		},
+		"pnpm workspace": {
+			commit{"package.json": `{"packageManager": "pnpm@9.1.0+sha1.0"}`, "pnpm-lock.yaml": "", "pnpm-workspace.yaml": "", "web/package.json": manifest},
+			[]lang.Setup{{Script: "npx --yes pnpm@9.1.0 install --frozen-lockfile --ignore-scripts --ignore-pnpmfile", Installs: "node_modules"}},
+		},
 		"npm workspaces": {
 			commit{"package.json": `{"workspaces": ["web"]}`, "package-lock.json": "{}", "web/package.json": manifest},
 			[]lang.Setup{{Script: "npm ci" + flags, Installs: "node_modules"}},
