@@ -61,6 +61,12 @@ func (m *machine) standard(f *foreign, c *call) (value, bool) {
 			joined = absolute(joined)
 		}
 		return textOf(joined), true
+	case "fs:readFileSync", "fs:readFile":
+		read := m.readFile(spell(first), c.place)
+		return read, read != nil
+	case "JSON.parse", "js-yaml:load", "js-yaml:safeLoad", "yaml:parse":
+		data := m.parseData(first, c.place)
+		return data, data != nil
 	case "fs:readdirSync", "fs:readdir":
 		return m.listFolder(c), true
 	}

@@ -118,7 +118,11 @@ func (m *machine) concatenate(n *node, s *scope) value {
 			joined.WriteString(part.Text)
 		}
 	}
-	return textOf(joined.String())
+	// What the source spells out, such as a migration's SQL, costs no more than the source.
+	if joined.Len() > maxText+len(n.Text) {
+		return nil
+	}
+	return text(joined.String())
 }
 
 func (m *machine) spread(n *node, s *scope) []value {
@@ -288,6 +292,10 @@ func (m *machine) member(of value, key string) value {
 		return m.functionMember(of, key)
 	case *list:
 		return m.listMember(of, key)
+	case *contents:
+		if key == "toString" {
+			return builtin(func(*call) value { return of })
+		}
 	case *dictionary:
 		return m.dictionaryMember(of, key)
 	case text:

@@ -110,7 +110,9 @@ func (w *web) runNestHooks() {
 func (w *web) setting(c *call) value {
 	var found value = &w.settings
 	for key := range strings.SplitSeq(spell(c.arg(0)), ".") {
-		found = option(found, key)
+		if found = option(found, key); found == nil {
+			return nil
+		}
 	}
 	if isAbsent(found) {
 		found = w.variableOf(c.place.File, spell(c.arg(0)))

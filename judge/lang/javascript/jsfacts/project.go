@@ -20,15 +20,17 @@ type project struct {
 	// folders lists the names in each folder, and packages the folder of each workspace.
 	folders  map[string][]string
 	packages map[string]string
-	configs  map[string]*aliases
-	presets  map[string]map[string]*preset
+	// dataFiles lists the settings and scripts in each folder.
+	dataFiles map[string][]string
+	configs   map[string]*aliases
+	presets   map[string]map[string]*preset
 }
 
 func newProject(search lang.Search) *project {
 	p := &project{
 		Search: search, contents: map[string][]byte{}, isSource: map[string]bool{},
 		folders: map[string][]string{}, packages: map[string]string{}, configs: map[string]*aliases{},
-		presets: map[string]map[string]*preset{},
+		presets: map[string]map[string]*preset{}, dataFiles: map[string][]string{},
 	}
 	p.Paths = slices.DeleteFunc(slices.Clone(search.Paths), func(file string) bool {
 		return strings.HasSuffix(file, ".d.ts") || strings.HasSuffix(file, ".min.js")
@@ -37,6 +39,9 @@ func newProject(search lang.Search) *project {
 		p.isSource[file] = true
 	}
 	for _, file := range search.Files.Paths() {
+		if slices.Contains([]string{".yml", ".yaml", ".json", ".sql"}, path.Ext(file)) {
+			p.dataFiles[path.Dir(file)] = append(p.dataFiles[path.Dir(file)], file)
+		}
 		if !p.isSource[file] && (path.Ext(file) != ".json" || lang.Foreign(file)) {
 			continue
 		}

@@ -256,6 +256,14 @@ class Raw { constructor(private host: HttpAdapterHost) {} onModuleInit() { this.
 		{"a prefix from ConfigService", "GET /api/cats/:id", `
 import {ConfigService, registerAs} from '@nestjs/config'; registerAs('app', () => ({base: process.env.BASE || 'api'}));` + start + `
 app.setGlobalPrefix(app.get(ConfigService).getOrThrow('app.base'))`},
+		{"a prefix from YAML files that agree", "GET /api/cats/:id, ?GET …/cats/:id", `
+import {ConfigService, ConfigModule} from '@nestjs/config'; import {readFileSync} from 'fs'; import * as yaml from 'js-yaml';
+ConfigModule.forRoot({load: [() => yaml.load(readFileSync(__dirname + '/config/' + process.env.STAGE + '.yml', 'utf8'))]});
+for (const key of ['app.same', 'app.differs']) { const app = await NestFactory.create(CatsModule); app.setGlobalPrefix(app.get(ConfigService).get(key)) }
+-- config/dev.yml --
+app: {same: api, differs: a}
+-- config/live.yml --
+app: {same: api, differs: b}`},
 		{"versions", "GET /v1/cats/:id, POST /v2/d", `
 @Controller({path: 'd'}) class D { @Version('2') @Post() add() {} }
 @Module({imports: [CatsModule], controllers: [D]}) class Root {}

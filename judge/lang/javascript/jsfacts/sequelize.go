@@ -20,10 +20,10 @@ var (
 	// sequelizeTypes has the types that are alike in all databases, and sequelizeFamilies those that are not.
 	sequelizeTypes = map[string]string{
 		"STRING": "varchar", "CHAR": "char", "TEXT": "text", "INTEGER": "integer", "BIGINT": "bigint", "SMALLINT": "smallint", "TINYINT": "tinyint",
-		"MEDIUMINT": "mediumint", "FLOAT": "float", "DOUBLE": "double precision", "REAL": "real", "DECIMAL": "decimal", "BOOLEAN": "boolean",
+		"MEDIUMINT": "mediumint", "DOUBLE": "double precision", "REAL": "real", "DECIMAL": "decimal", "BOOLEAN": "boolean",
 		"DATEONLY": "date", "TIME": "time", "JSON": "json", "JSONB": "jsonb",
 	}
-	sequelizeFamilies = map[string]contract.Family{"DATE": contract.Time, "UUID": contract.Text, "BLOB": contract.Bytes}
+	sequelizeFamilies = map[string]contract.Family{"DATE": contract.Time, "UUID": contract.Text, "BLOB": contract.Bytes, "FLOAT": contract.Decimal}
 )
 
 // sequelize collects models as they are defined, and makes tables of them once all are known.
@@ -57,6 +57,7 @@ func readSequelize(p *project) contract.Facts {
 	})
 	r.run(files)
 	r.exploreUnrun()
+	r.defineClasses()
 	r.visit(p.mentioning("define:"), func(n *node, in *module) {
 		if setting := n.Field("value"); len(r.defaults.keys) == 0 && n.Field("key").String() == "define" && hasKey(setting, "underscored", "freezeTableName", "timestamps") {
 			r.defaults.merge(r.eval(setting, in.scope))
@@ -71,11 +72,11 @@ func readSequelize(p *project) contract.Facts {
 		r.build(model)
 	}
 	r.associate()
+	r.associateClasses()
 	var tables []contract.Table
 	for _, model := range r.models {
 		tables = append(tables, model.finish())
 	}
-	r.unmodelled(tables)
 	return r.tableFacts(tables)
 }
 
@@ -149,9 +150,13 @@ func (r *sequelize) define(identity *object, name string, attributes, options va
 // spelled is a name as the model's options have it in the database.
 func (s *sequelizeModel) spelled(name string) string {
 	if isTrue(option(s.options, "underscored")) {
-		return strings.ToLower(capital.ReplaceAllStringFunc(name, func(letter string) string { return "_" + letter }))
+		return underscored(name)
 	}
 	return name
+}
+
+func underscored(name string) string {
+	return strings.ToLower(capital.ReplaceAllStringFunc(name, func(letter string) string { return "_" + letter }))
 }
 
 func (r *sequelize) build(model *sequelizeModel) {
@@ -224,7 +229,12 @@ func (s *sequelizeModel) timestamps() {
 
 // attribute reports whether it adds a column.
 func (s *sequelizeModel) attribute(field string, attribute value, place contract.Place) bool {
-	column := contract.Column{Name: spellOr(option(attribute, "field"), s.spelled(field)), Place: place}
+	column, stored := sequelizeColumn(spellOr(option(attribute, "field"), s.spelled(field)), attribute, place)
+	return stored && s.add(field, column)
+}
+
+func sequelizeColumn(name string, attribute value, place contract.Place) (column contract.Column, stored bool) {
+	column = contract.Column{Name: name, Place: place}
 	dataType := attribute
 	if options, ok := attribute.(*object); ok {
 		dataType = option(options, "type")
@@ -232,11 +242,14 @@ func (s *sequelizeModel) attribute(field string, attribute value, place contract
 	if f, ok := dataType.(*foreign); ok {
 		for part := range strings.SplitSeq(strings.ReplaceAll(f.name, "()", ""), ".") {
 			if part == "VIRTUAL" {
-				return false
+				return column, false
 			}
 			column.Type, column.Family = cmp.Or(column.Type, sequelizeTypes[part]), cmp.Or(column.Family, sequelizeFamilies[part])
 		}
-		if strings.Contains(f.name, "()") && f.call != nil && column.Type != "" {
+		if column.Type == "text" && f.call != nil {
+			// Only MySQL has texts of several sizes.
+			column.Type, column.Family = "", contract.Text
+		} else if strings.Contains(f.name, "()") && f.call != nil && column.Type != "" {
 			column.Length, column.Scale = integer(f.call.arg(0)), integer(f.call.arg(1))
 		} else if column.Type == "varchar" {
 			column.Length = 255
@@ -246,5 +259,5 @@ func (s *sequelizeModel) attribute(field string, attribute value, place contract
 	if allowed, ok := option(attribute, "allowNull").(boolean); ok {
 		column.Nullable = new(bool(allowed))
 	}
-	return s.add(field, column)
+	return column, true
 }

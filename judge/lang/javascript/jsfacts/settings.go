@@ -56,6 +56,7 @@ func (p *project) variableOf(file, name string) *foreign {
 	return variable
 }
 
+// isSetting holds for whatever comes from a library or a global.
 func isSetting(v value) bool {
 	_, ok := v.(*foreign)
 	return ok

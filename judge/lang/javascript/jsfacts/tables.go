@@ -2,7 +2,6 @@ package jsfacts
 
 import (
 	"cmp"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,14 +16,14 @@ func (inert) intercept(value, *call) value { return nil }
 
 func readTables(p *project) contract.Facts {
 	m := newMachine(p, contract.Tables, inert{})
-	m.unsupported("drizzle-orm", "@mikro-orm/core", "mongoose", "objection", "bookshelf", "knex", "kysely", "waterline",
-		"@adonisjs/lucid", "@loopback/repository", "sequelize-typescript", "@sequelize/core")
+	m.unsupported("drizzle-orm", "@mikro-orm/core", "mongoose", "kysely", "waterline", "@adonisjs/lucid", "@loopback/repository", "@sequelize/core")
 	all := contract.Facts{Gaps: m.gaps}
 	for _, read := range []func(*project) contract.Facts{readPrisma, readTypeORM, readSequelize} {
 		found := read(p)
 		all.Tables, all.Gaps = append(all.Tables, found.Tables...), append(all.Gaps, found.Gaps...)
 	}
-	return all
+	migrated := readMigrations(p, all.Tables)
+	return contract.Facts{Tables: append(all.Tables, migrated.Tables...), Gaps: append(all.Gaps, migrated.Gaps...)}
 }
 
 // visit shows each node of some files, once they have run.
@@ -38,56 +37,25 @@ func (m *machine) visit(files []string, see func(*node, *module)) {
 	}
 }
 
-// unmodelled reports the tables that migrations leave behind, and that no model describes.
-func (m *machine) unmodelled(tables []contract.Table) {
-	created := map[string]contract.Place{}
-	for _, file := range m.mentioning(".createTable(", ".dropTable(") {
-		in := m.load(file)
-		in.tree.Root.Walk(func(n *node) bool {
-			switch methodCalled(n) {
-			case "createTable":
-				created[m.migratedTable(n, in)] = in.place(n)
-			case "dropTable":
-				if name := m.migratedTable(n, in); !strings.Contains(name, hole) {
-					delete(created, name)
-				}
-			}
-			return lastName(cmp.Or(n.Field("key"), n.Field("name"), n.Field("left")).String()) != "down"
-		})
-	}
-	for _, table := range tables {
-		delete(created, table.Name)
-	}
-	for _, name := range slices.Sorted(maps.Keys(created)) {
-		prefix, _, _ := strings.Cut(name, hole)
-		m.gaps = append(m.gaps, contract.Gap{
-			Kind: contract.Tables, Reason: "a migration that is not read creates a table which has no model", Prefix: prefix, Place: created[name],
-		})
-	}
-}
-
-func (m *machine) migratedTable(statement *node, in *module) string {
-	stated := statement.Field("arguments").First()
-	if stated.Is("new_expression") {
-		stated = stated.Field("arguments").First()
-	}
-	table := m.eval(stated, in.scope)
-	return spellOr(option(table, "name"), spellOr(option(table, "tableName"), spell(table)))
-}
-
 // tableFacts makes a gap of each table whose name is not known.
 func (m *machine) tableFacts(tables []contract.Table) contract.Facts {
 	facts := contract.Facts{Gaps: m.gaps}
 	for _, table := range tables {
-		if parts := strings.Split(table.Name, hole); len(parts) > 1 {
-			facts.Gaps = append(facts.Gaps, contract.Gap{
-				Kind: contract.Tables, Reason: "a table's name is made at run time", Prefix: parts[0], Suffix: parts[len(parts)-1], Place: table.Place,
-			})
+		if strings.Contains(table.Name, hole) {
+			facts.Gaps = append(facts.Gaps, tableGap(table.Name, "a table's name is made at run time", table.Place))
 		} else {
 			facts.Tables = append(facts.Tables, table)
 		}
 	}
 	return facts
+}
+
+func tableGap(name, reason string, place contract.Place) contract.Gap {
+	gap := contract.Gap{Kind: contract.Tables, Reason: reason, Prefix: name, Place: place}
+	if parts := strings.Split(name, hole); len(parts) > 1 {
+		gap.Prefix, gap.Suffix = parts[0], parts[len(parts)-1]
+	}
+	return gap
 }
 
 // draft is a table whose keys still name fields.

@@ -146,8 +146,8 @@ customElements.define('x-post', class {})`,
 	}))
 }
 
-func TestSequelizeLoaderAndMigrations(t *testing.T) {
-	assert.Equal(t, []string{"task: title text, id integer!, taskId [id] []", "gap migrations/1.js:3"}, tablesIn(contracttest.Files{
+func TestSequelizeLoader(t *testing.T) {
+	assert.Equal(t, []string{"task: title text, id integer!, taskId [id] []"}, tablesIn(contracttest.Files{
 		"models/index.js": `const Sequelize = require('sequelize')
 const config = require('../config.json')[process.env.NODE_ENV || 'development']
 const models = { Job: require('./task')(new Sequelize(config), Sequelize) }
@@ -159,7 +159,35 @@ Object.values(models).forEach((model) => model.associate(models))`,
   task.associate = (models) => task.hasMany(models.Job)
   return task
 }`,
-		"migrations/1.js": "exports.up = async (query) => {\n await query.createTable('task', {})\n await query.createTable('audit', {})\n await query.createTable('old', {})\n}",
-		"migrations/2.js": "module.exports = { up: (query) => query.dropTable('old'), down: (query) => query.dropTable('audit') }",
+	}))
+}
+
+func TestTypeORMImplicitColumns(t *testing.T) {
+	assert.Equal(t, []string{"node: note TEXT?, id INTEGER!, mpath TEXT? [id] []"}, tablesIn(contracttest.Files{
+		"node.ts": `import { Entity, Column, PrimaryColumn, Tree } from 'typeorm'
+@Entity() abstract class Noted { @Column({ default: null }) note: string }
+@Entity() @Tree('materialized-path') class Node extends Noted { @PrimaryColumn() id: number }`,
+	}))
+}
+
+func TestSequelizeTypeScript(t *testing.T) {
+	assert.Equal(t, []string{
+		"blog_posts: key TEXT!, title varchar(255,0)!, body varchar(9,0), owner_id integer, made TIME!, gone TIME?, editor_id [key] [[title]]",
+		"links: fromId varchar(255,0) [] []",
+	}, tablesIn(contracttest.Files{
+		"post.ts": `import { Table, Column, Model, DataType, PrimaryKey, AllowNull, Unique, ForeignKey, BelongsTo, BelongsToMany, CreatedAt, DeletedAt } from 'sequelize-typescript'
+class Keyed extends Model { @PrimaryKey @Column(DataType.UUID) key: string; @CreatedAt made: Date }
+@Table({ underscored: true, updatedAt: false })
+export class BlogPost extends Keyed {
+  @Unique @AllowNull(false) @Column title: string
+  @Column({ type: DataType.STRING(9), field: 'body' }) text: string
+  @Column(DataType.VIRTUAL) label: string
+  @ForeignKey(() => BlogPost) @Column ownerId: number
+  @BelongsTo(() => BlogPost) owner: BlogPost
+  @BelongsTo(() => BlogPost, 'editorId') editor: BlogPost
+  @BelongsToMany(() => BlogPost, () => Link) linked: BlogPost[]
+  @DeletedAt gone: Date
+}
+@Table({ tableName: 'links', timestamps: false }) class Link extends Model { @ForeignKey(() => BlogPost) @Column fromId: string }`,
 	}))
 }

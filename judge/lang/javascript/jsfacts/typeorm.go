@@ -50,7 +50,10 @@ func readTypeORM(p *project) contract.Facts {
 	classes := slices.Clone(r.classes)
 	for _, c := range classes {
 		if declared, ok := r.classDecorators(c).find(typeormModule, "Entity"); ok {
-			entities = append(entities, r.entity(c, declared))
+			// TypeORM refuses an entity with no key, so an abstract one is only there to be extended.
+			if e := r.entity(c, declared); e.Partial || len(e.keys) > 0 || !c.node.Is("abstract_class_declaration") {
+				entities = append(entities, e)
+			}
 		}
 	}
 	for _, c := range classes {
@@ -72,7 +75,6 @@ func readTypeORM(p *project) contract.Facts {
 	for i := range tables {
 		tables[i].Name, tables[i].Partial = r.prefix+tables[i].Name, tables[i].Partial || r.renames
 	}
-	r.unmodelled(tables)
 	return r.tableFacts(tables)
 }
 
@@ -158,6 +160,12 @@ func (r *typeorm) classDecorator(e *entity, declared decorator) {
 	case declared.name == "TableInheritance":
 		name, _ := nameAndOptions([]value{option(declared.arg(0), "column")}, "name")
 		e.add(name, contract.Column{Name: cmp.Or(name, "type"), Place: declared.place})
+	case declared.name == "Tree" && spell(declared.arg(0)) == "materialized-path":
+		e.add("mpath", contract.Column{Name: "mpath", Family: contract.Text, Nullable: new(true), Place: declared.place})
+	case declared.name == "Tree" && spell(declared.arg(0)) == "nested-set":
+		for _, name := range []string{"nsleft", "nsright"} {
+			e.add(name, contract.Column{Name: name, Family: contract.Integer, Nullable: new(false), Place: declared.place})
+		}
 	case declared.name == "Tree" && spell(declared.arg(0)) != "adjacency-list":
 		e.Partial = true
 		r.gaps = append(r.gaps, contract.Gap{Kind: contract.Tables, Reason: "what a tree adds to an entity is not read", Prefix: e.Name, Place: declared.place})
@@ -189,7 +197,7 @@ func (r *typeorm) column(e *entity, member classMember, declared decorator, at e
 	}
 	column.Length, column.Scale = cmp.Or(integer(option(options, "length")), integer(option(options, "precision"))), integer(option(options, "scale"))
 	if nullable, certain := truth(option(options, "nullable")); certain && !options.open {
-		column.Nullable = new(nullable || at.optional || declared.name == "DeleteDateColumn")
+		column.Nullable = new(nullable || at.optional || declared.name == "DeleteDateColumn" || defaultsToNull(member))
 	}
 	field := strings.Join(append(slices.Clone(at.prefixes), member.name), ".")
 	if !e.add(field, column) {
@@ -201,6 +209,17 @@ func (r *typeorm) column(e *entity, member classMember, declared decorator, at e
 	if isTrue(option(options, "unique")) {
 		e.Unique = append(e.Unique, []string{field})
 	}
+}
+
+// defaultsToNull looks at the source, because the machine does not tell null from undefined.
+func defaultsToNull(member classMember) (found bool) {
+	for _, applied := range member.decorators {
+		applied.Walk(func(n *node) bool {
+			found = found || strings.Contains(applied.Text, "Column(") && n.Field("key").String() == "default" && n.Field("value").Is("null")
+			return !found
+		})
+	}
+	return found
 }
 
 func annotatedFamily(member classMember) contract.Family {
