@@ -32,6 +32,9 @@ func IsYAMLFile(file string) bool {
 // wideColon is a key as a Chinese keyboard types it, which YAML would take for text.
 var wideColon = lazily(`(?m)^( *(?:- +)?[A-Za-z_][\w-]*) *：`)
 
+// wideSpaces come with pasted text, and YAML would take them for letters.
+var wideSpaces = strings.NewReplacer("\u00a0", " ", "\u3000", " ")
+
 func parseYAML(file string, content []byte) (*Spec, error) {
 	if len(content) > maxYAMLBytes {
 		return nil, &Error{Cause: fmt.Sprintf("the file is larger than %d MiB", maxYAMLBytes>>20)}
@@ -40,7 +43,7 @@ func parseYAML(file string, content []byte) (*Spec, error) {
 	if err != nil {
 		return nil, err
 	}
-	documents, err := decodeYAML(wideColon().ReplaceAllString(source, "$1: "))
+	documents, err := decodeYAML(wideColon().ReplaceAllString(wideSpaces.Replace(source), "$1: "))
 	if err != nil {
 		return nil, err
 	}

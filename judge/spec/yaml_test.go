@@ -121,7 +121,7 @@ func TestGroupsOfAssertionsAreCountedInTheOrderOfTheFile(t *testing.T) {
 
 func TestWaysToWriteARule(t *testing.T) {
 	for _, list := range []string{
-		"[{id: r101, desc: x}]", "[{id: 101, description: x}]", "[R-101: x]", "[R-101 x]", "\n- R-101：x", `["[R-101] x"]`, "{R-101: x}", "{R_101: {desc: x}}", "{id: Ｒ－101, rule: x}",
+		"[{id: r101, desc: x}]", "[{id: 101, description: x}]", "[R-101: x]", "[R-101 x]", "\n-\u00a0id:\u3000R-101\n\u00a0 desc:\u00a0x", "\n- R-101：x", `["[R-101] x"]`, "{R-101: x}", "{R_101: {desc: x}}", "{id: Ｒ－101, rule: x}",
 	} {
 		assert.Equal(t, "R-101|x", yamlCriteria(parseYAML(t, "module: m\nbusiness_rules: "+list)), list)
 	}
