@@ -19,7 +19,7 @@ func lint(s *spec.Spec, rules manifest.Specs) []evidence.Finding {
 			checkMoney(s), checkRiskCategories(s, rules.RiskCategories), checkJSON(s), checkWording(s),
 		)
 	case spec.Assertions, spec.Module:
-		return lintYAML(s)
+		return slices.Concat(checkYAMLTemplate(s), lintYAML(s))
 	case spec.OpenSpec:
 		return slices.Concat(checkAnyMarkdown(s), checkDelta(s))
 	default:

@@ -103,3 +103,12 @@ func checkPlaceholders(s *spec.Spec) []evidence.Finding {
 	f.Content = content.String()
 	return []evidence.Finding{f}
 }
+
+// checkYAMLTemplate looks for placeholders only in the criteria. Elsewhere in YAML, braces describe data.
+func checkYAMLTemplate(s *spec.Spec) []evidence.Finding {
+	criteria := &spec.Spec{ID: s.ID, Path: s.Path}
+	for _, c := range s.Criteria {
+		criteria.Prose = append(criteria.Prose, spec.Passage{Text: c.Text, Line: c.Line})
+	}
+	return slices.Concat(checkScaffold(s), checkPlaceholders(criteria))
+}
