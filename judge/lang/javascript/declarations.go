@@ -54,7 +54,7 @@ func parse(file string, content []byte) (lang.Syntax, error) {
 	grammar := javaScript
 	switch path.Ext(file) {
 	case ".ts", ".cts", ".mts":
-		grammar = typeScript
+		return parseTypeScript(content)
 	case ".tsx":
 		grammar = tsx
 	}
