@@ -144,7 +144,7 @@ func decode(content []byte) (*document, error) {
 		return nil, fromYAML(err)
 	}
 	if err := checkShape(root.Content[0]); err != nil {
-		return nil, err
+		return nil, withLookalikes(fromYAML(err), content)
 	}
 	doc := new(document)
 	if err := root.Decode(doc); err != nil {
@@ -173,7 +173,9 @@ func fromYAML(err error) *Error {
 func withLookalikes(fault *Error, content []byte) *Error {
 	number := 0
 	for line := range strings.Lines(string(content)) {
-		number++
+		if number++; fault.Line == 0 && strings.HasPrefix(line, "```") {
+			return &Error{number, fault.Cause + "; this line is a Markdown fence, which does not belong in the file"}
+		}
 		for lookalike, name := range map[string]string{"\t": "a tab", "\u00a0": "a no-break space", "：": "a full-width colon", "\u3000": "a full-width space"} {
 			// The parser notices up to a line late.
 			if (number == fault.Line || number == fault.Line-1) && strings.Contains(line, lookalike) {

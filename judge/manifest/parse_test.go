@@ -135,6 +135,8 @@ func TestFaults(t *testing.T) {
 		{"- a\n", 1, "must be keys and values"},
 		{ok + "\tproject: x\n", 2, "has a tab"},
 		{"project:\n  name:\u00a0x\n  language: go\n", 2, "no-break space"},
+		{"project:\n  name:\u00a0x\n", 2, "no-break space"},
+		{"```yaml\n" + ok + "```\n", 1, "Markdown fence"},
 		{ok + ok, 2, "already defined"},
 		{ok + "---\n" + ok, 2, "second YAML document"},
 		{ok + "judge:\n  self-approval: true\n", 3, `did you mean "self_approval"`},
