@@ -34,6 +34,9 @@ func (p *pipeline) skip(step manifest.Step, g gate.Gate, earlier gate.Earlier) (
 			return outcome, true
 		}
 	}
+	if step.Builtin == "" && step.Run == "" {
+		return gate.NotApplicable("no command is set"), true
+	}
 	if flag := p.preview.leavesOut(step, p.rules.Manifest); flag != "" {
 		return gate.Unchecked("left out by " + flag), true
 	}

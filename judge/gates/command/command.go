@@ -45,9 +45,6 @@ var Gate = gate.Gate{
 }
 
 func run(ctx context.Context, pass *gate.Pass) (gate.Outcome, error) {
-	if pass.Step.Run == "" {
-		return gate.NotApplicable("no command is set"), nil
-	}
 	jobs, err := pass.Shell.Expand(pass.Step.Command)
 	if err != nil {
 		return gate.Outcome{}, err
