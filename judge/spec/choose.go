@@ -9,12 +9,15 @@ import (
 // readCriteria reads the page in each dialect that it may be in, and keeps the best reading.
 func (s *Spec) readCriteria(p *page) {
 	lines, title := p.withCode(), p.title()
-	free := readIDs(FreeForm, lines, title)
-	showsLattice := s.showsLattice()
-	if showsLattice && len(free.Criteria)+len(free.Unreadable) > 0 || s.liesInLattice() && free.hasPlainIDs() {
-		s.adopt(readIDs(Lattice, p.lines, title))
-		return
+	var own *Spec
+	if shows := s.showsLattice(); shows || s.liesInLattice() {
+		own = readIDs(Lattice, p.lines, title)
+		if shows && len(own.Criteria)+len(own.Unreadable) > 0 || len(own.Criteria) > 0 && len(own.Criteria) > own.otherIDs() {
+			s.adopt(own)
+			return
+		}
 	}
+	free := readIDs(FreeForm, lines, title)
 
 	best := free
 	if counted := readPositional(lines, title, s.Path); counted.outweighs(best) {
@@ -24,9 +27,10 @@ func (s *Spec) readCriteria(p *page) {
 		best = named
 	}
 	switch {
-	case best == free && len(free.Criteria) == 0 && (showsLattice || s.liesInLattice()):
-		best = readIDs(Lattice, p.lines, title)
-	case best.onlyShowsExamples(lines, title):
+	case best == free && own != nil && (s.showsLattice() || free.hasPlainIDs()):
+		best = own
+	// A plan or a report has headings for stories and requirements too.
+	case best.onlyShowsExamples(lines, title), len(best.Criteria) == 0 && best.Delta == nil && !hasSpecName(s.Path):
 		best = &Spec{Dialect: FreeForm}
 	case best != free && len(free.Criteria) > 0 && best.Dialect.Positional() && !best.holdsLine(free.Criteria[0].Line):
 		best.Unjudged = append(best.Unjudged, Passage{free.Criteria[0].ID, free.Criteria[0].Line})
@@ -81,15 +85,19 @@ func (s *Spec) liesInLattice() bool {
 	return strings.Contains("/"+s.Path, "/lattice/specs/") || strings.Contains("/"+s.Path, "/prismspec/specs/")
 }
 
-// hasPlainIDs reports whether at least half of the ids are AC-<n>.
-func (s *Spec) hasPlainIDs() bool {
-	plain := 0
-	for _, c := range s.Criteria {
-		if plainID().MatchString(c.ID) {
-			plain++
+// otherIDs counts the ids, such as AC-1.2, that a reading as Lattice could not take.
+func (s *Spec) otherIDs() int {
+	count := 0
+	for _, written := range s.Unreadable {
+		if l, found := readLabel(rich(written.Text)); found && !l.several && hasDigit(l.written) {
+			count++
 		}
 	}
-	return plain > 0 && 2*plain >= len(s.Criteria)
+	return count
+}
+
+func (s *Spec) hasPlainIDs() bool {
+	return !slices.ContainsFunc(s.Criteria, func(c Criterion) bool { return !plainID().MatchString(c.ID) })
 }
 
 // addCriterion keeps the first definition of an id. lineOf remembers them.

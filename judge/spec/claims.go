@@ -3,7 +3,8 @@ package spec
 import "strings"
 
 const (
-	tick       = `(?:[✅✔✓☑❌✗✘☐☒⬜🔲⏳🚧🟢🟡🔴⚠]\x{fe0f}?)`
+	ticks      = "✅✔✓☑❌✗✘☐☒⬜🔲⏳🚧🟢🟡🔴⚠"
+	tick       = `(?:[` + ticks + `]\x{fe0f}?)`
 	claimWords = `(?:done|pass(?:ed)?|implemented|verified|completed?|pending|todo|wip|in progress|已完成|已实现|已通过|已验证|通过|未完成|待实现|待验证|进行中)`
 	claim      = `(?:` + tick + `|[(（\[【] *` + tick + `? *` + claimWords + ` *[)）\]】])`
 )
@@ -24,7 +25,10 @@ func withoutClaims(text rich) rich {
 	rest = rest[len(leadingClaims().FindString(rest)):]
 	// Only the end is searched, since an expression that ends in $ reads all that it is given.
 	const reach = 120
-	return rich(strings.TrimSuffix(rest, trailingClaims().FindString(rest[max(0, len(rest)-reach):])))
+	if end := rest[max(0, len(rest)-reach):]; strings.ContainsAny(end, ticks) || strings.TrimRight(end, ")）]】") != end {
+		rest = strings.TrimSuffix(rest, trailingClaims().FindString(end))
+	}
+	return rich(rest)
 }
 
 var (

@@ -88,6 +88,22 @@ func readMarkdown(source string) *page {
 	return p
 }
 
+var unspacedMarker = lazily(`^( *)(?:(#{1,6}|[-*+]|\d{1,9}[.)])[\x{a0}\x{202f}\x{3000}]|(#{2,6})(\pL))`)
+
+// spaceMarkers puts an ordinary space after the markers of headings and items,
+// where a word processor or a Chinese keyboard put another or none. Markdown
+// would take such a line for more of the criterion above it.
+func spaceMarkers(source string) string {
+	var out strings.Builder
+	for text := range strings.Lines(source) {
+		if marker := unspacedMarker().FindStringSubmatch(text[:min(len(text), 64)]); marker != nil {
+			text = marker[1] + marker[2] + marker[3] + " " + marker[4] + text[len(marker[0]):]
+		}
+		out.WriteString(text)
+	}
+	return out.String()
+}
+
 // shallowParser opens no block past maxDepth, where goldmark turns quadratic.
 type shallowParser struct {
 	parser.BlockParser

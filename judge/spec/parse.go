@@ -77,7 +77,7 @@ func read(content []byte) (map[string]Passage, *page, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	body := readMarkdown(source)
+	body := readMarkdown(spaceMarkers(source))
 	if body.fault != nil {
 		return nil, nil, body.fault
 	}

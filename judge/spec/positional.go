@@ -25,7 +25,7 @@ func readPositional(lines []line, title int, file string) *Spec {
 		}
 	}
 	numbered := findGroups(lines, title, readNumberedGroup)
-	if base := strings.ToLower(path.Base(file)); base == "spec.md" || base == "requirements.md" {
+	if hasSpecName(file) {
 		if s := countGroups(guessLabels(groups), inKiro); len(s.Criteria) > 0 {
 			return s
 		}
@@ -41,6 +41,11 @@ func readPositional(lines []line, title int, file string) *Spec {
 		return s
 	}
 	return named
+}
+
+// hasSpecName reports whether a file is named as Spec Kit, Kiro and OpenSpec name theirs.
+func hasSpecName(file string) bool {
+	return slices.Contains([]string{"spec.md", "requirements.md", "bugfix.md"}, strings.ToLower(path.Base(file)))
 }
 
 var kiroWords = lazily(`\bSHALL\b|(?i:^(` + storyWords + `) *:)`)
