@@ -145,3 +145,15 @@ func TestEndlessWorkIsAGap(t *testing.T) {
 		assert.True(t, slices.ContainsFunc(gaps, func(gap contract.Gap) bool { return strings.Contains(gap.Reason, "too many steps") }), name)
 	}
 }
+
+func TestCallersAreNotSoughtWithoutEnd(t *testing.T) {
+	for _, imports := range []string{"", "from flask import Flask\n"} {
+		var source strings.Builder
+		source.WriteString(imports + "def x0():\n    handlers.get(kind)(event)\ndef slow0(): pass\n")
+		for i := range 100 {
+			fmt.Fprintf(&source, "def slow%[2]d():\n    slow%[1]d()\n    slow%[1]d()\ndef x%[2]d():\n    x%[1]d()\n", i, i+1)
+		}
+		source.WriteString("def main():\n    slow100()\n    x100()\nstart = main\n")
+		assert.Empty(t, project{"main.py": source.String()}.extract(contract.Routes).Gaps)
+	}
+}

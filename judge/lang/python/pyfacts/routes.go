@@ -27,7 +27,12 @@ type routing struct {
 	loaded map[string]bool
 	// rootless means that the application which mounts the routers is not in sight.
 	rootless bool
+	// callers is how many more may be tried on the way to one function.
+	callers int
 }
+
+// maxCallers bounds that search, which goes by name and would otherwise run the whole project.
+const maxCallers = 32
 
 func readRoutes(m *machine) {
 	r := &routing{machine: m, within: map[value]bool{}, served: map[value]bool{}, apis: map[*foreign][]*foreign{}, loaded: map[string]bool{}}
@@ -62,12 +67,17 @@ func (r *routing) runRegistrars() {
 			subclasses += " " + c.name + "("
 		}
 	}
+	// Without such a framework, no caller has a router to pass.
+	hasRouters := slices.ContainsFunc(r.Paths, func(file string) bool { return mentions(r.sources[file], flasks+" "+fastAPIs) })
 	seen := map[*node]bool{}
 	for _, factories := range []bool{true, false} {
 		for i := 0; i < len(r.functions); i++ {
 			f := r.functions[i]
 			body := f.node.Field("body").String()
 			if isFactory := mentions(body, "Flask( Quart( FastAPI( Starlette("+subclasses); isFactory == factories && !seen[f.node] && (isFactory || registers(body)) {
+				if r.callers = 0; hasRouters {
+					r.callers = maxCallers
+				}
 				r.runFromTop(f, isFactory, seen)
 			}
 		}
@@ -90,8 +100,9 @@ func (r *routing) runFromTop(f *function, needed bool, seen map[*node]bool) {
 		_, called := r.entered[f.node]
 		return called
 	}
-	for i := 0; i < len(r.functions) && !isDone(); i++ {
+	for i := 0; i < len(r.functions) && r.callers > 0 && !isDone(); i++ {
 		if caller := r.functions[i]; !seen[caller.node] && strings.Contains(caller.node.Field("body").String(), name+"(") {
+			r.callers--
 			r.runFromTop(caller, needed, seen)
 		}
 	}
