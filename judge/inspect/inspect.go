@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"lattice/judge/contract"
-	"lattice/judge/contract/promise"
 	"lattice/judge/contract/provided"
 	"lattice/judge/lang"
 	"lattice/judge/lang/catalog"
@@ -27,12 +26,14 @@ type View struct {
 
 // Spec is one spec file.
 type Spec struct {
-	ID       string         `json:"id"`
-	Path     string         `json:"path"`
-	Dialect  string         `json:"dialect"`
-	Status   spec.Status    `json:"status"`
-	Criteria []Criterion    `json:"criteria"`
-	Promises contract.Facts `json:"promises"`
+	ID         string         `json:"id"`
+	Path       string         `json:"path"`
+	Dialect    string         `json:"dialect"`
+	Status     spec.Status    `json:"status"`
+	Criteria   []Criterion    `json:"criteria"`
+	Promises   contract.Facts `json:"promises"`
+	Interfaces []Interface    `json:"interfaces,omitempty"`
+	Asides     []Aside        `json:"only_mentioned,omitempty"`
 	// Error says why the file cannot be read.
 	Error string `json:"error,omitempty"`
 }
@@ -110,11 +111,7 @@ func (s *Spec) fill(src lang.Source) error {
 	for _, criterion := range parsed.Criteria {
 		s.Criteria = append(s.Criteria, Criterion{criterion.ID, criterion.Text, criterion.Line})
 	}
-	promises, err := promise.Read(parsed, src)
-	if err == nil {
-		s.Promises = listed(promises.Facts)
-	}
-	return err
+	return s.readContracts(src, parsed)
 }
 
 // listed leaves out constants that are no error codes, and makes JSON lists non-null.

@@ -36,6 +36,7 @@ func (v View) WriteText(w io.Writer) error {
 		kind := strings.ReplaceAll(string(term.Kind()), "_", " ")
 		row(strings.ToUpper(kind[:1])+kind[1:], term.String(), term.Place)
 	}
+	v.writeContracts(row)
 	for _, gap := range v.Gaps {
 		row("Could not be read", string(gap.Kind)+": "+gap.Reason, gap.Place)
 	}
