@@ -83,7 +83,7 @@ func TestWhatAChangeOwes(t *testing.T) {
 		},
 		{
 			name: "a spec under another file name", head: write("lattice/specs/late-fine.md", jt.Spec("implemented", "It works")),
-			verdict: fail, blocking: []string{"ac-coverage spec-misplaced"},
+			verdict: fail, blocking: []string{"ac-coverage criterion-missing"},
 		},
 		{
 			name: "a base that has moved on",

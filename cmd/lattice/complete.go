@@ -41,7 +41,7 @@ func branches(cmd *cobra.Command, repo *workspace.Local) []string {
 }
 
 func stepNames(_ *cobra.Command, repo *workspace.Local) []string {
-	steps := workingManifest(repo).Steps
+	steps := workingManifest(repo.Root).Steps
 	names := judge.StepNames(steps)
 	for _, step := range steps {
 		if i := slices.Index(names, step.Name); i >= 0 && step.Builtin != "" {
@@ -57,18 +57,18 @@ func specIDs(cmd *cobra.Command, repo *workspace.Local) []string {
 		return nil
 	}
 	var ids []string
-	entries, _ := shelf.Find(folder, workingManifest(repo).Specs)
+	entries, _ := shelf.Find(folder, workingManifest(repo.Root).Specs)
 	for _, s := range shelf.Specs(entries) {
 		ids = append(ids, s.ID)
 	}
 	return ids
 }
 
-// workingManifest is empty when there is no usable one: completion has no way to complain.
-func workingManifest(repo *workspace.Local) *manifest.Manifest {
-	content, _ := os.ReadFile(filepath.Join(repo.Root, manifest.Path))
+// workingManifest has only the defaults when a folder has no usable one.
+func workingManifest(dir string) *manifest.Manifest {
+	content, _ := os.ReadFile(filepath.Join(dir, manifest.Path))
 	if parsed, err := manifest.Parse(content, gates.Adjustable()); err == nil {
 		return parsed
 	}
-	return &manifest.Manifest{}
+	return &manifest.Manifest{Specs: manifest.Specs{Dir: manifest.DefaultSpecsDir}}
 }

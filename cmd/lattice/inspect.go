@@ -20,7 +20,8 @@ It needs no manifest, and runs nothing.`,
   lattice inspect lattice/specs/password-reset/spec.md --json`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			view, err := inspect.Path(cmd.Context(), append(args, ".")[0])
+			name := append(args, ".")[0]
+			view, err := inspect.Path(cmd.Context(), name, workingManifest(name).Specs)
 			if err != nil {
 				return err
 			}

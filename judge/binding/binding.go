@@ -6,10 +6,12 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 
 	"lattice/judge/lang"
 	"lattice/judge/lang/catalog"
 	"lattice/judge/spec"
+	"lattice/judge/spec/cite"
 	"lattice/judge/workspace"
 )
 
@@ -21,15 +23,16 @@ type Side struct {
 
 // Input is what binding needs to know of a change.
 type Input struct {
-	Repo     *workspace.Repo
-	Parser   *catalog.Parser
-	SpecsDir string
+	Repo   *workspace.Repo
+	Parser *catalog.Parser
 	// Base is the merge base.
 	Base, Head Side
 	// Renamed maps paths of the base to their paths in the head.
 	Renamed map[string]string
 	// Intended are the head's specs that the change alters or names.
 	Intended []*spec.Spec
+	// Thorough binds the base's tests too when no intended spec calls for that.
+	Thorough bool
 }
 
 // Ref is a criterion of the head: a spec's path and an id.
@@ -45,13 +48,15 @@ type Link struct {
 	Line int
 	// Old means that the base has the test, and Unchanged that it has not been edited.
 	Old, Unchanged bool
+	// Outdated is the id that the test cites, when its criterion has since moved.
+	Outdated string
 }
 
 // Ambiguity is a bare citation that more than one spec could claim.
 type Ambiguity struct {
 	Link
 	Specs []*spec.Spec
-	// Qualified is the test's name as it would bind to the first of Specs.
+	// Qualified is the test's name as it would bind to the first of Specs, whose criterion ID is.
 	Qualified string
 }
 
@@ -65,30 +70,33 @@ type Bindings struct {
 	base, head *index
 	// declared is what the head's source shows, before anything runs.
 	declared map[Ref][]Link
-	links    map[*claim]Link
+	links    map[*claim][]Link
+	// ancestors has, for the head's claims, those of the base that they continue.
+	ancestors map[*claim]*claim
+	// successors maps, for each spec of the head, the base's ids to its own.
+	successors map[*spec.Spec]map[string]string
+	mu         sync.Mutex
 	// past is nil until something needs the base's bindings.
 	past *past
 }
 
 // New reads the tests of both commits and binds them.
 func New(ctx context.Context, in Input) (*Bindings, error) {
-	b := &Bindings{in: in, declared: map[Ref][]Link{}, links: map[*claim]Link{}}
+	b := newBindings(in, cite.New(slices.Concat(in.Base.Specs, in.Head.Specs)))
 	if len(in.Head.Specs) == 0 {
-		b.base, b.head = &index{}, &index{}
 		return b, nil
 	}
-	var err error
-	if b.base, b.head, err = indexBoth(in); err != nil {
+	err := b.readTests(catalog.TestFiles)
+	if err != nil {
 		return nil, err
 	}
-	ancestors := b.ancestors()
-	if b.needsPast(ancestors) {
+	if in.Thorough || b.needsPast() {
 		if b.past, err = replay(ctx, in, b.base); err != nil {
 			return nil, err
 		}
 	}
 	for _, c := range b.head.claims {
-		b.declare(c, ancestors[c])
+		b.declare(c)
 	}
 	for _, link := range b.head.namedTests() {
 		b.declared[link.Ref] = append(b.declared[link.Ref], b.aged(link))
@@ -96,29 +104,46 @@ func New(ctx context.Context, in Input) (*Bindings, error) {
 	return b, nil
 }
 
+func newBindings(in Input, vocabulary *cite.Vocabulary) *Bindings {
+	return &Bindings{
+		in: in, base: newIndex(vocabulary, in.Base.Specs), head: newIndex(vocabulary, in.Head.Specs),
+		declared: map[Ref][]Link{}, links: map[*claim][]Link{}, successors: map[*spec.Spec]map[string]string{},
+	}
+}
+
 // needsPast spares the walk through history when no answer could depend on it:
 // all the intended specs are new, and between them take every new test.
-func (b *Bindings) needsPast(ancestors map[*claim]*claim) bool {
-	return slices.ContainsFunc(b.in.Intended, func(s *spec.Spec) bool { return b.onBase(s) != nil }) ||
+func (b *Bindings) needsPast() bool {
+	return slices.ContainsFunc(b.in.Intended, func(s *spec.Spec) bool { return len(b.onBase(s)) > 0 }) ||
 		slices.ContainsFunc(b.head.claims, func(c *claim) bool {
-			return ancestors[c] == nil && len(defining(b.in.Intended, c.id)) == 0
+			return b.ancestors[c] == nil && len(b.head.defining(b.in.Intended, c)) == 0
 		})
 }
 
-func (b *Bindings) declare(c, ancestor *claim) {
-	link := Link{Ref: Ref{ID: c.id}, Test: c.test, Case: c.row, Line: c.line, Old: ancestor != nil}
+func (b *Bindings) declare(c *claim) {
+	ancestor := b.ancestors[c]
+	link := Link{Test: c.test, Case: c.row, Line: c.line, Old: ancestor != nil}
 	link.Unchanged = ancestor != nil && ancestor.test.Fingerprint == c.test.Fingerprint
-	switch specs := b.choose(c, ancestor); {
-	case len(specs) == 1:
-		link.Spec = specs[0].Path
-		b.declared[link.Ref] = append(b.declared[link.Ref], link)
-		if ancestor == nil && b.lacksTest(specs[0], c.id) && !slices.Contains(b.in.Intended, specs[0]) && !slices.Contains(b.Opened, specs[0]) {
-			b.Opened = append(b.Opened, specs[0])
-		}
-	case len(specs) > 1 && ancestor == nil:
-		b.Ambiguous = append(b.Ambiguous, Ambiguity{link, specs, c.qualifiedFor(specs[0])})
+	specs := b.choose(c)
+	if len(specs) > 1 && ancestor == nil {
+		link.ID = b.idIn(specs[0], c)
+		b.Ambiguous = append(b.Ambiguous, Ambiguity{link, specs, b.qualified(c, specs[0])})
 	}
-	b.links[c] = link
+	if len(specs) != 1 {
+		return
+	}
+	for _, s := range b.head.families[specs[0].Family()] {
+		if link.Ref, link.Outdated = (Ref{s.Path, b.idIn(s, c)}), ""; link.ID == "" {
+			continue
+		}
+		if s.Dialect.Positional() && link.ID != b.head.vocabulary.Resolve(s, c.key) {
+			link.Outdated = c.key.Written()
+		}
+		b.declared[link.Ref], b.links[c] = append(b.declared[link.Ref], link), append(b.links[c], link)
+		if ancestor == nil && b.lacksTest(s, link.ID) && !slices.Contains(b.in.Intended, s) && !slices.Contains(b.Opened, s) {
+			b.Opened = append(b.Opened, s)
+		}
+	}
 }
 
 // aged fills in what the base knows of a test that a spec names.
@@ -130,18 +155,27 @@ func (b *Bindings) aged(link Link) Link {
 	return link
 }
 
+// KnowsPast reports whether the base's tests were bound too.
+func (b *Bindings) KnowsPast() bool { return b.past != nil }
+
 // Declared lists the tests that the source binds to a criterion.
 func (b *Bindings) Declared(ref Ref) []Link { return b.declared[ref] }
 
 // Namesakes lists the tests that cite a criterion's id, but not for its spec.
-func (b *Bindings) Namesakes(ref Ref) []Link {
+func (b *Bindings) Namesakes(s *spec.Spec, id string) []Link {
 	var links []Link
-	for _, c := range b.head.byID[ref.ID] {
-		if link := b.links[c]; link.Spec != ref.Spec && link.Case == "" {
-			links = append(links, link)
+	for _, c := range b.head.claims {
+		isOurs := slices.ContainsFunc(b.links[c], func(link Link) bool { return link.Spec == s.Path })
+		if c.row == "" && !isOurs && b.head.vocabulary.Resolve(s, c.key) == id {
+			links = append(links, Link{Test: c.test, Line: c.line})
 		}
 	}
 	return links
+}
+
+// HasCitation reports whether a text, such as a data file's name, cites any criterion.
+func (b *Bindings) HasCitation(text string) bool {
+	return len(b.head.vocabulary.Citations("", text)) > 0
 }
 
 // CitingFiles lists the head's test files that mention any criterion.

@@ -1,11 +1,14 @@
 package binding
 
 import (
+	"cmp"
+	"path"
 	"slices"
 	"strings"
 
 	"lattice/judge/lang"
 	"lattice/judge/spec"
+	"lattice/judge/spec/cite"
 )
 
 // claim is one test's citation of one criterion id.
@@ -14,14 +17,18 @@ type claim struct {
 	// row is the table row that cites, and is empty when the declaration does.
 	row  string
 	line int
-	id   string
-	// qualifier is the spec whose id stands before the citation, if any.
-	qualifier *spec.Spec
+	key  cite.Key
+	// cites sums up all that the declaration cites, so that an edit to that list shows.
+	cites string
+	// before is the text that precedes the citation.
+	before string
+	// qualifiers are the specs whose name stands before the citation.
+	qualifiers []*spec.Spec
 }
 
 // identity is what stays the same when a test is edited or moved.
 func (c *claim) identity() string {
-	return strings.Join(append(Names(c.test), c.row, c.id), "\x00")
+	return strings.Join(append(Names(c.test), c.row, c.key.String()), "\x00")
 }
 
 // Names lists the names of a test's enclosing declarations, then its own.
@@ -34,33 +41,60 @@ func Names(test *lang.Test) []string {
 	return names
 }
 
+// surroundings are the names that may tell a test's story or requirement.
+func surroundings(file string, names []string) string {
+	return strings.Join(append([]string{path.Base(file)}, names...), "\n")
+}
+
 func (x *index) claimsOf(test *lang.Test) []*claim {
-	claims := x.cited(test.Name, claim{test: test, line: test.Line})
-	nameCites := len(claims) > 0
+	claims := x.cited(surroundings(test.File, Names(test.Parent)), test.Name, claim{test: test, line: test.Line})
+	within, nameCites := surroundings(test.File, Names(test)), len(claims) > 0
 	for line := range strings.Lines(test.Comment) {
-		for _, c := range x.cited(line, claim{test: test, line: test.Line}) {
-			if i := slices.IndexFunc(claims, func(other *claim) bool { return other.id == c.id }); i < 0 && asserts(line, nameCites) {
+		cited := x.cited(within, line, claim{test: test, line: test.Line})
+		for _, c := range cited {
+			if i := slices.IndexFunc(claims, func(other *claim) bool { return other.key == c.key }); i < 0 && asserts(line, cited[0].before, nameCites) {
 				claims = append(claims, c)
-			} else if i >= 0 && claims[i].qualifier == nil {
-				claims[i].qualifier = c.qualifier
+			} else if i >= 0 && claims[i].qualifiers == nil {
+				claims[i].qualifiers = c.qualifiers
 			}
 		}
 	}
+	cites := ""
+	for _, c := range claims {
+		cites += c.key.String()
+	}
+	feature := x.feature(test)
+	for _, c := range claims {
+		if c.cites = cites; c.qualifiers == nil {
+			c.qualifiers = keep(feature, c.key.Fits)
+		}
+	}
 	for _, row := range test.Cases {
-		claims = append(claims, x.cited(row.Name, claim{test: test, row: row.Name, line: row.Line})...)
+		claims = append(claims, x.cited(within, row.Name, claim{test: test, row: row.Name, line: row.Line})...)
 	}
 	return claims
 }
 
+// feature returns the Kiro specs that a "Feature: pay" names, as that tool tags its tests.
+func (x *index) feature(test *lang.Test) []*spec.Spec {
+	for ; test != nil; test = test.Parent {
+		if _, rest, ok := strings.Cut(spec.Fold(test.Name+"\n"+test.Comment), "Feature:"); ok {
+			name := rest[:strings.IndexAny(rest+"\n", ",;\n")]
+			return keep(x.named[cite.Squash(name)], func(s *spec.Spec) bool { return s.Dialect == spec.Kiro })
+		}
+	}
+	return nil
+}
+
 // cited fills in a template once for each citation in a text.
-func (x *index) cited(text string, template claim) []*claim {
+func (x *index) cited(within, text string, template claim) []*claim {
 	var claims []*claim
-	for _, citation := range spec.Citations(text) {
+	for _, citation := range x.vocabulary.Citations(within, text) {
 		c := template
-		c.id, c.qualifier = citation.ID, x.qualifier(citation.Before)
-		// In "redeem/AC-1, AC-2" the spec goes for both.
-		if c.qualifier == nil && len(claims) > 0 {
-			c.qualifier = claims[len(claims)-1].qualifier
+		c.key, c.before, c.qualifiers = citation.Key, citation.Before, keep(x.endingIn(citation.Before), citation.Fits)
+		// In "pay/AC-1, AC-2" the spec goes for both.
+		if c.qualifiers == nil && len(claims) > 0 {
+			c.qualifiers = keep(claims[len(claims)-1].qualifiers, c.key.Fits)
 		}
 		claims = append(claims, &c)
 	}
@@ -75,33 +109,29 @@ var (
 
 // asserts tells a comment that says "this test covers AC-2" from one that only
 // mentions it. Beside a name that cites already, it must say so outright.
-func asserts(line string, nameCites bool) bool {
+func asserts(line, before string, nameCites bool) bool {
 	among := func(list []string) func(string) bool {
 		return func(word string) bool { return slices.Contains(list, word) }
 	}
-	lead := words(spec.Citations(line)[0].Before)
-	if slices.ContainsFunc(words(line), among(reminders)) || slices.ContainsFunc(lead[max(0, len(lead)-2):], among(contrasts)) {
+	lead := cite.Words(before)
+	if slices.ContainsFunc(cite.Words(line), among(reminders)) || slices.ContainsFunc(lead[max(0, len(lead)-2):], among(contrasts)) {
 		return false
 	}
 	return !nameCites || len(lead) == 0 || slices.ContainsFunc(lead, among(labels))
 }
 
-// qualifiedFor spells the claim with a spec's id, in the style of its name.
-func (c *claim) qualifiedFor(s *spec.Spec) string {
-	name := c.test.Name
-	if c.row != "" {
-		name = c.row
-	}
-	citations := spec.Citations(name)
-	if len(citations) == 0 || !strings.HasPrefix(name, citations[0].Before) {
-		return s.ID + "/" + c.id
-	}
-	before, parts := citations[0].Before, words(s.ID)
-	qualifier := s.ID + "/"
+// qualified spells a claim with a spec's name, in the style of its own name.
+func (b *Bindings) qualified(c *claim, s *spec.Spec) string {
+	name, style := cmp.Or(c.row, c.test.Name), cite.Title
 	if strings.HasPrefix(name, "test_") {
-		qualifier = strings.Join(parts, "_") + "_"
+		style = cite.Snake
 	} else if strings.HasPrefix(name, "Test") && !strings.Contains(name, " ") {
-		qualifier = camel(parts) + "_"
+		style = cite.Camel
 	}
-	return before + qualifier + name[len(before):]
+	if len(b.head.vocabulary.Citations("", name)) == 0 || !strings.HasPrefix(name, c.before) {
+		criterion, _ := s.Criterion(b.idIn(s, c))
+		return cite.Spell(s, criterion, style)
+	}
+	names := s.Names()
+	return c.before + cite.Qualifier(names[len(names)-1], style) + name[len(c.before):]
 }

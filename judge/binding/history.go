@@ -1,6 +1,7 @@
 package binding
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"slices"
@@ -80,13 +81,17 @@ func originsOf(ctx context.Context, in Input, claims []*claim) (map[string][]*cl
 // read learns which specs a commit had and touched. The first commit is its
 // own parent, and so touched none in particular.
 func (l *landing) read(ctx context.Context, in Input, parent, commit string) error {
-	after, err := in.Repo.Files(ctx, commit, in.SpecsDir)
+	var files []string
+	for _, s := range in.Base.Specs {
+		files = append(files, s.Path, cmp.Or(s.TaskList(), s.Path))
+	}
+	after, err := in.Repo.Files(ctx, commit, files...)
 	if err != nil {
 		return err
 	}
 	before, messages := after, []string(nil)
 	if parent != commit {
-		if before, err = in.Repo.Files(ctx, parent, in.SpecsDir); err != nil {
+		if before, err = in.Repo.Files(ctx, parent, files...); err != nil {
 			return err
 		}
 		if messages, err = in.Repo.Messages(ctx, parent, commit); err != nil {
@@ -99,7 +104,8 @@ func (l *landing) read(ctx context.Context, in Input, parent, commit string) err
 	}
 	for _, s := range in.Base.Specs {
 		l.existed[s.Path] = after[s.Path] != ""
-		l.touched[s.Path] = after[s.Path] != before[s.Path] || slices.ContainsFunc(named, func(name string) bool { return Refers(name, s.ID, s.Path) })
+		l.touched[s.Path] = after[s.Path] != before[s.Path] || after[s.TaskList()] != before[s.TaskList()] ||
+			slices.ContainsFunc(named, func(name string) bool { return Refers(name, s.Path, s.Names()...) })
 	}
 	return nil
 }

@@ -7,29 +7,32 @@ import (
 	"strings"
 
 	"lattice/judge/lang"
-	"lattice/judge/lang/catalog"
 	"lattice/judge/spec"
+	"lattice/judge/spec/cite"
 	"lattice/judge/workspace"
 )
 
 // index is what the tests of one commit say about criteria.
 type index struct {
-	specs []*spec.Spec
-	// bySquashedID finds a spec however a test's name spells its id.
-	bySquashedID map[string]*spec.Spec
+	vocabulary *cite.Vocabulary
+	specs      []*spec.Spec
+	families   map[string][]*spec.Spec
+	// named finds specs however a test spells their name.
+	named map[string][]*spec.Spec
 	// mentions are the test names that specs give, by the name's last part.
 	mentions map[string][]mention
+	// renumberings are oldest first, and known only once the past has been replayed.
+	renumberings map[*spec.Spec][]renumbering
 
 	// tests holds only the files that cite a criterion or hold a mentioned name.
 	tests        map[string][]*lang.Test
 	fingerprints map[string]bool
 	claims       []*claim
-	byID         map[string][]*claim
 	byTest       map[*lang.Test][]*claim
 }
 
-func indexBoth(in Input) (base, head *index, err error) {
-	base, head = newIndex(in.Base.Specs), newIndex(in.Head.Specs)
+func (b *Bindings) readTests(testFiles func(lang.Source) []string) error {
+	in, base, head := b.in, b.base, b.head
 	var needles [][]byte
 	for _, x := range []*index{base, head} {
 		for _, mentions := range x.mentions {
@@ -46,14 +49,14 @@ func indexBoth(in Input) (base, head *index, err error) {
 		if err != nil && !errors.Is(err, workspace.ErrTooLarge) {
 			return false, err
 		}
-		found := spec.MayCite(content) || slices.ContainsFunc(needles, func(needle []byte) bool { return bytes.Contains(content, needle) })
+		found := head.vocabulary.MayCite(content) || slices.ContainsFunc(needles, func(needle []byte) bool { return bytes.Contains(content, needle) })
 		relevant[tree.ID(file)] = found
 		return found, nil
 	}
 	for x, tree := range map[*index]*workspace.Tree{base: in.Base.Tree, head: in.Head.Tree} {
-		for _, file := range catalog.TestFiles(tree) {
+		for _, file := range testFiles(tree) {
 			if found, err := isRelevant(tree, file); err != nil {
-				return nil, nil, err
+				return err
 			} else if found {
 				// A file that does not parse will not run either, and the runner says why.
 				tests, _ := in.Parser.Tests(tree, file)
@@ -61,17 +64,23 @@ func indexBoth(in Input) (base, head *index, err error) {
 			}
 		}
 	}
-	return base, head, nil
+	b.findAncestors()
+	return nil
 }
 
-func newIndex(specs []*spec.Spec) *index {
+func newIndex(vocabulary *cite.Vocabulary, specs []*spec.Spec) *index {
 	x := &index{
-		specs: specs, bySquashedID: map[string]*spec.Spec{}, mentions: mentionsIn(specs),
-		tests: map[string][]*lang.Test{}, fingerprints: map[string]bool{},
-		byID: map[string][]*claim{}, byTest: map[*lang.Test][]*claim{},
+		vocabulary: vocabulary, specs: specs, families: map[string][]*spec.Spec{}, named: map[string][]*spec.Spec{},
+		mentions: mentionsIn(specs), renumberings: map[*spec.Spec][]renumbering{},
+		tests: map[string][]*lang.Test{}, fingerprints: map[string]bool{}, byTest: map[*lang.Test][]*claim{},
 	}
 	for _, s := range specs {
-		x.bySquashedID[squash(s.ID)] = s
+		x.families[s.Family()] = append(x.families[s.Family()], s)
+		for _, name := range s.Names() {
+			if name = cite.Squash(name); !slices.Contains(x.named[name], s) {
+				x.named[name] = append(x.named[name], s)
+			}
+		}
 	}
 	return x
 }
@@ -82,52 +91,80 @@ func (x *index) add(file string, tests []*lang.Test) {
 		x.fingerprints[test.Fingerprint] = true
 		for _, c := range x.claimsOf(test) {
 			x.claims = append(x.claims, c)
-			x.byID[c.id] = append(x.byID[c.id], c)
 			x.byTest[test] = append(x.byTest[test], c)
 		}
 	}
 }
 
-// qualifier returns the spec with the longest id that a text ends in.
-func (x *index) qualifier(text string) *spec.Spec {
-	const longestID = 256
-	parts := words(text[max(0, len(text)-longestID):])
+// endingIn returns the specs with the longest name that a text ends in.
+func (x *index) endingIn(text string) []*spec.Spec {
+	const longestName = 256
+	parts := cite.Words(text[max(0, len(text)-longestName):])
 	for start := range parts {
-		if s := x.bySquashedID[strings.Join(parts[start:], "")]; s != nil {
-			return s
+		if specs := x.named[strings.Join(parts[start:], "")]; specs != nil {
+			return specs
 		}
 	}
 	return nil
 }
 
-// explicit returns the one spec that a claim is tied to in so many words: by
-// the spec's id before the citation, or by the spec naming the test.
-func (x *index) explicit(c *claim) *spec.Spec {
-	if c.qualifier != nil {
-		return c.qualifier
+// explicit returns the specs that a claim is tied to in so many words: by
+// a name before the citation, or by the spec naming the test.
+func (x *index) explicit(c *claim) []*spec.Spec {
+	if c.qualifiers != nil {
+		return c.qualifiers
 	}
 	for _, m := range x.mentioning(c.test.File, Names(c.test)) {
-		if m.id == c.id {
-			return m.spec
+		if m.id == x.vocabulary.Resolve(m.spec, c.key) {
+			return []*spec.Spec{m.spec}
 		}
 	}
 	return nil
 }
 
 // enclosing narrows candidates to the spec that an enclosing block is named
-// after. A describe("cart") may be chance, so it only breaks ties.
+// after, and then to that of the test's own project. Either may be chance, so they only break ties.
 func (x *index) enclosing(c *claim, candidates []*spec.Spec) []*spec.Spec {
+	if len(candidates) < 2 {
+		return candidates
+	}
 	names := Names(c.test)
-	return prefer(candidates, func(s *spec.Spec) bool {
-		return slices.ContainsFunc(names, func(name string) bool { return x.qualifier(name) == s })
+	candidates = prefer(candidates, func(s *spec.Spec) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(x.endingIn(name), s) })
 	})
+	return best(candidates, func(s *spec.Spec) int { return sharedFolders(s.Path, c.test.File) })
 }
 
-// defining keeps the specs that have a criterion with this id.
-func defining(specs []*spec.Spec, id string) []*spec.Spec {
+func sharedFolders(a, b string) int {
+	shared := 0
+	for i := 0; i < min(len(a), len(b)) && a[i] == b[i]; i++ {
+		if a[i] == '/' {
+			shared++
+		}
+	}
+	return shared
+}
+
+// defining keeps the specs that have the criterion which a claim means, one of each family.
+func (x *index) defining(specs []*spec.Spec, c *claim) []*spec.Spec {
+	return oneEach(keep(specs, func(s *spec.Spec) bool {
+		id, moved := x.meaning(s, c)
+		return id != "" || moved
+	}))
+}
+
+// ref is the criterion that a claim means, for the whole of a spec's family.
+func (x *index) ref(s *spec.Spec, c *claim) Ref {
+	id, _ := x.meaning(s, c)
+	return Ref{s.Family(), id}
+}
+
+func oneEach(specs []*spec.Spec) []*spec.Spec {
+	seen := map[string]bool{}
 	return keep(specs, func(s *spec.Spec) bool {
-		_, ok := s.Criterion(id)
-		return ok
+		isFirst := !seen[s.Family()]
+		seen[s.Family()] = true
+		return isFirst
 	})
 }
 

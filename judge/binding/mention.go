@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"lattice/judge/spec"
+	"lattice/judge/spec/cite"
 )
 
 // mention is a criterion naming its test, as in `tests/test_fee.py::test_free`.
@@ -42,11 +43,11 @@ func readMention(written string) (mention, bool) {
 	if len(parts) > 1 && path.Ext(parts[0]) != "" {
 		m.file, parts = parts[0], parts[1:]
 	}
-	m.name = squash(strings.Join(parts, " "))
+	m.name = cite.Squash(strings.Join(parts, " "))
 	m.needle, _, _ = strings.Cut(parts[0], "/")
 	// A lone word is not a test's name, and a bare "TestAC1" fits every spec's test.
 	unnumbered := strings.TrimRight(strings.TrimPrefix(m.name, "test"), "0123456789")
-	return m, len(words(written)) > 1 && m.needle != "" && (unnumbered != "ac" || m.file != "")
+	return m, len(cite.Words(written)) > 1 && m.needle != "" && (unnumbered != "ac" || m.file != "")
 }
 
 // mentioning returns the mentions of a test, or of anything that encloses it.
@@ -55,7 +56,7 @@ func (x *index) mentioning(file string, names []string) []mention {
 	for first := 0; first < len(names) && len(x.mentions) > 0; first++ {
 		name := ""
 		for _, part := range names[first:] {
-			name += squash(part)
+			name += cite.Squash(part)
 			for _, m := range x.mentions[name] {
 				if m.file == "" || strings.HasSuffix("/"+file, "/"+m.file) {
 					found = append(found, m)

@@ -7,12 +7,15 @@ import (
 	"strings"
 
 	"lattice/judge/spec"
+	"lattice/judge/spec/cite"
 )
 
 // past is how the base's own tests are bound.
 type past struct {
+	base *index
 	// owners has one spec for each claim, unless nothing tells several apart.
 	owners map[*claim][]*spec.Spec
+	// tested is keyed by family.
 	tested map[Ref]bool
 	// kin has, for each test file, the specs that some test in it surely serves.
 	kin map[string][]*spec.Spec
@@ -21,15 +24,20 @@ type past struct {
 // replay binds the base's tests in the order in which they landed, each as it
 // would have been bound at the time.
 func replay(ctx context.Context, in Input, base *index) (*past, error) {
-	p := &past{owners: map[*claim][]*spec.Spec{}, tested: map[Ref]bool{}, kin: map[string][]*spec.Spec{}}
+	p := &past{base: base, owners: map[*claim][]*spec.Spec{}, tested: map[Ref]bool{}, kin: map[string][]*spec.Spec{}}
+	if err := readRenumberings(ctx, in, base); err != nil {
+		return nil, err
+	}
 	for _, link := range base.namedTests() {
-		p.tested[link.Ref] = true
+		for _, s := range keep(base.specs, func(s *spec.Spec) bool { return s.Path == link.Spec }) {
+			p.tested[Ref{s.Family(), link.ID}] = true
+		}
 	}
 	var contested []*claim
 	for _, c := range base.claims {
-		candidates := defining(base.specs, c.id)
-		if s := base.explicit(c); s != nil {
-			candidates = []*spec.Spec{s}
+		candidates := base.defining(base.specs, c)
+		if named := base.explicit(c); named != nil {
+			candidates = oneEach(prefer(named, func(s *spec.Spec) bool { return base.ref(s, c).ID != "" }))
 		}
 		if p.owners[c] = candidates; len(candidates) > 1 {
 			contested = append(contested, c)
@@ -45,30 +53,30 @@ func replay(ctx context.Context, in Input, base *index) (*past, error) {
 		return nil, err
 	}
 	for _, l := range history {
-		p.settle(l, base)
+		p.settle(l)
 	}
 	return p, nil
 }
 
 func (p *past) markTested(c *claim) {
 	for _, s := range p.owners[c] {
-		p.tested[Ref{s.Path, c.id}] = true
+		p.tested[p.base.ref(s, c)] = true
 	}
 }
 
-func (p *past) settle(l *landing, base *index) {
+func (p *past) settle(l *landing) {
 	files := map[string][]*claim{}
 	for _, c := range l.claims {
 		files[c.test.File] = append(files[c.test.File], c)
 	}
 	favourites, served := map[*claim][]*spec.Spec{}, map[Ref]bool{}
 	for _, claims := range files {
-		fits := fitsOf(claims)
+		fits := p.fitsOf(claims)
 		for _, c := range claims {
 			specs := prefer(p.owners[c], func(s *spec.Spec) bool { return l.existed[s.Path] })
 			specs = prefer(specs, func(s *spec.Spec) bool { return l.touched[s.Path] })
-			specs = prefer(specs, func(s *spec.Spec) bool { return !p.tested[Ref{s.Path, c.id}] })
-			specs = base.enclosing(c, specs)
+			specs = prefer(specs, func(s *spec.Spec) bool { return !p.tested[p.base.ref(s, c)] })
+			specs = p.base.enclosing(c, specs)
 			p.owners[c] = prefer(specs, func(s *spec.Spec) bool { return fits(s).definesAll })
 		}
 		leanings := p.leanings(claims)
@@ -76,7 +84,7 @@ func (p *past) settle(l *landing, base *index) {
 			specs := prefer(leanings[c], func(s *spec.Spec) bool { return slices.Contains(p.kin[c.test.File], s) })
 			favourites[c] = best(specs, func(s *spec.Spec) int { return fits(s).sharedWords })
 			for _, s := range best(favourites[c], maturity) {
-				served[Ref{s.Path, c.id}] = true
+				served[p.base.ref(s, c)] = true
 			}
 		}
 	}
@@ -84,7 +92,7 @@ func (p *past) settle(l *landing, base *index) {
 	// give a test to another only once that one has a test of its own.
 	for _, c := range l.claims {
 		first := best(p.owners[c], maturity)
-		unserved := keep(first, func(s *spec.Spec) bool { return !served[Ref{s.Path, c.id}] })
+		unserved := keep(first, func(s *spec.Spec) bool { return !served[p.base.ref(s, c)] })
 		if len(unserved) == len(first) {
 			p.owners[c] = first
 		} else {
@@ -100,17 +108,17 @@ func (p *past) settle(l *landing, base *index) {
 // their own names point different ways, each leans to the delivered spec that it
 // is worded like. Any other test leans to all its possible owners.
 func (p *past) leanings(claims []*claim) map[*claim][]*spec.Spec {
-	leanings, first, split := map[*claim][]*spec.Spec{}, map[string][]*spec.Spec{}, map[string]bool{}
+	leanings, first, split := map[*claim][]*spec.Spec{}, map[cite.Key][]*spec.Spec{}, map[cite.Key]bool{}
 	for _, c := range claims {
 		delivered := prefer(p.owners[c], func(s *spec.Spec) bool { return s.Status.Built() })
-		leanings[c] = best(delivered, func(s *spec.Spec) int { return sharedWords(c, s) })
-		if first[c.id] == nil {
-			first[c.id] = leanings[c]
+		leanings[c] = best(delivered, func(s *spec.Spec) int { return p.sharedWords(c, s) })
+		if first[c.key] == nil {
+			first[c.key] = leanings[c]
 		}
-		split[c.id] = split[c.id] || !slices.Equal(first[c.id], leanings[c])
+		split[c.key] = split[c.key] || !slices.Equal(first[c.key], leanings[c])
 	}
 	for _, c := range claims {
-		if !split[c.id] {
+		if !split[c.key] {
 			leanings[c] = p.owners[c]
 		}
 	}
@@ -123,7 +131,7 @@ type fit struct {
 	sharedWords int
 }
 
-func fitsOf(claims []*claim) func(*spec.Spec) fit {
+func (p *past) fitsOf(claims []*claim) func(*spec.Spec) fit {
 	known := map[*spec.Spec]fit{}
 	return func(s *spec.Spec) fit {
 		if f, ok := known[s]; ok {
@@ -131,9 +139,8 @@ func fitsOf(claims []*claim) func(*spec.Spec) fit {
 		}
 		f := fit{definesAll: true}
 		for _, c := range claims {
-			_, defined := s.Criterion(c.id)
-			f.definesAll = f.definesAll && defined
-			f.sharedWords += sharedWords(c, s)
+			f.definesAll = f.definesAll && p.base.ref(s, c).ID != ""
+			f.sharedWords += p.sharedWords(c, s)
 		}
 		known[s] = f
 		return f
@@ -141,10 +148,10 @@ func fitsOf(claims []*claim) func(*spec.Spec) fit {
 }
 
 // sharedWords counts the words of a test's file and name that a spec's criterion has too.
-func sharedWords(c *claim, s *spec.Spec) int {
-	criterion, _ := s.Criterion(c.id)
-	promised, count := stems(s.ID+" "+criterion.Text), 0
-	for stem := range stems(path.Base(c.test.File) + " " + strings.Join(Names(c.test), " ") + " " + c.row) {
+func (p *past) sharedWords(c *claim, s *spec.Spec) int {
+	criterion, _ := s.Criterion(p.base.ref(s, c).ID)
+	promised, count := cite.Stems(s.ID+" "+criterion.Text), 0
+	for stem := range cite.Stems(path.Base(c.test.File) + " " + strings.Join(Names(c.test), " ") + " " + c.row) {
 		if promised[stem] {
 			count++
 		}

@@ -2,23 +2,16 @@ package binding
 
 import (
 	"path"
+	"slices"
 	"strings"
+
+	"lattice/judge/spec"
 )
 
-// Refers reports whether a name, as in "Spec: name", means the spec with this
-// id and file: by the id, the file or its folder.
-func Refers(name, id, file string) bool {
+// Refers reports whether a name, as in "Spec: name", means a spec: by its file,
+// its folder or one of its own names.
+func Refers(name, file string, names ...string) bool {
 	name = path.Clean(name)
-	return strings.EqualFold(name, id) || name == file || name == path.Dir(file) || strings.HasSuffix(name, "/"+file)
-}
-
-// Qualifies reports whether the text before a citation ends in a spec's id.
-func Qualifies(before, id string) bool {
-	parts, wanted := words(before), squash(id)
-	for start := range parts {
-		if strings.Join(parts[start:], "") == wanted {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(names, func(own string) bool { return strings.EqualFold(name, own) }) ||
+		name == file || name == path.Dir(file) && spec.OwnsFolder(file) || name == spec.Locate(file).Proposal || strings.HasSuffix(name, "/"+file)
 }

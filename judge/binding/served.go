@@ -1,6 +1,7 @@
 package binding
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -29,47 +30,57 @@ func (b *Bindings) Served(ctx context.Context) func(Declaration) (Service, error
 	past := b.past
 	return func(d Declaration) (Service, error) {
 		var service Service
-		serve := func(owners []*spec.Spec, id string) {
-			if slices.ContainsFunc(owners, func(s *spec.Spec) bool { return isLive(s, id) }) {
-				service.Live = append(service.Live, id)
+		serve := func(owners []*spec.Spec, id func(*spec.Spec) string) {
+			if live := keep(owners, func(s *spec.Spec) bool { return b.base.isLive(s, id(s)) }); len(live) > 0 {
+				service.Live = append(service.Live, id(live[0]))
 			} else if len(owners) > 0 {
 				service.Retired = true
 			}
 		}
 		claims, mentions := b.base.about(d)
 		for _, c := range claims {
-			owners := defining(b.base.specs, c.id)
-			if s := b.base.explicit(c); s != nil {
-				owners = defining([]*spec.Spec{s}, c.id)
-			} else if live := keep(owners, func(s *spec.Spec) bool { return isLive(s, c.id) }); len(live) > 0 && len(live) < len(owners) {
+			id := func(s *spec.Spec) string { return b.base.ref(s, c).ID }
+			owners := b.base.defining(b.base.specs, c)
+			if named := b.base.explicit(c); named != nil {
+				owners = b.base.defining(named, c)
+			} else if live := keep(owners, func(s *spec.Spec) bool { return b.base.isLive(s, id(s)) }); len(live) > 0 && len(live) < len(owners) {
 				if past == nil {
+					// Other gates read the base's index meanwhile, so the replay gets its own.
+					own := *b.base
+					own.renumberings = map[*spec.Spec][]renumbering{}
 					var err error
-					if past, err = replay(ctx, b.in, b.base); err != nil {
+					if past, err = replay(ctx, b.in, &own); err != nil {
 						return service, err
 					}
 				}
 				owners = past.owners[c]
 			}
-			serve(owners, c.id)
+			serve(owners, id)
 		}
 		for _, m := range mentions {
-			serve([]*spec.Spec{m.spec}, m.id)
+			serve([]*spec.Spec{m.spec}, func(*spec.Spec) string { return m.id })
 		}
 		service.Retired = service.Retired && len(service.Live) == 0
 		return service, nil
 	}
 }
 
-// Cites reports whether a test of the head cites an id, or is named by a criterion with it.
+// Cites reports whether a test of the head cites a criterion that had an id on
+// the base, or is named by it.
 func (b *Bindings) Cites(d Declaration, id string) bool {
+	continues := func(s *spec.Spec, now string) bool { return now != "" && now == cmp.Or(b.successorsIn(s)[id], id) }
 	claims, mentions := b.head.about(d)
-	return slices.ContainsFunc(claims, func(c *claim) bool { return c.id == id }) ||
-		slices.ContainsFunc(mentions, func(m mention) bool { return m.id == id })
+	return slices.ContainsFunc(claims, func(c *claim) bool {
+		ancestor := b.ancestors[c]
+		return ancestor != nil && ancestor.key == c.key && c.key.Written() == id ||
+			slices.ContainsFunc(b.head.specs, func(s *spec.Spec) bool { return continues(s, b.idIn(s, c)) })
+	}) || slices.ContainsFunc(mentions, func(m mention) bool { return continues(m.spec, m.id) })
 }
 
-func isLive(s *spec.Spec, id string) bool {
-	criterion, _ := s.Criterion(id)
-	return s.Status != spec.Deprecated && !criterion.Deprecated
+// isLive is false for a criterion that is deprecated, or that an agreed OpenSpec change removes.
+func (x *index) isLive(s *spec.Spec, id string) bool {
+	return s.Status != spec.Deprecated &&
+		slices.ContainsFunc(spec.InForce(x.families[s.Family()], s.Family()), func(c spec.Criterion) bool { return c.ID == id && !c.Deprecated })
 }
 
 func (x *index) about(d Declaration) ([]*claim, []mention) {

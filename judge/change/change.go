@@ -44,14 +44,10 @@ type Change struct {
 	Files []File
 	// Specs are those that the change alters, names or starts to test, by path.
 	Specs []*Spec
-	// YAML holds all the YAML specs, the change's own or not.
-	YAML []*YAMLSpec
 	// Unknown holds what the change names and the head lacks.
 	Unknown []Reference
-	// Misplaced lists changed files that define criteria where no spec is looked for.
-	Misplaced []string
-	Tests     *binding.Bindings
-	Parser    *catalog.Parser
+	Tests   *binding.Bindings
+	Parser  *catalog.Parser
 	// BaseSpecs and HeadSpecs are all the readable specs of the merge base and the head.
 	BaseSpecs, HeadSpecs []*spec.Spec
 

@@ -8,7 +8,6 @@ import (
 
 	"lattice/judge/binding"
 	"lattice/judge/lang/catalog"
-	"lattice/judge/spec"
 )
 
 // WantedTests lists the test files whose results the owed criteria depend on.
@@ -39,7 +38,7 @@ func (c *Change) WantedTests() []string {
 func (c *Change) mayComputeNames() []string {
 	readsCitingData := map[string]bool{}
 	for _, file := range c.Head.Paths() {
-		if dir, data, ok := strings.Cut("/"+file, "/testdata/"); ok && len(spec.Citations(data)) > 0 {
+		if dir, data, ok := strings.Cut("/"+file, "/testdata/"); ok && c.Tests.HasCitation(data) {
 			readsCitingData[path.Clean("."+dir)] = true
 		}
 	}

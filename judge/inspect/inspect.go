@@ -5,16 +5,16 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"lattice/judge/contract"
 	"lattice/judge/contract/provided"
 	"lattice/judge/lang"
 	"lattice/judge/lang/catalog"
+	"lattice/judge/manifest"
 	"lattice/judge/spec"
+	"lattice/judge/spec/shelf"
 	"lattice/judge/workspace"
 )
 
@@ -28,7 +28,7 @@ type View struct {
 type Spec struct {
 	ID         string         `json:"id"`
 	Path       string         `json:"path"`
-	Dialect    string         `json:"dialect"`
+	Dialect    spec.Dialect   `json:"dialect"`
 	Status     spec.Status    `json:"status"`
 	Criteria   []Criterion    `json:"criteria"`
 	Promises   contract.Facts `json:"promises"`
@@ -47,8 +47,8 @@ type Criterion struct {
 
 var everyKind = []contract.Kind{contract.Routes, contract.Tables, contract.ErrorCodes, contract.Seeds}
 
-// Path inspects a folder, or one spec file.
-func Path(ctx context.Context, name string) (View, error) {
+// Path inspects one spec file, or a folder whose specs are where the rules say.
+func Path(ctx context.Context, name string, rules manifest.Specs) (View, error) {
 	info, err := os.Stat(name)
 	if err != nil {
 		return View{}, err
@@ -63,12 +63,15 @@ func Path(ctx context.Context, name string) (View, error) {
 	facts := provided.Read(catalog.NewParser(), folder, everyKind...)
 	facts.Gaps = append(facts.Gaps, provided.Unread(folder, nil, everyKind...)...)
 	view := View{Specs: []Spec{}, Facts: listed(facts)}
-	for _, file := range folder.Paths() {
-		if spec.IsFile(file) && !strings.HasPrefix(file, ".lattice/") && !lang.Under(file, "vendor", "node_modules", "testdata", "templates") {
-			view.Specs = append(view.Specs, read(folder, name, file))
-		}
+	// Seen from inside, a folder of specs does not show that it is one.
+	if absolute, _ := filepath.Abs(name); filepath.Base(absolute) == "specs" {
+		rules.Dir = "."
 	}
-	return view, nil
+	entries, err := shelf.Find(folder, rules)
+	for _, entry := range entries {
+		view.Specs = append(view.Specs, describe(folder, name, entry))
+	}
+	return view, err
 }
 
 // oneSpec reads from the top of the spec's repository, where the files that it names are found.
@@ -82,36 +85,37 @@ func oneSpec(ctx context.Context, name string) (View, error) {
 		defer repo.Close()
 		root, file = repo.Root, repo.Relative(name)
 	}
-	s := read(workspace.Unlisted(root), root, file)
+	src := workspace.Unlisted(root)
+	content, err := src.Read(file)
+	if err != nil {
+		return View{}, err
+	}
+	entry := shelf.Entry{Path: file}
+	entry.Spec, entry.Err = spec.Parse(file, content)
+	s := describe(src, root, entry)
 	if s.Error != "" {
 		return View{}, fmt.Errorf("%s: %s", name, s.Error)
 	}
 	return View{Specs: []Spec{s}, Facts: s.Promises}, nil
 }
 
-func read(src lang.Source, root, file string) Spec {
-	absolute, _ := filepath.Abs(filepath.Join(root, file))
-	s := Spec{ID: path.Base(path.Dir(filepath.ToSlash(absolute))), Path: file, Dialect: "lattice", Criteria: []Criterion{}, Promises: listed(contract.Facts{})}
-	if err := s.fill(src); err != nil {
+func describe(src lang.Source, root string, entry shelf.Entry) Spec {
+	absolute, _ := filepath.Abs(filepath.Join(root, entry.Path))
+	s := Spec{ID: spec.Locate(filepath.ToSlash(absolute)).ID, Path: entry.Path, Criteria: []Criterion{}, Promises: listed(contract.Facts{})}
+	if entry.Err != nil {
+		s.Error = entry.Err.Error()
+		return s
+	}
+	if s.Dialect, s.Status = entry.Spec.Dialect, entry.Spec.Status; s.Dialect.IsYAML() {
+		s.ID = entry.Spec.ID
+	}
+	for _, criterion := range entry.Spec.Criteria {
+		s.Criteria = append(s.Criteria, Criterion{criterion.ID, criterion.Text, criterion.Line})
+	}
+	if err := s.readContracts(src, entry.Spec); err != nil {
 		s.Error = err.Error()
 	}
 	return s
-}
-
-func (s *Spec) fill(src lang.Source) error {
-	content, err := src.Read(s.Path)
-	if err != nil {
-		return err
-	}
-	parsed, err := spec.Parse(s.Path, content)
-	if err != nil {
-		return err
-	}
-	s.Status = parsed.Status
-	for _, criterion := range parsed.Criteria {
-		s.Criteria = append(s.Criteria, Criterion{criterion.ID, criterion.Text, criterion.Line})
-	}
-	return s.readContracts(src, parsed)
 }
 
 // listed leaves out constants that are no error codes, and makes JSON lists non-null.

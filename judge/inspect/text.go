@@ -8,6 +8,7 @@ import (
 
 	"lattice/judge/contract"
 	"lattice/judge/evidence"
+	"lattice/judge/spec"
 	"lattice/judge/terminal/plain"
 )
 
@@ -23,6 +24,9 @@ func (v View) WriteText(w io.Writer) error {
 	}
 	for _, s := range v.Specs {
 		section := strings.TrimSpace("Spec " + s.ID + " " + string(s.Status))
+		if s.Dialect != "" && s.Dialect != spec.Lattice {
+			section += " (" + string(s.Dialect) + ")"
+		}
 		if s.Error != "" {
 			row(section, "cannot be read: "+s.Error, contract.Place{File: s.Path})
 		} else if len(s.Criteria) == 0 {

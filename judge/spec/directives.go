@@ -13,13 +13,10 @@ var (
 	// remark is a closing note in brackets, or a full stop.
 	remark    = regexp.MustCompile(`(?: *\([^()]*\))?[ .。]*$`)
 	nothing   = regexp.MustCompile(`(?i)^(|none|n/?a|n\.a|no|nil|null|tbd|todo|unchanged|[-—/]+|无|暂无|不适用)$`)
-	specName  = regexp.MustCompile(`^[\w./-]*\w[\w./-]*$|^[^\s:]+/spec\.md$`)
+	specName  = regexp.MustCompile(`^[\pL\w./-]*[\pL\w][\pL\w./-]*$|^[^\s:]+/spec\.md$`)
 	hostName  = regexp.MustCompile(`^(www\.|[\w.-]+\.(com|org|net|io|dev|so|cn)/)`)
 	listComma = regexp.MustCompile(` *[,;、] *`)
 )
-
-// maxListed bounds the criteria that one text may list.
-const maxListed = 2000
 
 // ReadDirectives finds the Spec: and Criteria: lines of a pull request's
 // description or a commit message.
@@ -41,11 +38,7 @@ func ReadDirectives(markdown string) Directives {
 		case !strings.EqualFold(match[1], "criteria"):
 			d.Specs = append(d.Specs, readSpecList(value)...)
 		case !strings.EqualFold(value, "all") && value != "全部":
-			if cited, ok := readCriteriaList(value, maxListed-len(d.Criteria)); ok {
-				d.Criteria = append(d.Criteria, cited...)
-			} else {
-				d.Unreadable = append(d.Unreadable, l.text.plain())
-			}
+			d.Criteria = append(d.Criteria, value)
 		}
 	}
 	d.Specs = distinct(d.Specs)

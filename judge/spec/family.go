@@ -36,6 +36,18 @@ func (s *Spec) Names() []string {
 	return names
 }
 
+// TaskList is the file in which the spec's tool ticks off the work on it, if it has one.
+func (s *Spec) TaskList() string {
+	switch proposal := Locate(s.Path).Proposal; {
+	case s.Dialect == OpenSpec && proposal != "":
+		return path.Join(proposal, "tasks.md")
+	case s.Dialect == SpecKit, s.Dialect == Kiro:
+		return path.Join(path.Dir(s.Path), "tasks.md")
+	default:
+		return ""
+	}
+}
+
 // InForce returns the criteria that a family adds up to: those of a capability,
 // with every proposed change applied.
 func InForce(specs []*Spec, family string) []Criterion {

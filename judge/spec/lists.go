@@ -16,6 +16,12 @@ var (
 	rangeMiddle = regexp.MustCompile(`(?i)` + rangeSign)
 )
 
+// maxListed bounds the criteria that one list may name.
+const maxListed = 2000
+
+// ReadList reads a list of AC-<n> ids and ranges, with nothing else in it.
+func ReadList(text string) ([]Citation, bool) { return readCriteriaList(Fold(text), maxListed) }
+
 // readCriteriaList reads text that is a list of up to limit criteria and
 // nothing else, so that "all but AC-3" is not taken for AC-3. Before holds an
 // id's qualifier.

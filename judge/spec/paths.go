@@ -42,8 +42,3 @@ func Paths(list string) []string {
 func Covers(glob, file string) bool {
 	return glob == "." || glob == file || doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(glob+"/**", file)
 }
-
-// IsFile reports whether a file below a specs folder is a spec.
-func IsFile(file string) bool {
-	return strings.EqualFold(path.Base(file), "spec.md") && !strings.Contains(file, "/.locks/")
-}

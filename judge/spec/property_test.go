@@ -60,7 +60,12 @@ func FuzzReaders(f *testing.F) {
 	f.Add("Spec: [a](b/spec.md), c\nCriteria: a/AC-1..3, 5")
 	f.Add(header + "| AC-1 (deprecated: x) | `a|b` | [soft] | manual `it('x')` |\n")
 	f.Fuzz(func(t *testing.T, source string) {
-		for _, c := range append(Citations(source), ReadDirectives(source).Criteria...) {
+		cited := Citations(source)
+		for _, list := range ReadDirectives(source).Criteria {
+			listed, _ := ReadList(list)
+			cited = append(cited, listed...)
+		}
+		for _, c := range cited {
 			require.Equal(t, []Citation{{ID: c.ID}}, Citations(c.ID))
 		}
 		require.Equal(t, len(Citations(source)) > 0, MayCite([]byte(source)))

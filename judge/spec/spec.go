@@ -175,8 +175,7 @@ type Citation struct {
 // Directives are the Spec: and Criteria: lines of a description or commit message.
 type Directives struct {
 	// Specs are ids or paths, as written.
-	Specs    []string
-	Criteria []Citation
-	// Unreadable holds the Criteria: lines that are not a list of criteria.
-	Unreadable []string
+	Specs []string
+	// Criteria holds what follows each Criteria:.
+	Criteria []string
 }

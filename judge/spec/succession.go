@@ -21,7 +21,7 @@ func Successors(dialect Dialect, before, after []Criterion) map[string]string {
 	case dialect == OpenSpec:
 		p.by(byID)
 		p.by(func(c Criterion) string { return Meaning(c.Name) + "\x00" + Meaning(c.Text) })
-		p.by(func(c Criterion) string { return c.Group + "\x00" + Meaning(strings.TrimPrefix(c.Text, c.Name)) })
+		p.by(func(c Criterion) string { return c.Group + "\x00" + Meaning(c.Text) })
 	default:
 		p.by(byID)
 	}

@@ -43,10 +43,54 @@ func (r *Repo) Origins(ctx context.Context, commit, path string, lines []int) (m
 	return origins, nil
 }
 
-// Files maps the files below a folder of a commit to their blob ids, without
-// listing the rest of the commit.
-func (r *Repo) Files(ctx context.Context, commit, dir string) (map[string]string, error) {
-	output, err := r.git.run(ctx, "ls-tree", "-r", "-z", "--full-tree", commit, "--", dir)
+// Revision is an edit of a file by a commit.
+type Revision struct {
+	Path, Commit, Parent string
+	Before, After        []byte
+}
+
+// Revisions lists the edits of some files on a commit's mainline, newest first.
+func (r *Repo) Revisions(ctx context.Context, commit string, paths []string) ([]Revision, error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	args := []string{"rev-list", "--first-parent", "--no-commit-header", "--format=%H %P", "--end-of-options", commit, "--"}
+	commits, err := r.git.run(ctx, append(args, paths...)...)
+	if err != nil {
+		return nil, err
+	}
+	var pairs strings.Builder
+	parents := map[string]string{}
+	for line := range strings.Lines(commits) {
+		if ids := strings.Fields(line); len(ids) > 1 {
+			parents[ids[0]] = ids[1]
+			fmt.Fprintln(&pairs, ids[0], ids[1])
+		}
+	}
+	args = []string{"diff-tree", "--stdin", "-r", "-z", "--no-renames", "--diff-filter=M", "--"}
+	output, err := r.git.feed(ctx, pairs.String(), append(args, paths...)...)
+	var revisions []Revision
+	for fields := nulFields(output); len(fields) > 0 && err == nil; fields = fields[1:] {
+		// A commit's id comes before ":mode mode before after M" and the path of each file.
+		entry := strings.Fields(fields[0])
+		if len(entry) == 1 {
+			commit = entry[0]
+			continue
+		}
+		fields = fields[1:]
+		revision := Revision{Path: fields[0], Commit: commit, Parent: parents[commit]}
+		if revision.Before, err = r.blobs.read(r.git, entry[2]); err == nil {
+			revision.After, err = r.blobs.read(r.git, entry[3])
+		}
+		revisions = append(revisions, revision)
+	}
+	return revisions, err
+}
+
+// Files maps some files or folders of a commit to blob ids, without listing the
+// rest of the commit.
+func (r *Repo) Files(ctx context.Context, commit string, paths ...string) (map[string]string, error) {
+	output, err := r.git.run(ctx, append([]string{"ls-tree", "-r", "-z", "--full-tree", commit, "--"}, paths...)...)
 	files := map[string]string{}
 	for _, entry := range nulFields(output) {
 		facts, path, _ := strings.Cut(entry, "\t")

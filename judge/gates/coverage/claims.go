@@ -1,9 +1,7 @@
 package coverage
 
 import (
-	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -11,6 +9,7 @@ import (
 	"lattice/judge/evidence"
 	"lattice/judge/gate"
 	"lattice/judge/spec"
+	"lattice/judge/spec/cite"
 )
 
 // claimFindings checks what the change says it is, before any test is looked at.
@@ -18,16 +17,10 @@ func claimFindings(pass *gate.Pass) []evidence.Finding {
 	c := pass.Change
 	var findings []evidence.Finding
 	for _, reference := range c.Unknown {
-		findings = append(findings, unknownFinding(reference, pass.Manifest.Specs.Dir))
-	}
-	for _, file := range c.Misplaced {
-		findings = append(findings, evidence.Finding{
-			Rule: misplaced, Severity: evidence.Failure, Place: evidence.Place{File: file},
-			Message: file + " defines criteria, but is not where a spec is read from",
-			Next:    "Move it to " + path.Join(pass.Manifest.Specs.Dir, "<id>", "spec.md") + ".",
-		})
+		findings = append(findings, unknownFinding(reference))
 	}
 	for _, a := range c.Tests.Ambiguous {
+		criterion, _ := a.Specs[0].Criterion(a.ID)
 		var ids []string
 		for _, s := range a.Specs {
 			ids = append(ids, s.ID)
@@ -36,7 +29,7 @@ func claimFindings(pass *gate.Pass) []evidence.Finding {
 			Rule: ambiguous, Severity: evidence.Failure, Place: evidence.Place{File: a.Test.File, Line: a.Line},
 			Message:  fmt.Sprintf("%s does not say whose %s it tests", declaredName(a.Link), a.ID),
 			Expected: "one spec for each criterion id", Seen: "It fits " + strings.Join(ids, " and ") + ".",
-			Next: fmt.Sprintf("Put the spec's id before the criterion's: name it %s, or write the comment \"%s/%s\" on it.", a.Qualified, ids[0], a.ID),
+			Next: fmt.Sprintf("Put the spec's id before the criterion's: name it %s, or write the comment \"%s\" on it.", a.Qualified, cite.Spell(a.Specs[0], criterion, cite.Title)),
 		})
 	}
 	for _, s := range c.Specs {
@@ -48,29 +41,14 @@ func claimFindings(pass *gate.Pass) []evidence.Finding {
 			})
 		}
 	}
-	for _, s := range c.YAML {
-		if s.Why != "" {
-			findings = append(findings, uncheckedFinding(c, s))
-		}
-	}
 	return append(findings, withoutSpec(pass)...)
 }
 
-func uncheckedFinding(c *change.Change, s *change.YAMLSpec) evidence.Finding {
-	read := cmp.Or(s.Head, s.Base)
-	return evidence.Finding{
-		Rule: unchecked, Severity: evidence.NeedsHuman, Place: evidence.Place{File: read.Path}, Content: c.Head.ID(read.Path) + c.Content(c.Production()),
-		Message: "The criteria of the YAML spec " + read.ID + " are not checked",
-		Seen:    "This pull request " + s.Why + ", and Lattice reads only the interfaces of a YAML spec.",
-		Next:    "A maintainer checks its criteria and approves. Or write them in a spec.md, where they are judged.",
-	}
-}
-
-func unknownFinding(reference change.Reference, specsDir string) evidence.Finding {
+func unknownFinding(reference change.Reference) evidence.Finding {
 	finding := evidence.Finding{
 		Rule: unknownName, Severity: evidence.Failure,
 		Message:  fmt.Sprintf("There is no spec %q, which %s names", reference.Name, reference.Source),
-		Expected: "the name of a folder in " + specsDir + " that holds a spec.md",
+		Expected: "the id or path of a spec, as lattice inspect lists them",
 		Next:     "Write the right \"Spec: id\" line in the description. If the spec is new on the base, merge the base.",
 	}
 	if reference.IsCriterion {
@@ -85,7 +63,7 @@ func unknownFinding(reference change.Reference, specsDir string) evidence.Findin
 
 func withoutSpec(pass *gate.Pass) []evidence.Finding {
 	c, rules := pass.Change, pass.Manifest
-	if c.HasYAMLSpec() || slices.ContainsFunc(c.Specs, func(s *change.Spec) bool { return s.Head == nil || s.Head.Status != spec.Deprecated }) {
+	if slices.ContainsFunc(c.Specs, func(s *change.Spec) bool { return s.Head == nil || s.Head.Status != spec.Deprecated }) {
 		return nil
 	}
 	const addSpec = "Add a spec, or name an existing one with a \"Spec: id\" line in the description."
@@ -116,7 +94,7 @@ func withoutSpec(pass *gate.Pass) []evidence.Finding {
 func noCriteriaFinding(s *change.Spec) evidence.Finding {
 	finding := evidence.Finding{
 		Rule: noCriteria, Severity: evidence.Failure, Place: evidence.Place{File: s.Path}, Content: s.Hash,
-		Message: "The spec " + s.ID + " has no criteria to judge", Next: "Define its criteria, starting with AC-1.",
+		Message: "The spec " + s.ID + " has no criteria to judge", Next: "Define its criteria.",
 	}
 	if s.Err != nil {
 		finding.Seen, finding.Next = s.Err.Error(), "Repair the file."

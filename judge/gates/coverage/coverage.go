@@ -25,11 +25,10 @@ const (
 	exempted      = "criterion-exempted"
 	partlyRun     = "criterion-partly-run"
 	ambiguous     = "test-ambiguous"
+	outdated      = "test-outdated"
 	noCriteria    = "criteria-absent"
-	unchecked     = "criteria-unchecked"
 	deferredBuilt = "criteria-deferred"
 	unknownName   = "reference-unknown"
-	misplaced     = "spec-misplaced"
 	specRequired  = "spec-required"
 	tooLarge      = "change-without-spec"
 )
@@ -47,11 +46,10 @@ var Gate = gate.Gate{
 		{Code: exempted, Doc: "The change marks it soft, regression or deprecated, or deprecates its spec."},
 		{Code: partlyRun, Doc: "One of its tests passed, and another was skipped."},
 		{Code: ambiguous, Doc: "A new test's criterion id fits more than one spec."},
+		{Code: outdated, Doc: "A test cites the number that its criterion used to have (advice)."},
 		{Code: noCriteria, Doc: "An owed spec cannot be read, or has no criteria."},
-		{Code: unchecked, Doc: "The change alters or names a YAML spec, whose criteria are not read."},
 		{Code: deferredBuilt, Doc: "A spec is marked implemented while Criteria: leaves some for later."},
 		{Code: unknownName, Doc: "A Spec: or Criteria: line names something that does not exist."},
-		{Code: misplaced, Doc: "A file under the specs folder defines criteria, and is not a spec.md."},
 		{Code: specRequired, Doc: "The change touches specs.required_for, and has no spec."},
 		{Code: tooLarge, Doc: "The change is over judge.max_lines_without_spec, and has no spec."},
 	},
@@ -84,15 +82,17 @@ func run(_ context.Context, pass *gate.Pass) (gate.Outcome, error) {
 	return outcome, nil
 }
 
+// onlyRetires is true of an OpenSpec change that removes or renames, and so needs no scenario.
+func onlyRetires(s *spec.Spec) bool {
+	return s.Delta != nil && len(s.Delta.Removed)+len(s.Delta.Renamed) > 0
+}
+
 // Assess matches the tests that ran to the criteria that are owed.
 func Assess(pass *gate.Pass) (gate.Outcome, []Case) {
 	var cases []Case
 	outcome := gate.NotApplicable("this change has no spec, so no criteria were judged")
 	if len(pass.Change.Specs) > 0 {
 		outcome.Note = "no criteria are owed yet"
-	}
-	if pass.Change.HasYAMLSpec() {
-		outcome.Note = "the criteria of YAML specs are not checked"
 	}
 	outcome.Findings = claimFindings(pass)
 	owed := pass.Change.Owed()
@@ -107,15 +107,16 @@ func Assess(pass *gate.Pass) (gate.Outcome, []Case) {
 		}
 	}
 	var total, covered int
+	hints := newAdviser(pass.Change)
 	for _, s := range owed {
-		if s.Head == nil || len(s.Head.Criteria) == 0 {
+		if s.Head == nil || len(s.Head.Criteria) == 0 && !onlyRetires(s.Head) {
 			outcome.Findings = append(outcome.Findings, noCriteriaFinding(s))
 			continue
 		}
 		var deferredAndUnmet []string
 		for _, criterion := range s.Head.Criteria {
 			ref := binding.Ref{Spec: s.Path, ID: criterion.ID}
-			c := &inquiry{pass: pass, spec: s, Criterion: criterion, ref: ref, runs: runs[ref], qualify: len(owed) > 1}
+			c := &inquiry{pass: pass, hints: hints, spec: s, Criterion: criterion, ref: ref, runs: runs[ref], qualify: len(owed) > 1}
 			row := c.settle()
 			outcome.Criteria, outcome.Findings = append(outcome.Criteria, row), append(outcome.Findings, c.findings...)
 			if c.excuse != "" {

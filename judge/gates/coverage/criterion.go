@@ -18,10 +18,11 @@ import (
 // inquiry settles the state of one criterion.
 type inquiry struct {
 	spec.Criterion
-	pass *gate.Pass
-	spec *change.Spec
-	ref  binding.Ref
-	runs []BoundRun
+	pass  *gate.Pass
+	hints *adviser
+	spec  *change.Spec
+	ref   binding.Ref
+	runs  []BoundRun
 	// qualify is set when a bare id would not tell the reader which spec is meant.
 	qualify bool
 
@@ -32,6 +33,7 @@ type inquiry struct {
 
 func (c *inquiry) settle() evidence.Criterion {
 	c.checkMarks()
+	c.checkNumbers()
 	tests := c.tests()
 	return evidence.Criterion{Spec: c.spec.ID, ID: c.ID, Text: c.Text, Place: c.place(), Soft: c.Soft, Tests: tests, State: c.state(tests)}
 }
@@ -41,7 +43,7 @@ func (c *inquiry) state(tests []evidence.Test) evidence.State {
 	failed := c.where(func(r BoundRun) bool { return r.Status == lang.Failed })
 	held := len(passed) > 0 && len(failed) == 0 && c.asOnBase() && !slices.ContainsFunc(passed, func(r BoundRun) bool { return !r.Link.Unchanged })
 	// A test that was already red is the author's once they set out to deliver its criterion.
-	delivered := c.asOnBase() && c.spec.Base.Status.Built()
+	delivered := c.asOnBase() && c.spec.WasBuilt()
 	blamed := c.where(func(r BoundRun) bool { return r.Status == lang.Failed && !r.Flaky && (!r.RedOnBase || !delivered) })
 
 	switch {
@@ -84,8 +86,7 @@ func (c *inquiry) withoutPass(tests []evidence.Test) evidence.State {
 		c.report(unproven, evidence.NeedsHuman, "could not be checked", "Lattice does not read the test results of "+c.pass.Manifest.Language+" projects.", "A maintainer checks its test, and approves.")
 		return evidence.StateUnproven
 	case len(tests) == 0:
-		c.report(missing, evidence.Failure, noPassingTest, c.whyNone(),
-			fmt.Sprintf("Add a test with %s in its name or its comment. To tie it to this spec alone, write %s/%s.", strings.ReplaceAll(c.ID, "-", ""), c.spec.ID, c.ID))
+		c.report(missing, evidence.Failure, noPassingTest, c.whyNone(), c.hints.howToCover(c.spec, c.Criterion))
 		return evidence.StateMissing
 	case earlier.Stopped != "":
 		c.excuse = "some tests did not run because " + earlier.Stopped + " failed"
@@ -116,20 +117,31 @@ func (c *inquiry) mayAlterCommands() bool {
 func (c *inquiry) whyNone() string {
 	const mostShown = 5
 	lines := []string{"No test is bound to it. The spec is owed because the pull request " + c.spec.Why + "."}
-	namesakes := c.pass.Change.Tests.Namesakes(c.ref)
+	namesakes := c.pass.Change.Tests.Namesakes(c.spec.Head, c.ID)
 	for _, link := range namesakes[:min(mostShown, len(namesakes))] {
 		lines = append(lines, fmt.Sprintf("%s in %s is not this spec's.", declaredName(link), link.Test.File))
 	}
-	return strings.Join(lines, "\n")
+	return strings.Join(append(lines, c.hints.likelyTests(c.Criterion)...), "\n")
+}
+
+// checkNumbers spares the next reader a citation that points at a neighbour.
+func (c *inquiry) checkNumbers() {
+	for _, link := range c.pass.Change.Tests.Declared(c.ref) {
+		if link.Outdated != "" {
+			c.findings = append(c.findings, evidence.Finding{
+				Rule: outdated, Severity: evidence.Advice, Place: evidence.Place{File: link.Test.File, Line: link.Line}, Subject: c.ID,
+				Message:  fmt.Sprintf("%s cites %s, and its criterion is now %s", declaredName(link), link.Outdated, c.ID),
+				Expected: c.Text, Next: "It still counts for that criterion. Make it cite " + c.ID + ".",
+			})
+		}
+	}
 }
 
 // checkMarks keeps an author from exempting themselves.
 func (c *inquiry) checkMarks() {
 	var agreed spec.Marks
-	if c.spec.Tip != nil {
-		if onTip, ok := c.spec.Tip.Criterion(c.ID); ok && (onTip.Text == c.Text || c.asOnBase()) {
-			agreed = onTip.Marks
-		}
+	if onTip, ok := c.spec.Agreed(c.ID); ok && (onTip.Text == c.Text || c.asOnBase()) {
+		agreed = onTip.Marks
 	}
 	agreed.Manual = true // That mark asks for a person by itself.
 	if marks := c.Beyond(agreed); len(marks) > 0 {
@@ -141,10 +153,7 @@ func (c *inquiry) checkMarks() {
 }
 
 func (c *inquiry) asOnBase() bool {
-	if c.spec.Base == nil {
-		return false
-	}
-	old, ok := c.spec.Base.Criterion(c.ID)
+	old, ok := c.spec.Former(c.ID)
 	return ok && old.Text == c.Text && old.Marks == c.Marks
 }
 

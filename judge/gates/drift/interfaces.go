@@ -85,11 +85,6 @@ func (q *inquiry) checkInterfaces() []evidence.Finding {
 
 func interfaceSpecs(c *change.Change) []*interfaceSpec {
 	var specs []*interfaceSpec
-	for _, s := range c.YAML {
-		if s.Head != nil {
-			specs = append(specs, &interfaceSpec{Spec: s.Head, former: s.Base, own: s.Why != "", partial: s.Partial})
-		}
-	}
 	formers := map[string]*interfaces.Spec{}
 	for _, s := range c.BaseSpecs {
 		formers[s.Path] = interfaces.Read(c.MergeBase, s)

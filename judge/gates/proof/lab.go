@@ -65,7 +65,7 @@ func newLab(pass *gate.Pass, cases []coverage.Case, rows []evidence.Criterion) *
 	for _, covered := range cases {
 		c := &claim{Case: covered, row: &rows[covered.Row]}
 		// A test that was merged while its spec bound nothing has never been proven.
-		if c.row.State == evidence.StateHeld && c.Spec.Base.Status.Built() {
+		if c.row.State == evidence.StateHeld && c.Spec.WasBuilt() {
 			continue
 		}
 		// Improving the tests of a delivered criterion is not a claim about this change's code.

@@ -1,6 +1,7 @@
 package cite
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -13,9 +14,50 @@ type Choice struct {
 	ID   string
 }
 
-// Select reads the value of a Criteria: line that is more than AC-<n> ids. It
-// may name whole stories and requirements. Unknown holds the entries that name nothing.
+// maxListBytes is far above a list of every criterion of a large spec.
+const maxListBytes = 16 << 10
+
+// Select reads the value of a Criteria: line, which may name whole stories and
+// requirements. Unknown holds the entries that name nothing.
 func Select(list string, specs []*spec.Spec) (chosen []Choice, unknown []string) {
+	if len(list) > maxListBytes {
+		return nil, []string{fmt.Sprintf("a list of more than %d KiB", maxListBytes>>10)}
+	}
+	citations, isPlain := spec.ReadList(list)
+	plain, unknownPlain := selectPlain(citations, specs)
+	if isPlain && len(unknownPlain) == 0 {
+		return plain, nil
+	}
+	if chosen, unknown = selectEntries(list, specs); isPlain && len(plain) > len(chosen) {
+		return plain, unknownPlain
+	}
+	return chosen, unknown
+}
+
+// selectPlain lets a spec's name go for the ids that follow it.
+func selectPlain(citations []spec.Citation, specs []*spec.Spec) (chosen []Choice, unknown []string) {
+	targets := specs
+	for _, citation := range citations {
+		before := read(citation.Before)
+		if named := slices.DeleteFunc(slices.Clone(specs), func(s *spec.Spec) bool {
+			return !slices.ContainsFunc(s.Names(), func(name string) bool { return before.endsIn(read(name).join(" ")) > 0 })
+		}); len(named) > 0 {
+			targets = named
+		}
+		count := len(chosen)
+		for _, s := range targets {
+			if _, ok := s.Criterion(citation.ID); ok {
+				chosen = append(chosen, Choice{s, citation.ID})
+			}
+		}
+		if len(chosen) == count {
+			unknown = append(unknown, citation.ID)
+		}
+	}
+	return chosen, unknown
+}
+
+func selectEntries(list string, specs []*spec.Spec) (chosen []Choice, unknown []string) {
 	// A scenario's name may hold a comma.
 	if chosen = selectEntry(list, "", specs); len(chosen) > 0 {
 		return chosen, nil

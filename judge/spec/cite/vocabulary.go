@@ -31,6 +31,20 @@ const (
 // String tells keys apart. It is not for people.
 func (k Key) String() string { return k.group + "/" + k.text }
 
+// Written spells the key as an id.
+func (k Key) Written() string {
+	if k.form == codeForm {
+		return strings.ToUpper(strings.ReplaceAll(k.text, " ", "-"))
+	}
+	return k.text
+}
+
+// IsName reports whether the key is a scenario's name.
+func (k Key) IsName() bool { return k.form == nameForm }
+
+// IsPositional reports whether the key may be a place in a list.
+func (k Key) IsPositional() bool { return k.form != plainForm && k.form != nameForm }
+
 // Citation is a reference in a text.
 type Citation struct {
 	Key

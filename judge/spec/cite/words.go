@@ -2,6 +2,7 @@ package cite
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -19,6 +20,27 @@ func Words(text string) []string {
 
 // Squash drops case and punctuation, which runners and languages respell.
 func Squash(text string) string { return strings.Join(Words(text), "") }
+
+var fillers = []string{
+	"test", "tests", "spec", "the", "and", "for", "with", "that", "given", "when", "then", "shall", "should", "must", "system",
+}
+
+// Stems reduces a text to the starts of its telling words, so that "issued"
+// meets "issue", and to pairs of Chinese characters.
+func Stems(text string) map[string]bool {
+	const shortest, length = 3, 4
+	set, last := map[string]bool{}, ' '
+	for _, word := range Words(text) {
+		runes := []rune(word)
+		if isHan(runes[0]) && isHan(last) {
+			set[string(last)+word] = true
+		} else if len(runes) >= shortest && !slices.Contains(fillers, word) {
+			set[string(runes[:min(length, len(runes))])] = true
+		}
+		last = runes[0]
+	}
+	return set
+}
 
 // spans yields where each word starts and ends.
 func spans(text string) iter.Seq2[int, int] {
@@ -63,7 +85,9 @@ type token struct {
 func (t token) isNumber() bool { return t.word != "" && t.word[0] >= '0' && t.word[0] <= '9' }
 
 // joined reports whether the token may continue an id.
-func (t token) joined() bool { return t.word != "" && len(t.gap) <= 1 && strings.Contains("-_.", t.gap) }
+func (t token) joined() bool {
+	return t.word != "" && len(t.gap) <= 1 && strings.Contains("-_.", t.gap)
+}
 
 type tokens []token
 

@@ -101,7 +101,7 @@ func byConvention(file, name string) standing {
 		return never
 	case lang.Under(file, "specs", "spec") && (isYAML(file) || name == "spec.md"):
 		return likely
-	case isYAML(file), lang.InTestFolder(file), slices.ContainsFunc(asideNames, func(word string) bool { return namesAside(name, word) }):
+	case lang.InTestFolder(file), slices.ContainsFunc(asideNames, func(word string) bool { return namesAside(name, word) }):
 		return never
 	default:
 		return possible

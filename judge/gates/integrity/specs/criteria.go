@@ -3,7 +3,6 @@ package specs
 import (
 	"fmt"
 	"strings"
-	"unicode"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -15,8 +14,12 @@ import (
 func (r revision) criteria() []evidence.Finding {
 	var before, after, what []string
 	place := evidence.Place{File: r.after.Path}
-	for _, old := range r.before.Criteria {
-		now, kept := r.after.Criterion(old.ID)
+	successors, later := spec.Successors(r.after.Dialect, r.agreed, r.inForce), map[string]spec.Criterion{}
+	for _, criterion := range r.inForce {
+		later[criterion.ID] = criterion
+	}
+	for _, old := range r.agreed {
+		now, kept := later[successors[old.ID]]
 		marks := strings.Join(now.Beyond(old.Marks), " and ")
 		switch {
 		case old.Deprecated:
@@ -25,8 +28,8 @@ func (r revision) criteria() []evidence.Finding {
 			what, after = append(what, old.ID+" is removed"), append(after, old.ID+": removed")
 		case marks != "":
 			what, after = append(what, old.ID+" is marked "+marks), append(after, fmt.Sprintf("%s (%s): %s", old.ID, marks, now.Text))
-		case meaning(old.Text) != meaning(now.Text):
-			what, after = append(what, old.ID+" is reworded"), append(after, old.ID+": "+now.Text)
+		case spec.Meaning(old.Text) != spec.Meaning(now.Text):
+			what, after = append(what, old.ID+" is reworded"), append(after, now.ID+": "+now.Text)
 		default:
 			continue
 		}
@@ -47,18 +50,4 @@ func (r revision) criteria() []evidence.Finding {
 		Expected: strings.Join(before, "\n"), Seen: strings.Join(after, "\n"),
 		Next: "Keep what was agreed and add new criteria at the end, or a maintainer approves.",
 	}}
-}
-
-// meaning drops what editors and formatters change: case, spacing, quotes and
-// the punctuation of a sentence. Signs such as < and -, and the point in 1.5, stay.
-func meaning(text string) string {
-	runes := []rune(strings.ToLower(spec.Fold(text)))
-	var kept strings.Builder
-	for i, r := range runes {
-		inNumber := i+1 < len(runes) && unicode.IsDigit(runes[i+1]) && (r == '.' || (i > 0 && unicode.IsDigit(runes[i-1])))
-		if inNumber || (!unicode.IsSpace(r) && !strings.ContainsRune("`\"'“”‘’.,;:。、", r)) {
-			kept.WriteRune(r)
-		}
-	}
-	return kept.String()
 }

@@ -42,7 +42,7 @@ func filesOutsideScope(pass *gate.Pass) []evidence.Finding {
 	for _, s := range c.Owed() {
 		scope := scopeOf(c, s)
 		// Naming a finished spec that has no scope is no way out of another's.
-		if delivering := s.Base == nil || !s.Base.Status.Built(); len(scope) == 0 && delivering {
+		if delivering := !s.WasBuilt(); len(scope) == 0 && delivering {
 			return nil
 		}
 		globs = append(globs, scope...)
@@ -52,7 +52,10 @@ func filesOutsideScope(pass *gate.Pass) []evidence.Finding {
 	}
 	outside := slices.DeleteFunc(slices.Clone(c.Files), func(file change.File) bool {
 		allowed := func(name string) bool {
-			return covered(globs, name) || catalog.ServesTests(name) || strings.HasPrefix(name, pass.Manifest.Specs.Dir+"/")
+			return covered(globs, name) || catalog.ServesTests(name) || strings.HasPrefix(name, pass.Manifest.Specs.Dir+"/") ||
+				slices.ContainsFunc(c.Specs, func(s *change.Spec) bool {
+					return name == s.Path || spec.OwnsFolder(s.Path) && path.Dir(name) == path.Dir(s.Path) && path.Ext(name) == ".md"
+				})
 		}
 		return allowed(file.Path) && allowed(file.OldPath)
 	})

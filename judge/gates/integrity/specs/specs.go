@@ -8,6 +8,7 @@ import (
 	"errors"
 	"slices"
 
+	"lattice/judge/change"
 	"lattice/judge/evidence"
 	"lattice/judge/gate"
 	"lattice/judge/spec"
@@ -37,6 +38,8 @@ var Rules = []gate.Rule{
 type revision struct {
 	// after is nil when the head has no readable spec in its place.
 	before, after *spec.Spec
+	// agreed and inForce are the criteria before and after.
+	agreed, inForce []spec.Criterion
 }
 
 // Check compares the merge base with the head.
@@ -61,14 +64,38 @@ func revisions(pass *gate.Pass) []revision {
 	}
 	var list []revision
 	for _, before := range c.BaseSpecs {
-		if moved[before.Path] == "" || !isAgreed(before) {
+		// An OpenSpec proposal ends by being archived, so only its capability as a whole can lose something.
+		if moved[before.Path] == "" || !isAgreed(before) || spec.Locate(before.Path).Capability != "" && before.Dialect == spec.OpenSpec {
 			continue
 		}
-		r := revision{before: before}
+		r := revision{before: before, agreed: before.Criteria}
 		if i := slices.IndexFunc(c.HeadSpecs, func(s *spec.Spec) bool { return s.Path == moved[before.Path] }); i >= 0 {
-			r.after = c.HeadSpecs[i]
+			r.after, r.inForce = c.HeadSpecs[i], c.HeadSpecs[i].Criteria
 		}
 		list = append(list, r)
+	}
+	return append(list, capabilities(c)...)
+}
+
+// capabilities compares each OpenSpec capability with all its proposals applied.
+func capabilities(c *change.Change) []revision {
+	var list []revision
+	seen := map[string]bool{}
+	for _, before := range c.BaseSpecs {
+		family := before.Family()
+		if before.Dialect != spec.OpenSpec || spec.Locate(before.Path).Capability == "" || seen[family] || !isAgreed(before) {
+			continue
+		}
+		seen[family] = true
+		r := revision{before: before, agreed: spec.InForce(c.BaseSpecs, family), inForce: spec.InForce(c.HeadSpecs, family)}
+		for _, s := range c.HeadSpecs {
+			if s.Family() == family && (r.after == nil || c.Head.ID(s.Path) != c.MergeBase.ID(s.Path)) {
+				r.after = s
+			}
+		}
+		if r.after != nil || len(r.agreed) > 0 {
+			list = append(list, r)
+		}
 	}
 	return list
 }
