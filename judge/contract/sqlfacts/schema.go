@@ -12,6 +12,9 @@ import (
 	"lattice/judge/contract"
 )
 
+// maxName is more than either database allows in a name.
+const maxName = 256
+
 // Schema is what a series of scripts leaves behind. The zero value is empty.
 type Schema struct {
 	// Outline means that the scripts describe a database and do not build one,
@@ -21,6 +24,8 @@ type Schema struct {
 	SkipRows bool
 
 	tables map[string]*table
+	// indexed holds the tables that were given a key, by its name.
+	indexed map[string][]*table
 	// gone holds the tables and columns that were dropped or renamed, by their ids.
 	gone map[string]contract.Term
 	// gaps is keyed by table, because a table made afresh leaves its gaps behind.
@@ -37,7 +42,7 @@ type Schema struct {
 // that cannot be read becomes a gap.
 func (s *Schema) Apply(script string, start contract.Place) {
 	if s.tables == nil {
-		s.tables, s.gone = map[string]*table{}, map[string]contract.Term{}
+		s.tables, s.indexed, s.gone = map[string]*table{}, map[string][]*table{}, map[string]contract.Term{}
 	}
 	split(script, start.Line, func(st statement) {
 		if s.Outline {
@@ -203,9 +208,17 @@ func (s *Schema) rename(from, to string) {
 	}
 }
 
+// dropIndex looks in the tables that have a key of the name, and in those whose name starts it, as with a key that Postgres has named.
 func (s *Schema) dropIndex(name string) {
-	for _, t := range s.tables {
+	name = strings.ToLower(name)
+	for _, t := range s.indexed[name] {
 		t.dropKey(name)
+	}
+	delete(s.indexed, name)
+	for i, c := range name[:min(len(name), maxName)] {
+		if t := s.tables[name[:i]]; c == '_' && t != nil {
+			t.dropKey(name)
+		}
 	}
 }
 

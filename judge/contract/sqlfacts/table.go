@@ -109,6 +109,8 @@ func (t *table) addKey(k key) {
 		k.name = cmp.Or(k.name, t.Name+"_pkey")
 	}
 	t.keys = append(t.keys, k)
+	name := strings.ToLower(k.name)
+	t.schema.indexed[name] = append(t.schema.indexed[name], t)
 }
 
 func (t *table) dropPrimaryKey() {

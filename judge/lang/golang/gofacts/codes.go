@@ -128,8 +128,7 @@ func (b *codebook) constant(declared *member) {
 		typeName = conversion.Fun
 	}
 	t := b.typeOf(typeName, &scope{file: declared.file})
-	// A word such as "error" is as often a state or a log's field as a code.
-	telling := !is[text](v) || symbol.MatchString(asText(v).head) || startsAsCode(name) && len(wordsOf(name)) > 1
+	telling := isTelling(name, v)
 	certain := b.raised[declared] || t.member != nil && (namesCodes(t.name) || b.methodsNamed(t, "Error") != nil) ||
 		namesCodes(name) && telling && (startsAsCode(name) || hasWord(name, "code") || is[scalar](v) && !isStatus(v)) ||
 		holdsCodes(declared.file) && declared.name.IsExported() && isExact(v) && telling && !isStatus(v)
@@ -137,6 +136,11 @@ func (b *codebook) constant(declared *member) {
 		b.out.gap(contract.Gap{Reason: "the value of " + name + " could not be worked out", Place: declared.place()})
 	}
 	b.add(name, v, certain, declared.place())
+}
+
+// isTelling is false for a word such as "error", which is as often a state or a log's field as a code.
+func isTelling(name string, v value) bool {
+	return !is[text](v) || symbol.MatchString(asText(v).head) || startsAsCode(name) && len(wordsOf(name)) > 1
 }
 
 func firstOf(exprs []ast.Expr) ast.Expr {
@@ -169,7 +173,7 @@ func (b *codebook) variable(declared *member) {
 	if _, isCall := made.(*ast.CallExpr); isCall { // A spec may name an error that has no code.
 		b.out.facts.ErrorCodes = append(b.out.facts.ErrorCodes, contract.ErrorCode{Name: name, Incidental: true, Place: declared.place()})
 	} else if v := b.plain(made, declared.file); !isStatus(v) {
-		b.add(name, v, true, declared.place())
+		b.add(name, v, isTelling(name, v), declared.place())
 	}
 }
 

@@ -112,6 +112,14 @@ func (o *orm) call(callee value, c *call) value {
 		if callee.name == "AutoMigrate" {
 			return session{orm: o}.invoke(callee.name, c)
 		}
+		// GORM's generator is given every model.
+		if callee.path == "gorm.io/gen" && callee.name == "ApplyBasic" {
+			for _, model := range c.from(0) {
+				if o.note(model, "", migrated) {
+					o.migrations[c.site] = true
+				}
+			}
+		}
 	case bound:
 		if callee.name == "AutoMigrate" {
 			return session{orm: o}.invoke(callee.name, c)

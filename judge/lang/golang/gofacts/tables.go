@@ -17,6 +17,8 @@ type candidate struct {
 	rank int
 	// past marks a migration's copy of a model, which a later migration may have changed or dropped.
 	past bool
+	// idle marks a model that nothing is seen to use, in code that migrates others.
+	idle bool
 }
 
 func readTables(code *project, out *report) *machine {
@@ -36,7 +38,7 @@ func readTables(code *project, out *report) *machine {
 
 	var candidates []candidate
 	for i := 0; i < len(o.uses); i++ { // Relations add to the list.
-		if one := o.uses[i]; one.evidence != scanned {
+		if one := o.uses[i]; one.evidence != scanned && !o.isView(one) {
 			candidates = append(candidates, o.tablesOf(one)...)
 		}
 	}
@@ -80,6 +82,14 @@ func (o *orm) addDeclared(imported bool) {
 			o.add(use{t, "", tagged})
 		}
 	}
+}
+
+// isView holds for a struct that adds to a migrated model, and only carries its rows.
+func (o *orm) isView(one use) bool {
+	fields, home := o.fieldsOf(one.of)
+	return one.evidence == queried && one.table == "" && slices.ContainsFunc(fields, func(f field) bool {
+		return f.embedded && o.seen[useKey{o.typeOf(f.expr, home).member, "", migrated}]
+	})
 }
 
 func holdsModels(p *pack) bool { return containsAny(p.folder, "model", "entit") }
@@ -157,11 +167,12 @@ func (o *orm) tablesOf(one use) []candidate {
 		rank++
 	}
 	var found []candidate
+	idle := one.evidence == tagged && len(o.migrations) > 0
 	add := func(name text, table layout, place contract.Place, rank int) {
 		if name.open {
 			o.out.gap(contract.Gap{Reason: "the table's name is only known at run time", Prefix: name.head, Suffix: name.tail, Place: place})
 		} else if name.head != "" && len(table.columns) > 0 {
-			found = append(found, candidate{table.table(name.head, place), rank, hasWord(one.of.member.file.pack.folder, "migration", "migrations", "migrate")})
+			found = append(found, candidate{table.table(name.head, place), rank, hasWord(one.of.member.file.pack.folder, "migration", "migrations", "migrate"), idle})
 		}
 	}
 	for _, name := range o.namesOf(one) {
@@ -238,6 +249,8 @@ func (o *orm) report(candidates []candidate) {
 			}
 			if reported[one.Name] = true; past && hasCurrent {
 				o.out.gap(contract.Gap{Reason: "only a migration has a model of " + one.Name, Suffix: one.Name, Place: one.Place})
+			} else if one.idle {
+				o.out.gap(contract.Gap{Reason: "nothing is seen to migrate or query the model of " + one.Name, Suffix: one.Name, Place: one.Place})
 			} else {
 				o.out.facts.Tables = append(o.out.facts.Tables, one.Table)
 			}
