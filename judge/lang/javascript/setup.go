@@ -52,7 +52,7 @@ func setups(src lang.Source) []lang.Setup {
 	return found
 }
 
-var pnpmVersion = regexp.MustCompile(`^pnpm@\d+(\.\d+)*`)
+var pnpmVersion = regexp.MustCompile(`^pnpm@\d[\w.-]*`)
 
 // withPnpm is empty for a package that pnpm does not lock. Npm cannot install
 // its workspace: dependencies, but it can fetch pnpm.
