@@ -36,7 +36,7 @@ func TestWhatAChangeOwesOfInterfaces(t *testing.T) {
 		"a spec before its code":  {nil, []edit{spec}, ""},
 		"which binds no other":    {[]edit{spec}, []edit{touch}, ""},
 		"until one builds it":     {[]edit{spec}, []edit{built, retype}, "fail interface-drift"},
-		"delivered in parts":      {[]edit{spec}, []edit{touch, commit("Start\n\nSpec: REN-1\nCriteria: REN-1-1")}, ""},
+		"delivered in parts":      {[]edit{write(renewSpec, renewYAML+"acceptance: [{id: A-1, desc: It renews}]\n")}, []edit{touch, commit("Start\n\nSpec: REN-1\nCriteria: A-1")}, ""},
 		"drift introduced":        {[]edit{spec, built}, []edit{retype}, "fail interface-drift"},
 		"drift on the base":       {[]edit{spec, built, retype}, []edit{touch}, "advice base-drift"},
 		"the same, owed":          {[]edit{spec, built, retype}, []edit{touch, named}, "fail interface-drift"},
