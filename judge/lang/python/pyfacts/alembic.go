@@ -27,7 +27,12 @@ func (h *history) revisions(modules []*module) []*migration {
 func (h *history) upgrade(revision *module) {
 	for _, f := range h.defined(revision) {
 		if _, called := h.entered[f.node]; !called && (f.name() == "upgrade" || strings.HasPrefix(f.name(), "upgrade_")) {
-			for _, made := range h.asked(f) {
+			// Some projects pass op in.
+			var args []value
+			if first := f.node.Field("parameters").First(); first.String() == "op" || first.First().String() == "op" {
+				args = []value{library("alembic.op")}
+			}
+			for _, made := range h.asked(f, args...) {
 				h.alembicCall(made)
 			}
 		}

@@ -1,6 +1,7 @@
 package pyfacts
 
 import (
+	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
@@ -46,7 +47,7 @@ func (m *machine) builtin(f *foreign, c *call) (result value, ok bool) {
 		return nil, false
 	}
 	switch strings.TrimPrefix(f.path, "builtins.") {
-	case "str", "django.utils.translation.gettext_lazy", "django.utils.translation.gettext":
+	case "str", "textwrap.dedent", "inspect.cleandoc", "django.utils.translation.gettext_lazy", "django.utils.translation.gettext":
 		return text(spell(arg(0))), true
 	case "int":
 		digits := spell(arg(0))
@@ -86,6 +87,10 @@ func (m *machine) builtin(f *foreign, c *call) (result value, ok bool) {
 		return m.load(spell(arg(0)), c.File), true
 	case "werkzeug.utils.import_string", "django.utils.module_loading.import_string":
 		return m.find(spell(arg(0)), c.File), true
+	case "urllib.parse.urlparse", "urllib.parse.urlsplit":
+		if parsed, err := url.Parse(spell(arg(0))); err == nil { // A hole is an error.
+			return &foreign{path: f.path, attrs: map[string]value{"path": text(parsed.Path)}}, true
+		}
 	case "re.sub":
 		return substitute(spell(arg(0)), spell(arg(1)), spell(arg(2))), true
 	case "re.split", "re.findall":

@@ -10,8 +10,13 @@ import (
 	"lattice/judge/lang"
 )
 
-// unstated is a word of SQL that stands for a type, or a part of a name, that is not known.
-const unstated = "lattice_unstated"
+// Words of SQL that stand for what is not known.
+const (
+	// unstated is a type, or a part of a name.
+	unstated = "lattice_unstated"
+	// nameOnly is the type of a column whose nullability is not known either.
+	nameOnly = "lattice_name_only"
+)
 
 // history replays the migrations of Alembic and Django as the SQL that they stand for.
 // Its machine is its own, because the models in a migration are tables as they once were.
@@ -86,7 +91,8 @@ func (h *history) execute(script value, sure bool, place contract.Place) {
 	case !strings.HasPrefix(strings.TrimSpace(written), hole):
 		h.schema.Apply(strings.ReplaceAll(written, hole, unstated), place)
 		sure = sure && len(written) > maxText
-	case f != nil && (among(f.library(), alchemies+" alembic django") || among(f.name, "update insert delete where values")):
+	// A query, or a library's script for its own needs, makes none of the project's tables.
+	case f != nil && (f.path != "" && f.call == nil || among(f.library(), alchemies+" alembic") || among(f.name, "update insert delete where values")):
 		return
 	}
 	if sure && hasHole(spell(h.force(script))) {
@@ -137,7 +143,7 @@ func (h *history) extend(t *table) {
 	for _, c := range t.Columns {
 		definition := quoted(c.Name) + " " + typeSQL(c)
 		if c.Nullable == nil {
-			definition = quoted(c.Name+hole) + " " + unstated
+			definition = quoted(c.Name) + " " + nameOnly
 		} else if !*c.Nullable {
 			definition += " NOT NULL"
 		}

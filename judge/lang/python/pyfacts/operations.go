@@ -201,7 +201,7 @@ func (o operations) addField(t *table, state *modelState, name string) {
 	switch f := o.object(field); {
 	case f == nil || f.call == nil:
 		t.Partial = true
-	case !isManyToMany(f):
+	case !isManyToMany(f) && !strings.HasSuffix(f.name, "Manager"):
 		t.add(models{machine: o.machine}.column(member{name: name, value: field, Place: f.call.Place}))
 	}
 }

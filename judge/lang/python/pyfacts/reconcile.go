@@ -80,8 +80,11 @@ func (r reconciler) addMigrated(t contract.Table, sure bool) {
 	var columns []contract.Column
 	hidden := false
 	for _, c := range t.Columns {
-		if c.Type == unstated {
+		switch c.Type {
+		case unstated:
 			c.Type = ""
+		case nameOnly:
+			c.Type, c.Nullable = "", nil
 		}
 		if hasHole(withHoles(c.Name)) {
 			hidden = true
@@ -129,7 +132,16 @@ func (r reconciler) withoutDropped(h *history) {
 	})
 }
 
-var statementStart = regexp.MustCompile("(?i)(create|alter)\\s+table\\s+(?:if\\s+(?:not\\s+)?exists\\s+)?(?:\\w+\\.)?[\"`]?(\\w*)[\"`]?(\\s*\\(|\\s+add\\b|[{%])")
+var (
+	statementStart = regexp.MustCompile("(?i)(create|alter)\\s+table\\s+(?:if\\s+(?:not\\s+)?exists\\s+)?(?:\\w+\\.)?[\"`]?(\\w*)[\"`]?(\\s*\\(|\\s+add\\b|[{%])")
+	addition       = regexp.MustCompile(`(?i)\badd\s+(\w*)`)
+)
+
+func addsColumn(statement string) bool {
+	return slices.ContainsFunc(addition.FindAllStringSubmatch(statement, -1), func(match []string) bool {
+		return !among(strings.ToLower(match[1]), "constraint primary foreign unique index key check")
+	})
+}
 
 // reportStatements reports the tables that SQL in a module's strings makes or adds to.
 func (r reconciler) reportStatements(one *module) {
@@ -143,7 +155,7 @@ func (r reconciler) reportStatements(one *module) {
 				name += hole
 			}
 			if strings.EqualFold(match[1], "alter") {
-				if mentions(strings.ToLower(n.Text), "add") {
+				if addsColumn(n.Text) {
 					r.mayGrow(name)
 				}
 			} else if r.known[strings.ToLower(name)] == nil {
