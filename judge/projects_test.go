@@ -168,7 +168,7 @@ func TestAProjectHasItsOwnPythonEnvironment(t *testing.T) {
 	r.Write(judgetest.Manifest, "judge:\n  projects:\n    - { dir: a, commands: { test: whose a } }\n    - { dir: b, commands: { test: whose shared } }\n")
 	r.Write(".gitignore", ".venv\n")
 	r.Write("a/requirements.txt", "left\n")
-	r.Write("b/requirements.txt", "right\n")
+	r.Write("b/setup.py", "")
 	r.Write("a/.venv/bin/whose", "#!/bin/sh\n[ $1 = a ]\n")
 	r.Write(".venv/bin/whose", "#!/bin/sh\n[ $1 = shared ]\n")
 	r.Branch()

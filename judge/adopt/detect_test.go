@@ -55,7 +55,7 @@ func withOnly(t *testing.T, programs ...string) {
 	t.Setenv("PATH", bin)
 }
 
-// Each archive in testdata opens with the projects that init should find in it.
+// Each case in the file opens with the projects that init should find in it.
 func TestDetection(t *testing.T) {
 	withOnly(t, "git", "go", "make", "node", "npm", "npx", "python3", "pytest")
 	content, err := os.ReadFile("testdata/detection.txt")

@@ -189,7 +189,7 @@ func (e *examination) runners() {
 			if r.proves {
 				e.add("runners", OK, step.Name+" runs "+r.name+": results are read, and criteria are proven", "")
 			} else if step.RunsTests() {
-				e.add("runners", Warn, step.Name+" runs "+r.name+": results are read, and there is no proof", "A maintainer approves the criteria that a change adds. Or set `proof: warn` under judge:.")
+				e.add("runners", Warn, step.Name+" runs "+r.name+": results are read, and there is no proof", "A maintainer approves the criteria that a change adds.")
 			}
 		}
 		if len(found) == 0 && step.RunsTests() {

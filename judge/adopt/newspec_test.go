@@ -14,6 +14,7 @@ import (
 	"lattice/judge/gates/gatetest"
 	"lattice/judge/inspect"
 	"lattice/judge/judgetest"
+	"lattice/judge/manifest"
 )
 
 var placeholder = regexp.MustCompile(`\{\pL[^{}]*\}`)
@@ -55,7 +56,7 @@ func TestTemplatesFailUntilFilledIn(t *testing.T) {
 	assert.Len(t, report.Specs, len(files))
 
 	for _, language := range adopt.Languages {
-		view, err := inspect.Path(t.Context(), r.Dir+"/lattice/specs/api-"+language+"/spec.md")
+		view, err := inspect.Path(t.Context(), r.Dir+"/lattice/specs/api-"+language+"/spec.md", manifest.Specs{})
 		require.NoError(t, err)
 		assert.Equal(t, []int{2, 1, 1, 1}, []int{len(view.Specs[0].Criteria), len(view.Routes), len(view.Tables), len(view.ErrorCodes)}, language)
 	}

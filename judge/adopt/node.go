@@ -23,7 +23,8 @@ func (t toolbox) nodeProjects(others []*Project) []*Project {
 			continue
 		}
 		p := t.nodeProject(dir, workspace, dirs)
-		hasMembers := slices.ContainsFunc(dirs, func(inner string) bool { return inner != dir && projects.NodeWorkspace(t.Tree, inner) == dir })
+		members := slices.DeleteFunc(slices.Clone(dirs), func(inner string) bool { return inner == dir || projects.NodeWorkspace(t.Tree, inner) != dir })
+		membersTest := slices.ContainsFunc(members, func(member string) bool { return projects.ReadNodePackage(t.Tree, member).Scripts["test"] != "" })
 		testsItself := slices.ContainsFunc(t.reached(dir, p.Test), func(step script.Step) bool {
 			_, words := runnerOf(step)
 			return words != nil && step.Dir == dir
@@ -31,7 +32,7 @@ func (t toolbox) nodeProjects(others []*Project) []*Project {
 		isTooling := p.Test == "" && slices.ContainsFunc(others, func(other *Project) bool {
 			return other.holds(dir) && (other.Dir == dir || p.Build == "") || dir == "."
 		})
-		if !isTooling && (!hasMembers || testsItself) {
+		if !isTooling && (len(members) == 0 || testsItself || p.Test != "" && !membersTest) {
 			found = append(found, p)
 		}
 	}

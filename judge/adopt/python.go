@@ -1,6 +1,7 @@
 package adopt
 
 import (
+	"os/exec"
 	"path"
 	"slices"
 	"strings"
@@ -53,6 +54,13 @@ func (t toolbox) python(p *Project) string {
 	return "python3"
 }
 
+// imports asks the machine's own interpreter, away from the repository and its modules.
+func (t toolbox) imports(python, module string) bool {
+	probe := exec.Command(python, "-E", "-c", "import "+module)
+	probe.Dir = "/"
+	return probe.Run() == nil
+}
+
 // pythonTest puts the checkout first on Python's path. The project then need not
 // be installed, and an installed copy is not tested in its place.
 func (t toolbox) pythonTest(p *Project, tests, nested []string) string {
@@ -64,7 +72,7 @@ func (t toolbox) pythonTest(p *Project, tests, nested []string) string {
 	switch {
 	case t.usesPytest(p, tests):
 		command := "PYTHONPATH=" + sources + " pytest"
-		if !t.has(p.Dir, "pytest") {
+		if !t.has(p.Dir, "pytest") && t.imports(t.python(p), "pytest") {
 			command = "PYTHONPATH=" + sources + " " + t.python(p) + " -m pytest"
 		}
 		for _, dir := range nested {

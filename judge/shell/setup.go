@@ -5,9 +5,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"lattice/judge/gate"
+	"lattice/judge/lang"
 	"lattice/judge/manifest"
 	"lattice/judge/projects"
 	"lattice/judge/workspace"
@@ -42,7 +44,7 @@ func (s *Shell) setupCommands(project manifest.Project) ([]manifest.Command, err
 		return project.Setup, nil
 	}
 	var commands []manifest.Command
-	for _, setup := range projects.Setups(s.source, s.options.Manifest, project) {
+	for _, setup := range s.defaultSetups(project) {
 		borrowed, err := s.borrow(setup.Installs)
 		if err != nil {
 			return nil, err
@@ -65,6 +67,16 @@ func (s *Shell) setupCommands(project manifest.Project) ([]manifest.Command, err
 	return commands, nil
 }
 
+// defaultSetups adds the user's Python environment to a project that lists no requirements.
+func (s *Shell) defaultSetups(project manifest.Project) []lang.Setup {
+	setups := projects.Setups(s.source, s.options.Manifest, project)
+	folder := path.Join(project.Dir, ".venv")
+	if (s.isInstalled(folder) || s.isInstalled(".venv")) && !slices.ContainsFunc(setups, func(setup lang.Setup) bool { return setup.Bin != "" }) {
+		setups = append(setups, lang.Setup{Installs: folder, Bin: folder + "/bin", Ambient: true})
+	}
+	return setups
+}
+
 // borrow lends the checkout a folder that the user has already installed.
 func (s *Shell) borrow(folder string) (bool, error) {
 	if lent, err := s.lend(folder); !lent || err != nil || path.Base(folder) != "node_modules" {
@@ -81,14 +93,20 @@ func (s *Shell) borrow(folder string) (bool, error) {
 	return true, nil
 }
 
-func (s *Shell) lend(folder string) (bool, error) {
+// isInstalled reports whether the user has a folder that the commit lacks.
+func (s *Shell) isInstalled(folder string) bool {
 	if s.options.Installed == "" || folder == "" || len(s.options.Tree.Under(folder)) > 0 {
+		return false
+	}
+	info, err := os.Stat(filepath.Join(s.options.Installed, folder))
+	return err == nil && info.IsDir()
+}
+
+func (s *Shell) lend(folder string) (bool, error) {
+	if !s.isInstalled(folder) {
 		return false, nil
 	}
 	installed := filepath.Join(s.options.Installed, folder)
-	if info, _ := os.Stat(installed); info == nil || !info.IsDir() {
-		return false, nil
-	}
 	if s.installed[installed] {
 		return true, nil
 	}
