@@ -11,6 +11,7 @@ import (
 	"lattice/judge/contract/promise"
 	"lattice/judge/evidence"
 	"lattice/judge/gate"
+	"lattice/judge/spec"
 )
 
 const contractChanged = "contract-changed"
@@ -37,10 +38,13 @@ func contracts(pass *gate.Pass) ([]evidence.Finding, error) {
 	return findings, nil
 }
 
-// mayPromise holds for a spec, and for what could be an OpenAPI file.
+// mayPromise holds for a spec, and for what could be its companion or an OpenAPI file.
 func mayPromise(c *change.Change, file string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(file))) ||
-		slices.ContainsFunc(c.Specs, func(s *change.Spec) bool { return s.Path == file })
+		slices.ContainsFunc(c.Specs, func(s *change.Spec) bool { return s.Path == file }) ||
+		slices.ContainsFunc(c.BaseSpecs, func(s *spec.Spec) bool {
+			return slices.Contains(append(promise.Companions(s, c.MergeBase), promise.Companions(s, c.Head)...), file)
+		})
 }
 
 func takenBack(book *promise.Book, set *promise.Set) []evidence.Finding {
