@@ -132,30 +132,3 @@ func isOpenEnd(text string) bool {
 }
 
 func isSeparator(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-
-// IsYAML reports whether a file's name allows it to be a YAML spec.
-func IsYAML(file string) bool { return spec.IsYAMLFile(file) }
-
-// ReadYAML returns nil for a file that is not a YAML spec.
-func ReadYAML(src lang.Source, file string) *Spec {
-	if !IsYAML(file) || src.ID(file) == "" {
-		return nil
-	}
-	content, err := src.Read(file)
-	if err == nil && !spec.MayBeYAML(content) {
-		return nil
-	}
-	var parsed *spec.Spec
-	if err == nil {
-		parsed, err = spec.Parse(file, content)
-	}
-	if err != nil {
-		s := &Spec{ID: spec.Locate(file).ID, Path: file}
-		s.gap(contract.Place{File: file}, err.Error())
-		return s
-	}
-	return Read(src, parsed)
-}
-
-// Stem is the name of the spec's file, without its extension.
-func (s *Spec) Stem() string { return spec.Locate(s.Path).ID }

@@ -95,7 +95,7 @@ func interfaceSpecs(c *change.Change) []*interfaceSpec {
 			continue
 		}
 		s.Spec = cmp.Or(s.Spec, &interfaces.Spec{ID: from.ID, Path: from.Path, Status: from.Status})
-		if i := slices.IndexFunc(c.Specs, func(own *change.Spec) bool { return own.Path == from.Path }); i >= 0 {
+		if i := slices.IndexFunc(c.Specs, func(own *change.Spec) bool { return own.Path == from.Path && !own.OnlyDepends() }); i >= 0 {
 			s.own, s.partial = true, c.Specs[i].Promised != nil
 		}
 		specs = append(specs, s)

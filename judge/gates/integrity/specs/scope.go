@@ -39,7 +39,7 @@ func covered(globs []string, file string) bool {
 func filesOutsideScope(pass *gate.Pass) []evidence.Finding {
 	c := pass.Change
 	var globs []string
-	for _, s := range c.Owed() {
+	for _, s := range slices.DeleteFunc(c.Owed(), (*change.Spec).OnlyDepends) {
 		scope := scopeOf(c, s)
 		// Naming a finished spec that has no scope is no way out of another's.
 		if delivering := !s.WasBuilt(); len(scope) == 0 && delivering {
