@@ -42,7 +42,7 @@ var (
 )
 
 var (
-	placeholder = regexp.MustCompile(`^\{[^{}]*\}$|^<[^<>:]*>$`)
+	placeholder = regexp.MustCompile(`^(\[[ xX]\] *)?(\{[^{}]*\}|<[^<>:]*>|TBD|TODO)?$`)
 	// pointer is a link, a code span, a file name or a ticket's number.
 	pointer = regexp.MustCompile("://|\\]\\(|`[^`]+`|\\w\\w\\.[a-z]{2,5}\\b|#\\d+|\\b[A-Z]{3,}-\\d+")
 )

@@ -87,6 +87,7 @@ func TestSourcesAndOpenQuestions(t *testing.T) {
 		table + "| user request | Three weeks |":                                         unasked,
 		table + "| user request | Three weeks |\n| open questions | |":                   unasked,
 		"- Source: the desk\n- Open questions: {None, if none}\n- Fact: three weeks":     unasked,
+		"- Source: the desk\n## 15. 待确认问题\n- [ ] {问题}":                                   unasked,
 		"- Source: the desk\n- Open questions: TBD":                                      unasked,
 		"- Source: the desk\n## Open Questions\n## Conflicts\nA 409 is returned.":        unasked,
 		"- Source: the desk\n<!-- Open questions: none -->":                              unasked,
