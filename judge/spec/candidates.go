@@ -29,8 +29,9 @@ type place struct {
 	refers bool
 	// reports is true below a heading such as Acceptance Criteria Coverage.
 	reports bool
-	// working is true below a heading that may be about work on criteria, such as QA Checklist.
-	working bool
+	// working is true below a heading that may be about work on criteria, such as
+	// Validation, and reviewing below one that very likely is, such as QA Checklist.
+	working, reviewing bool
 }
 
 var (
@@ -42,8 +43,9 @@ var (
 var (
 	aboutCriteria = lazily(`^(\d+ )*(\pL+ )?(acceptance criteria|acceptance|acs?) (mapping|traceability|coverage|status|results?|validation|verification|review|check|met)\b|` +
 		`\b(mapping|coverage|verification|validation|status|review) (of|to|against|for) (the )?(acceptance|ac)|验收(标准)?的?(映射|追溯|覆盖|对照|结果|核对|记录|报告)`)
-	aboutWork = lazily(`\b(check ?list|status|testing|tests?|tasks?|subtasks?|review|qa|audit|report|summary|validation|verification|trace\w*|coverage|` +
-		`mapping|notes|log|done|completion|gaps?|findings)\b|清单|报告|审计|任务|核对|对照|映射|追溯|覆盖|测试|验证`)
+	aboutWork   = lazily(`\b(status|testing|tests?|tasks?|validation|verification|log)\b|任务|测试|验证`)
+	aboutReview = lazily(`\b(check ?list|subtasks?|review|qa|audit|report|summary|trace\w*|coverage|mapping|notes|done|completion|gaps?|findings)\b|` +
+		`^(\d+ )*(tasks|status|任务)$|进度|清单|报告|审计|核对|对照|映射|追溯|覆盖`)
 )
 
 // outline tracks the headings above the current line.
@@ -68,7 +70,8 @@ func (o outline) enter(heading line) outline {
 	if opens {
 		at.reports = aboutCriteria().MatchString(name)
 	} else if !at.inCriteria {
-		at.working = at.working || aboutWork().MatchString(name)
+		at.reviewing = at.reviewing || aboutReview().MatchString(name)
+		at.working = at.working || at.reviewing || aboutWork().MatchString(name)
 	}
 	at.inCriteria, at.refers = at.inCriteria || opens, at.refers && !opens || referringHeading().MatchString(name)
 	return append(o, outline{{heading.level, at}}...)

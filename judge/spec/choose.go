@@ -20,8 +20,11 @@ func (s *Spec) readCriteria(p *page) {
 	free := readIDs(FreeForm, lines, title)
 
 	best := free
-	if counted := readPositional(lines, title, s.Path); counted.outweighs(best) {
+	if counted := readPositional(lines, title, s.Path); counted.outweighs(free) {
 		best = counted
+		best.notePassedOver(free)
+	} else {
+		best.notePassedOver(counted)
 	}
 	if named, certain := readOpenSpec(lines); certain || named.outweighs(best) || named.Delta != nil && len(best.Criteria) == 0 {
 		best = named
@@ -32,8 +35,6 @@ func (s *Spec) readCriteria(p *page) {
 	// A plan or a report has headings for stories and requirements too.
 	case best.onlyShowsExamples(lines, title), len(best.Criteria) == 0 && best.Delta == nil && !hasSpecName(s.Path):
 		best = &Spec{Dialect: FreeForm}
-	case best != free && len(free.Criteria) > 0 && best.Dialect.Positional() && !best.holdsLine(free.Criteria[0].Line):
-		best.Unjudged = append(best.Unjudged, Passage{free.Criteria[0].ID, free.Criteria[0].Line})
 	}
 	s.adopt(best)
 }
@@ -57,8 +58,16 @@ func (s *Spec) outweighs(other *Spec) bool {
 	return len(s.Criteria) > written
 }
 
-func (s *Spec) holdsLine(number int) bool {
-	return slices.ContainsFunc(s.Criteria, func(c Criterion) bool { return c.Line == number })
+// notePassedOver records the first criterion of another reading, when that one
+// found its criteria in a part of the file where this one has none.
+func (s *Spec) notePassedOver(other *Spec) {
+	if len(other.Criteria) == 0 {
+		return
+	}
+	first, last := other.Criteria[0], other.Criteria[len(other.Criteria)-1]
+	if !slices.ContainsFunc(s.Criteria, func(c Criterion) bool { return c.Line >= first.Line && c.Line <= last.Line }) {
+		s.Unjudged = append(s.Unjudged, Passage{first.ID, first.Line})
+	}
 }
 
 var (

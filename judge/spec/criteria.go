@@ -43,8 +43,8 @@ func (s *Spec) define(candidates []*candidate) {
 	d.addLoose(loose)
 	d.addTables(outside)
 	// With no section for them, criteria may stand under any heading, such as Order Status.
-	if len(sure) == 0 && len(d.first) > 0 {
-		d.addLoose(looser)
+	if len(sure) == 0 {
+		d.addLoose(slices.DeleteFunc(looser, d.isAside))
 	}
 	d.addDoubtful(doubtful)
 	for i, c := range s.Criteria {

@@ -41,10 +41,11 @@ var (
 	asideLabel = lazily(`edge cases?|\bnotes?\b|requirements|out of scope|边界|邊界|备注|说明`)
 
 	writtenNumber = lazily(`^(?:\[[ xX]\] *)?\**(?:(\d{1,9}(?:\.\d{1,9}){0,5})\.(\d{1,9})([a-z]?)[.):]?\**(?: |$|(\p{Han}))|\(?(\d{1,9})([a-z]?)(?:[.)]\**(?: |$|(\PN))|、))`)
-	scenarioTitle = lazily(`(?i)^(?:(?:acceptance )?scenario|场景|場景|情境|シナリオ|시나리오|escenario|cenário)(?: ?#?(?:\d+[.-])?(\d{1,9})| [A-Z]\b| *:)[ .:—-]*`)
-	openingStep   = lazily(`(?i)^(given\b|假设|假定|假如|给定|給定|假設|前提|dado\b)`)
-	laterStep     = lazily(`(?i)^((when|then|and|but|cuando|quando|entonces|então)\b|当|當|那么|那麼|则|則|并且|而且)`)
-	outcomeWord   = lazily(`(?i)\b(then|shall|entonces|então)\b|那么|那麼|则|則|应当|应该`)
+	scenarioTitle = lazily(`(?i)^(?:(?:acceptance )?scenario|场景|場景|情境|シナリオ|시나리오|escenario|cenário)(?: ?#?(?:\d+[.-])?(\d{1,9})| [A-Z]\b| *:)[ .:—-]*|` +
+		`^AC[-_ ]?[\w.-]*\d\b[ .:—-]*`)
+	openingStep = lazily(`(?i)^(given\b|假设|假定|假如|给定|給定|假設|前提|dado\b)`)
+	laterStep   = lazily(`(?i)^((when|then|and|but|cuando|quando|entonces|então)\b|当|當|那么|那麼|则|則|并且|而且)`)
+	outcomeWord = lazily(`(?i)\b(then|shall|entonces|então)\b|那么|那麼|[ ,，;；][则則]|应当|应该`)
 )
 
 // opensList recognises the heading or the line above a list of criteria.

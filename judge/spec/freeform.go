@@ -91,20 +91,21 @@ func (c *candidate) statesOutcome() bool {
 	return thenWord().MatchString(c.label.rest.plain()) || slices.ContainsFunc(c.body, func(l line) bool { return thenWord().MatchString(l.text.plain()) })
 }
 
-// addLoose takes definitions outside any criteria section, in a file that has
-// no such section. Without a heading to go by, they need a colon or markup.
+// addLoose takes definitions outside any criteria section. There, an id that
+// is defined already is only mentioned.
 func (d definitions) addLoose(candidates []*candidate) {
-	if len(d.first) > 0 {
-		candidates = slices.DeleteFunc(candidates, func(c *candidate) bool { return d.first[c.label.id] != nil || !d.resemblesDefinition(c) })
-	}
-	for _, c := range candidates {
+	for _, c := range slices.DeleteFunc(candidates, func(c *candidate) bool { return d.first[c.label.id] != nil }) {
 		d.add(c)
 	}
 }
 
-// resemblesDefinition reports whether c is written as the spec's first criterion is.
-func (d definitions) resemblesDefinition(c *candidate) bool {
-	return d.first[d.spec.Criteria[0].ID].form == c.form
+// isAside decides on a candidate below a heading that may be about work on
+// criteria: by the form of the spec's other criteria, or else by that heading.
+func (d definitions) isAside(c *candidate) bool {
+	if len(d.spec.Criteria) == 0 {
+		return c.reviewing
+	}
+	return d.first[d.spec.Criteria[0].ID].form != c.form
 }
 
 // elaborate adds to a criterion what a heading says that restates it, as below a summary table.

@@ -1,11 +1,13 @@
 package speclint
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"lattice/judge/evidence"
 	"lattice/judge/gate"
 	"lattice/judge/manifest"
 	"lattice/judge/spec"
@@ -90,6 +92,10 @@ func TestPrismLintLeavesOtherDialectsAlone(t *testing.T) {
 	assert.Equal(t, gate.NotApplicable("the change's specs are in other dialects than PrismSpec's"), scenario{source: soundKiro}.run(t, PrismGate))
 }
 
+func checkUndecidable(texts []spec.Passage) []evidence.Finding {
+	return slices.Concat(openList.check(specPath, texts), foreignValues.check(specPath, texts), vagueWord.check(specPath, texts), leftOpen.check(specPath, texts))
+}
+
 func TestUndecidableWords(t *testing.T) {
 	for words, want := range map[string]string{
 		"takes PNG, JPEG, etc.":           openEnum.Code,
@@ -112,7 +118,7 @@ func TestUndecidableWords(t *testing.T) {
 		"the status is `TBD`":             "",
 	} {
 		var got string
-		for _, f := range checkUndecidable(specPath, []spec.Passage{{Text: words, Line: 1}}) {
+		for _, f := range checkUndecidable([]spec.Passage{{Text: words, Line: 1}}) {
 			got += f.Rule
 		}
 		assert.Equal(t, want, got, words)
@@ -124,7 +130,7 @@ func TestAdviceOnWordingIsShort(t *testing.T) {
 	for i := range texts {
 		texts[i] = spec.Passage{Text: "it is fast", Line: i + 1}
 	}
-	findings := checkUndecidable(specPath, texts)
+	findings := checkUndecidable(texts)
 	require.Len(t, findings, maxDoubts)
 	assert.Equal(t, `"is fast" gives no measure (and 7 more like it)`, findings[maxDoubts-1].Message)
 }

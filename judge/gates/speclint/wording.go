@@ -44,11 +44,6 @@ var (
 	}
 )
 
-// checkUndecidable advises on texts that should each decide a test, in any dialect.
-func checkUndecidable(file string, texts []spec.Passage) []evidence.Finding {
-	return slices.Concat(openList.check(file, texts), foreignValues.check(file, texts), vagueWord.check(file, texts), leftOpen.check(file, texts))
-}
-
 // checkWording holds a Markdown spec's criteria to more than its other prose,
 // where only enums and placeholders matter.
 func checkWording(s *spec.Spec) []evidence.Finding {
