@@ -27,6 +27,7 @@ function adjust({ globalConfig, configs, ...rest }, fromJest) {
     updateSnapshot: "none",
     watch: false,
     watchAll: false,
+    watchman: false,
     onlyChanged: globalConfig.onlyChanged && !globalConfig.watch,
     reporters: [...(globalConfig.reporters ?? [["default", {}]]), [join(__dirname, "jest-reporter.cjs"), {}]],
   };

@@ -39,8 +39,9 @@ func newOutline(declared []*lang.Test) *outline {
 func (o *outline) declaration(names []string, line int) *lang.Test {
 	after, _ := slices.BinarySearchFunc(o.tests, line+1, func(test *lang.Test, line int) int { return test.Line - line })
 	for i := after - 1; i >= 0 && o.tests[i].Line == o.tests[after-1].Line; i-- {
-		if fits(o.tests[i], names) {
-			return o.tests[i]
+		// A wrapper around the runner's function may add to the name.
+		if test := o.tests[i]; fits(test, names) || test.Line == line && strings.Contains(names[len(names)-1], test.Name) && isWithin(test, names) {
+			return test
 		}
 	}
 	exactly := func(candidates []*lang.Test, names []string, group bool) []*lang.Test {
@@ -65,12 +66,14 @@ func (o *outline) declaration(names []string, line int) *lang.Test {
 	return nil
 }
 
-// fits reports whether a declaration could have given a result its names. The
-// result may have more, when a function declares the test for several blocks.
+// fits reports whether a declaration could have given a result its names.
 func fits(test *lang.Test, names []string) bool {
-	if !couldBeNamed(test, names[len(names)-1]) {
-		return false
-	}
+	return couldBeNamed(test, names[len(names)-1]) && isWithin(test, names)
+}
+
+// isWithin reports whether a result's names show the blocks around a declaration.
+// They may show more, when a function declares the test for several blocks.
+func isWithin(test *lang.Test, names []string) bool {
 	block := test.Parent
 	for _, name := range slices.Backward(names[:len(names)-1]) {
 		if block != nil && couldBeNamed(block, name) {

@@ -16,7 +16,8 @@ const { captureVitestClass } = require("./capture.cjs");
  *   experimental?: {fsModuleCache?: boolean}, poolOptions?: {forks?: object}, dangerouslyIgnoreUnhandledErrors?: boolean}} Config
  * @typedef {{config: Config}} Project
  * @typedef {[Project, string] | {project: Project, moduleId: string}} Specification
- * @typedef {{mode: string, config: Config, projects: Project[], reporters: object[],
+ * @typedef {{mode: string, version?: string, config: Config, projects: Project[], reporters: object[],
+ *   exit(): Promise<void>, close(): Promise<void>, pool?: {close(): Promise<void>}, cache: {results: {writeToCache(): Promise<void>}},
  *   state: {getFiles(): Task[], getUnhandledErrors(): Failure[]}}} Vitest
  */
 
@@ -104,13 +105,15 @@ function takeOver(prototype) {
     if (this.mode === "benchmark") return start.apply(this, args);
     delete process.env.LATTICE_RECORDING;
     const write = require("./results.cjs").openResults("vitest");
+    // It would be written to node_modules, which may be the user's own, or read-only.
+    this.cache.results.writeToCache = async () => {};
     for (const { config } of [this, ...this.projects]) {
       adjust(config, plan);
       host?.adjust(config);
     }
     this.runFiles = async (/** @type {Specification[]} */ all, /** @type {unknown[]} */ ...rest) => {
       const wanted = all.filter((specification) => plan.Only?.includes(parse(exports.partsOf(specification)[1]).name) ?? true);
-      if (host) return host.conduct(this, wanted, (specification) => runFiles.call(this, [specification], false));
+      if (host) return host.conduct(this, wanted, (some) => runFiles.call(this, some, false));
       try {
         return await runFiles.call(this, wanted, ...rest);
       } finally {

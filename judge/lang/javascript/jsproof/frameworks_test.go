@@ -94,19 +94,12 @@ func TestWhatOneRunLeavesInAWorkerDoesNotChangeTheNext(t *testing.T) {
   document.body.append(Object.assign(document.createElement("p"), { textContent: "Hello" }));
 }
 export const once = () => "first";
-`, "src/label.tsx": `/** @jsx h */
-const h = (tag: string, attributes: object, ...children: string[]) => ({ attributes, children });
-export const label = <p title="a\b">
-  Two
-  lines {1} more</p>;
 `},
 		header: `import { getAllByText } from "@testing-library/dom";
 import { greet, once } from "../src/page.js";
-import { label } from "../src/label";
 `,
 	}.judge(t,
 		claim{`it("# queries the page", () => { greet(); getAllByText(document.body, "Hello"); });`, proven, "page.js"},
-		claim{`it("# text", () => { expect([label?.children?.[0] ?? "Two lines "]).toEqual(["Two lines "]); });`, proven, "label.tsx"},
 		claim{`it("# cannot run twice", () => { Object.defineProperty(process, "id", { value: {} }); expect(once()).toBe("first"); });`, proven, "page.js:4"},
 	)
 }

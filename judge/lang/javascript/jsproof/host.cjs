@@ -11,7 +11,7 @@ const { folderOf } = require("./results.cjs");
 
 /**
  * @typedef {{Entry: string, Worker: number, SetUp: string[]}} Launch
- * @typedef {{Worker: number, Rewritten: Record<string, string>}} Request
+ * @typedef {{Worker: number, Runs: number, Rewritten: Record<string, string>}} Request
  */
 
 /**

@@ -123,3 +123,31 @@ func TestATestUsesAnEnum(t *testing.T) {
 	tests := parse(t, "code.test.ts", "it('a', () => Other)\nit('b', () => Rate.Day)")
 	assert.Equal(t, []string{"it", "Rate", "Day"}, proof.Uses(tests, &lang.Test{Line: 2}))
 }
+
+func TestRewrittenMarkupShowsTheSame(t *testing.T) {
+	const source = `const h = (tag, attributes, ...children) => [tag, attributes, children], Trans = "t";
+console.log(JSON.stringify(<p title="a\b" alt='say "&amp;"' hidden>
+  Two
+  lines {1} and <b>one</b> <i>a &lt; b</i>
+  <Trans>kept</Trans><>"last" </>
+</p>));
+`
+	rewritten, mutants := rewrite(t, parse(t, "code.jsx", source))
+	run := func(code string) string {
+		command := exec.Command("bash", "-c", "set -o pipefail; .bin/esbuild --loader=jsx --jsx-factory=h --jsx-fragment=Trans | node")
+		command.Dir, command.Stdin = tools(t, "new"), strings.NewReader(code)
+		output, err := command.CombinedOutput()
+		require.NoError(t, err, "%s\n%s", output, code)
+		return string(output)
+	}
+	assert.Equal(t, run(source), run(rewritten))
+	assert.Equal(t, strings.Count(source, "\n"), strings.Count(rewritten, "\n"))
+	assert.Contains(t, mutants, lang.Mutant{Line: 3, EndLine: 4, Mutation: lang.OtherConstant})
+	assert.Contains(t, rewritten, "<Trans>kept</Trans>")
+}
+
+func TestOverloadsWithoutSemicolonsAreRead(t *testing.T) {
+	const overloads = "interface Get {\n  <K>(key: K): K[]\n  /** Or none. */\n  <K>(): Set<K>\n\n  <K>(a: K, b: K): void\n}\n"
+	assert.False(t, parse(t, "get.ts", overloads+"const same =\n  <T>(value: T) => value\n").Syntax.HasErrors())
+	assert.True(t, parse(t, "get.ts", overloads+"const = 1\n").Syntax.HasErrors())
+}

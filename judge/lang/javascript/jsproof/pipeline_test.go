@@ -16,13 +16,19 @@ import (
 	"lattice/judge/judgetest"
 )
 
-// linkTools starts a command by giving it the "new" or the "old" packages of the Makefile.
-func linkTools(t *testing.T, age string) string {
+// tools gives the folder of the "new" or the "old" packages of the Makefile.
+func tools(t *testing.T, age string) string {
 	t.Helper()
 	modules, err := filepath.Abs(filepath.Join("../../../../.tools/node", age, "node_modules"))
 	require.NoError(t, err)
 	require.DirExists(t, modules, "`make test` installs it")
-	return "ln -sfn " + modules + " node_modules && PATH=$PWD/node_modules/.bin:$PATH && "
+	return modules
+}
+
+// linkTools starts a command by giving it those packages.
+func linkTools(t *testing.T, age string) string {
+	t.Helper()
+	return "ln -sfn " + tools(t, age) + " node_modules && PATH=$PWD/node_modules/.bin:$PATH && "
 }
 
 func TestMain(m *testing.M) {

@@ -57,9 +57,9 @@ func newWorkers(listener net.Listener, launches []*launch, fromHost *json.Decode
 // start leaves no current worker when the host could not start one, and says why.
 func (w *workers) start(l *launch, o order) (why string, err error) {
 	if err := w.requests.Encode(struct {
-		Worker    int
-		Rewritten map[string]string
-	}{l.Worker, o.Rewritten}); err != nil {
+		Worker, Runs int
+		Rewritten    map[string]string
+	}{l.Worker, mostRuns, o.Rewritten}); err != nil {
 		return "", err
 	}
 	select {
