@@ -12,6 +12,8 @@ import (
 var (
 	codeSymbol = regexp.MustCompile(`^[A-Z][A-Z0-9]*(?:[_.-][A-Z0-9]+)*$|^-?\d+$`)
 	codeSlug   = regexp.MustCompile(`^[\w.:/-]+$`)
+	// packedCode is a number and its message in one text.
+	packedCode = regexp.MustCompile(`^(-?\d+)\s*[:|]\D`)
 	nameWord   = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
 	// mayHoldCodes chooses the files to look into. The syntax decides what they hold.
 	mayHoldCodes = regexp.MustCompile(`enum |Err|err|Exception|[cC]ode|[A-Z][A-Z0-9_]+\s*[:=]`)
@@ -137,7 +139,9 @@ func (b *codebook) constant(name string, declared *slot, grouped bool, depth int
 		b.table(&held.statics, place.File, named, depth+1)
 	case text, number:
 		_, isText := v.(text)
-		switch {
+		switch packed := packedCode.FindStringSubmatch(spell(v)); {
+		case grouped && packed != nil:
+			b.add(name, text(packed[1]), true, place)
 		case grouped && isText && !codeSlug.MatchString(spell(v)) && isConstantName(name):
 			b.codes = append(b.codes, contract.ErrorCode{Name: name, Place: place})
 		default:
@@ -167,7 +171,7 @@ func (b *codebook) table(members *object, file string, ofCodes bool, depth int) 
 			if ofCodes && !isNumber && isCode(number(integer(text(key)))) {
 				b.add("", text(key), true, member.place)
 			}
-		case ofCodes && slices.Contains([]string{"message", "name", "status", "statusCode"}, key):
+		case ofCodes && slices.Contains([]string{"message", "name", "status", "statusCode", "type"}, key):
 		default:
 			b.constant(key, member, ofCodes, max(depth, 1))
 		}

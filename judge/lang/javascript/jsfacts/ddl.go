@@ -20,20 +20,30 @@ const (
 
 // ddl applies a series of migrations, by writing what their builders do as SQL.
 type ddl struct {
-	schema sqlfacts.Schema
-	gaps   []contract.Gap
+	machine *machine
+	schema  sqlfacts.Schema
+	gaps    []contract.Gap
 	// open means that something unread may have added to any table.
 	open bool
+	// onlyAltered has the tables that something else creates, and whose changes are all known.
+	onlyAltered map[string]bool
 	// at is the place of the change being made, and doubtful means that it may not run.
 	at       contract.Place
 	doubtful bool
 }
 
-func newDDL() *ddl { return &ddl{schema: sqlfacts.Schema{SkipRows: true}} }
+func newDDL(m *machine) *ddl {
+	return &ddl{machine: m, schema: sqlfacts.Schema{SkipRows: true}, onlyAltered: map[string]bool{}}
+}
 
 func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
-func (d *ddl) apply(sql string) { d.schema.Apply(strings.ReplaceAll(sql, hole, unknownWord), d.at) }
+func (d *ddl) apply(sql string) {
+	const stepsPerScript = 50
+	if d.machine.step(d.at, stepsPerScript+len(sql)/stepsPerByte) {
+		d.schema.Apply(strings.ReplaceAll(sql, hole, unknownWord), d.at)
+	}
+}
 
 func (d *ddl) create(table string, ifNotExists bool) {
 	condition := ""
@@ -118,7 +128,7 @@ func (d *ddl) unread(table string, place contract.Place) {
 
 // unreadSQL reports the tables that a script is about.
 func (d *ddl) unreadSQL(sql string, place contract.Place) {
-	aside := newDDL()
+	aside := newDDL(d.machine)
 	aside.apply(sql)
 	found := aside.facts()
 	for _, table := range found.Tables {
@@ -137,7 +147,7 @@ func (d *ddl) facts() contract.Facts {
 		facts.Gaps[i].Prefix, _, _ = strings.Cut(gap.Prefix, unknownWord)
 	}
 	facts.Gaps = append(facts.Gaps, d.gaps...)
-	open := d.open || slices.ContainsFunc(facts.Tables, func(t contract.Table) bool { return t.Name == unknownWord && t.Partial })
+	open := d.open || d.machine.spent || slices.ContainsFunc(facts.Tables, func(t contract.Table) bool { return t.Name == unknownWord && t.Partial })
 	for i := range facts.Tables {
 		table := &facts.Tables[i]
 		parts := len(table.Columns) + len(table.PrimaryKey) + len(table.Unique)
@@ -147,7 +157,8 @@ func (d *ddl) facts() contract.Facts {
 		if slices.ContainsFunc(table.PrimaryKey, isUnknown) {
 			table.PrimaryKey = nil
 		}
-		table.Partial = table.Partial || open || len(table.Columns)+len(table.PrimaryKey)+len(table.Unique) < parts
+		hasUnknown := open || len(table.Columns)+len(table.PrimaryKey)+len(table.Unique) < parts
+		d.onlyAltered[table.Name], table.Partial = table.Partial && !hasUnknown, table.Partial || hasUnknown
 		for j, column := range table.Columns {
 			if family, ok := strings.CutPrefix(column.Type, familyWord); ok {
 				table.Columns[j].Type, table.Columns[j].Family = "", contract.Family(family)

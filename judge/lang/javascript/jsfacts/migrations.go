@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"lattice/judge/contract"
+	"lattice/judge/lang"
 )
 
 // migrator runs the up part of migrations.
@@ -27,8 +28,8 @@ var (
 	changesSQL   = regexp.MustCompile(`(?i)\b(create|alter|drop)\s+table\b`)
 )
 
-// readMigrations applies the migrations of each folder in order. The models say which other calls that make tables are news.
-func readMigrations(p *project, models []contract.Table) contract.Facts {
+// withMigrations applies the migrations of each folder in order, and gives their tables after those of the models.
+func withMigrations(p *project, models []contract.Table) contract.Facts {
 	r := &migrator{machine: newMachine(p, contract.Tables, inert{}), followed: map[*node]bool{}}
 	series, isMigration := map[string][]string{}, map[string]bool{}
 	for _, file := range p.Paths {
@@ -41,17 +42,43 @@ func readMigrations(p *project, models []contract.Table) contract.Facts {
 		r.snakeCases = len(p.mentioning("knexSnakeCaseMappers", "knex-stringcase")) > 0
 	}
 	var tables []contract.Table
+	modelOf := map[string]int{}
+	for i, model := range models {
+		modelOf[model.Name] = i
+	}
+	hasScripts := slices.ContainsFunc(p.Files.Paths(), func(file string) bool { return path.Ext(file) == ".sql" && !lang.Incidental(file) })
 	for _, folder := range slices.Sorted(maps.Keys(series)) {
-		r.ddl = newDDL()
+		r.ddl = newDDL(r.machine)
 		slices.SortStableFunc(series[folder], byVersion)
 		for _, file := range series[folder] {
 			isMigration[file] = r.migrate(file)
 		}
 		found := r.ddl.facts()
-		tables, r.gaps = append(tables, found.Tables...), append(r.gaps, found.Gaps...)
+		r.gaps = append(r.gaps, found.Gaps...)
+		for _, table := range found.Tables {
+			// SQL scripts may be what creates a table that the migrations only alter. Without any, its model does.
+			if i, ok := modelOf[table.Name]; ok && r.ddl.onlyAltered[table.Name] && !hasScripts {
+				amend(&models[i], table)
+			} else {
+				tables = append(tables, table)
+			}
+		}
 	}
-	r.elsewhere(slices.DeleteFunc(p.mentioning(".createTable"), func(file string) bool { return isMigration[file] }), slices.Concat(tables, models))
+	tables = slices.Concat(models, tables)
+	r.elsewhere(slices.DeleteFunc(p.mentioning(".createTable"), func(file string) bool { return isMigration[file] }), tables)
 	return r.tableFacts(tables)
+}
+
+// amend gives a model the columns and keys that migrations add to its table.
+func amend(model *contract.Table, changes contract.Table) {
+	for _, column := range changes.Columns {
+		if i := slices.IndexFunc(model.Columns, func(c contract.Column) bool { return c.Name == column.Name }); i < 0 {
+			model.Columns = append(model.Columns, column)
+		} else if column.Type != "" {
+			model.Columns[i] = column
+		}
+	}
+	model.Unique = append(model.Unique, changes.Unique...)
 }
 
 // byVersion puts 9-x before 10-x.
@@ -68,28 +95,41 @@ func byVersion(a, b string) int {
 // migrate reports whether the file is a migration.
 func (r *migrator) migrate(file string) bool {
 	r.run([]string{file})
-	in, ran := r.load(file), false
+	in, seen := r.load(file), map[*function]bool{}
 	exported := append([]value{in.exports()}, itemsOf(listed(in.exports(), "values"))...)
 	for _, owner := range exported {
-		if c, ok := owner.(*class); ok && !isAbsent(option(&c.methods, "up")) {
+		if c, ok := owner.(*class); ok {
 			owner = r.construct(c, &call{place: c.place()})
 		}
-		if propertiesOf(owner) == nil {
-			continue
-		}
-		if up, ok := r.member(owner, "up").(*function); ok && r.usage[up.node].calls == 0 {
-			ran = true
-			r.enter(up, &call{this: owner, args: []value{&handle{migrator: r}, &foreign{module: sequelizeModule}}, place: up.place()})
-			r.unrun(&r.handedOut, func(f *function) {
-				r.perhaps(func() { r.enter(f, &call{args: make([]value, len(f.parameters())), place: f.place()}) })
-			})
-			r.handedOut = nil
+		up, ok := r.member(owner, "up").(*function)
+		// A module may export one migration under several names.
+		if ok && !seen[up] {
+			seen[up] = true
+			r.direction(owner, "up")
+			// Undoing it on the side tells the helpers of down from those that were not followed.
+			applied := r.ddl
+			r.ddl = newDDL(r.machine)
+			r.direction(owner, "down")
+			r.ddl = applied
 		}
 	}
-	if ran {
+	if len(seen) > 0 {
 		r.unfollowed(in)
 	}
-	return ran
+	return len(seen) > 0
+}
+
+// direction runs a migration's up or down, with its callbacks.
+func (r *migrator) direction(owner value, name string) {
+	run, ok := r.member(owner, name).(*function)
+	if !ok {
+		return
+	}
+	r.enter(run, &call{this: owner, args: []value{&handle{migrator: r}, &foreign{module: sequelizeModule}}, place: run.place()})
+	r.unrun(&r.handedOut, func(f *function) {
+		r.perhaps(func() { r.enter(f, &call{args: make([]value, len(f.parameters())), place: f.place()}) })
+	})
+	r.handedOut = nil
 }
 
 // upwards shows the nodes of a file, but for those that undo a migration or recover from its failure.
@@ -102,16 +142,22 @@ func upwards(in *module, see func(*node)) {
 
 // unfollowed reports what reads as a change to a table, and was not applied.
 func (r *migrator) unfollowed(in *module) {
+	own := map[string]bool{}
+	upwards(in, func(n *node) {
+		if n.Is("method_definition") {
+			own[n.Field("name").String()] = true
+		}
+	})
 	upwards(in, func(n *node) {
 		first := n.Field("arguments")
 		if first.Is("arguments") {
 			first = first.First()
 		}
 		switch method := methodCalled(n); {
-		case r.followed[n], !n.Is("call_expression"):
+		case r.followed[n], !n.Is("call_expression"), own[method]:
 		case first.Is("string", "template_string") && changesSQL.MatchString(first.Text) && !isLogging(method):
 			r.ddl.unreadSQL(spell(r.eval(first, in.scope)), in.place(n))
-		case changesTable.MatchString(method) && unwrap(n.Field("function")).Field("object").Field("function") == nil:
+		case (changesTable.MatchString(method) || method == "table" && len(n.Field("arguments").Named()) == 2) && unwrap(n.Field("function")).Field("object").Field("function") == nil:
 			r.ddl.unread(tableNamed(r.eval(first, in.scope)), in.place(n))
 		}
 	})
@@ -193,6 +239,9 @@ func (r *migrator) change(method string, c *call) bool {
 		r.ddl.alter(table, "RENAME TO "+quote(r.identifier(tableNamed(c.arg(1)))))
 	case hasBuilder && slices.Contains([]string{"createTable", "createTableIfNotExists", "table", "alterTable"}, method):
 		r.knexTable(table, method, build, c)
+	// Other tools have methods of these names that take no table.
+	case len(c.args) < 2 && method != "createTable" && method != "dropPrimaryKey":
+		return false
 	case method == "renameColumn":
 		r.ddl.renameColumn(table, nameOf(c.arg(1)), nameOf(c.arg(2)))
 	case method == "removeColumn", method == "dropColumn", method == "dropColumns":
@@ -207,7 +256,7 @@ func (r *migrator) change(method string, c *call) bool {
 
 func (r *migrator) query(c *call) {
 	sql := spellOr(option(c.arg(0), "query"), spell(c.arg(0)))
-	if script, ok := c.arg(0).(*contents); ok && len(script.files) == 1 && r.step(c.place, len(r.content(script.files[0]))/stepsPerByte/stepsPerByte) {
+	if script, ok := c.arg(0).(*contents); ok && len(script.files) == 1 {
 		sql, r.ddl.at = string(r.content(script.files[0])), contract.Place{File: script.files[0], Line: 1}
 	} else if source := c.node.Field("arguments").First(); source.Is("template_string") {
 		r.ddl.at.Line = source.Line

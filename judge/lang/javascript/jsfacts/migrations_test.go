@@ -79,11 +79,14 @@ func TestWhatAMigrationHidesIsNotMissing(t *testing.T) {
 		`db.schema.table('a', (t) => t.ownHelper('b'))`: {open},
 		`db.schema.table(pick(), (t) => t.text('b'))`:   {open, gap},
 		`db.raw(pick())`: {open, gap},
-		`db.raw(pick() ? 'ALTER TABLE b ADD c int' : 'ALTER TABLE b ADD d')`: {closed, gap},
-		`other.exec('ALTER TABLE a ADD b int')`:                              {closed, gap},
-		`db.createTable('b', {id: 'id'})`:                                    {closed, gap},
-		`db.schema.createTable('b').addColumn('id', 'serial').execute()`:     {closed, gap},
-		`db.raw('UPDATE a SET id = ' + pick())`:                              {closed},
+		`db.raw(pick() ? 'ALTER TABLE b ADD c int' : 'ALTER TABLE b ADD d')`:     {closed, gap},
+		`other.exec('ALTER TABLE a ADD b int')`:                                  {closed, gap},
+		`db.createTable('b', {id: 'id'})`:                                        {closed, gap},
+		`db.schema.createTable('b').addColumn('id', 'serial').execute()`:         {closed, gap},
+		`db.schema.dropIndex('by_id').execute()`:                                 {closed},
+		`other.schema.table('a', (t) => t.text('b'))`:                            {closed, gap},
+		`0; exports.down = undo; function undo(db) { db.schema.dropTable('a') }`: {closed},
+		`db.raw('UPDATE a SET id = ' + pick())`:                                  {closed},
 	} {
 		assert.Equal(t, want, tablesIn(contracttest.Files{
 			"migrations/1.js": `exports.up = (db) => db.schema.createTable('a', (t) => t.increments())`,
@@ -91,4 +94,20 @@ func TestWhatAMigrationHidesIsNotMissing(t *testing.T) {
 		}), up)
 	}
 	assert.Equal(t, []string{"gap db.js:1"}, tablesIn(contracttest.Files{"db.js": `db.schema.createTable('a', (t) => t.increments())`}))
+}
+
+func TestMigrationsThatOnlyAlterAModelsTable(t *testing.T) {
+	files := contracttest.Files{
+		"model.js":        "const { DataTypes } = require('sequelize'); sequelize.define('a', {}, { tableName: 'a', timestamps: false })",
+		"migrations/1.js": "exports.up = (query, Sequelize) => query.addColumn('a', 'b', Sequelize.TEXT)",
+	}
+	assert.Equal(t, []string{"a: id integer!, b text? [id] []"}, tablesIn(files))
+	files["schema.sql"] = "CREATE TABLE a (id integer)"
+	assert.Equal(t, []string{"a: b text?, ... [] []", "a: id integer! [id] []"}, tablesIn(files))
+}
+
+func TestEndlessMigrationEndsInAGap(t *testing.T) {
+	assert.Contains(t, tablesIn(contracttest.Files{
+		"migrations/1.js": "exports.up = (db) => { for (let i = 0; i < 999; i++) for (let j = 0; j < 999; j++) db.raw('SELECT 1') }",
+	}), "gap migrations/1.js:1")
 }

@@ -143,7 +143,8 @@ func (p *project) locate(name string) string {
 	}
 	for _, base := range []string{name, path.Join(name, "index")} {
 		for _, extension := range []string{".ts", ".js", ".tsx", ".jsx", ".mts", ".mjs", ".cts", ".cjs"} {
-			if p.isSource[base+extension] {
+			// A file that is named like a test is the product's when the product imports it.
+			if file := base + extension; p.isSource[file] || p.Files.ID(file) != "" && !lang.Foreign(file) {
 				return base + extension
 			}
 		}

@@ -12,7 +12,9 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"lattice/judge/contract"
+	"lattice/judge/contract/contracttest"
 	"lattice/judge/lang"
+	"lattice/judge/lang/catalog"
 	"lattice/judge/lang/javascript"
 )
 
@@ -288,6 +290,14 @@ NestFactory.create(pick())`},
 func TestRoutePlaceIsTheLineThatRegisters(t *testing.T) {
 	facts := routeFacts("app.js", "\ufeff"+expressApp+"\r\napp.route('/a')\r\n  .get(h)")
 	assert.Equal(t, []contract.Route{{Method: "GET", Path: "/a", Place: contract.Place{File: "app.js", Line: 3}}}, facts.Routes)
+}
+
+func TestAnImportedFileIsNoTest(t *testing.T) {
+	facts := catalog.Facts(catalog.NewParser(), contracttest.Files{
+		"app.js":        expressApp + "require('./hooks/test')(app)",
+		"hooks/test.js": "module.exports = (app) => app.post('/hooks/test', h)",
+	}, contract.Routes)
+	assert.Equal(t, []contract.Route{{Method: "POST", Path: "/hooks/test", Place: contract.Place{File: "hooks/test.js", Line: 1}}}, facts.Routes)
 }
 
 func TestRouteFanOutEndsInAGap(t *testing.T) {

@@ -22,8 +22,8 @@ func readTables(p *project) contract.Facts {
 		found := read(p)
 		all.Tables, all.Gaps = append(all.Tables, found.Tables...), append(all.Gaps, found.Gaps...)
 	}
-	migrated := readMigrations(p, all.Tables)
-	return contract.Facts{Tables: append(all.Tables, migrated.Tables...), Gaps: append(all.Gaps, migrated.Gaps...)}
+	migrated := withMigrations(p, all.Tables)
+	return contract.Facts{Tables: migrated.Tables, Gaps: append(all.Gaps, migrated.Gaps...)}
 }
 
 // visit shows each node of some files, once they have run.
