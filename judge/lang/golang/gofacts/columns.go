@@ -108,7 +108,7 @@ func (o *orm) addFields(whole *layout, t *typ, prefix string, within []*member) 
 			o.addFields(whole, of, inner, append(slices.Clip(within), of.member))
 		case embeds:
 			whole.partial = whole.partial || !isStandard(of.path) || of.path == ""
-		case isValue && !tag.has("MANY2MANY", "FOREIGNKEY") || tag.has("SERIALIZER", "JSON") || tag.has("TYPE") && !tag.has("MANY2MANY", "FOREIGNKEY"):
+		case isValue && family != "", tag.has("SERIALIZER", "JSON"), (isValue || tag.has("TYPE")) && !tag.has("MANY2MANY", "FOREIGNKEY"):
 			if tag.has("SERIALIZER", "JSON") {
 				family = ""
 			}
