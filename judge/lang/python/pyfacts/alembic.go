@@ -97,7 +97,10 @@ func (h *history) alembicOperation(name string, c *call) {
 	case "drop_column":
 		h.alter(subject, "DROP COLUMN "+quoted(word(1, "column_name")), c.Place)
 	case "alter_column":
-		h.alterColumn(subject, quoted(word(1, "column_name")), c)
+		// A change to some column or other adds none, and should not put the table in doubt.
+		if column := word(1, "column_name"); !hasHole(subject+column) || c.named.has(text("new_column_name")) {
+			h.alterColumn(subject, quoted(column), c)
+		}
 	case "create_primary_key":
 		h.alter(word(1, "table_name"), "ADD PRIMARY KEY ("+quoted(h.texts(h.arg(c, 2, "columns"))...)+")", c.Place)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 const builtinNames = "str int float bool bytes list tuple set frozenset dict object type sorted reversed range enumerate zip len print " +
@@ -70,6 +71,11 @@ func (m *machine) builtin(f *foreign, c *call) (result value, ok bool) {
 		}
 		made.update(c.named)
 		return made, true
+	case "len":
+		// A list or a dict may be filled by code that is not followed.
+		if known, ok := arg(0).(text); ok && isExact(known) {
+			return number(utf8.RuneCountInString(string(known))), true
+		}
 	case "range":
 		return m.count(arg(0), arg(1), arg(2)), true
 	case "zip":

@@ -1,6 +1,7 @@
 package pyfacts
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -285,6 +286,11 @@ func (m *machine) compare(n *node, s *scope) value {
 	case "==", "!=", "is", "is not":
 		if _, known := truth(left); isExact(left) && isExact(right) || known && is[none](right) {
 			return boolean((left == right) != negated)
+		}
+	case "<", "<=", ">", ">=":
+		a, isNumber := left.(number)
+		if b, areNumbers := right.(number); isNumber && areNumbers {
+			return boolean(strings.Contains(operator, map[int]string{-1: "<", 0: "=", 1: ">"}[cmp.Compare(a, b)]))
 		}
 	case "in", "not in":
 		if f, ok := right.(*foreign); ok && f.path == "os.environ" { // The defaults hold, as for os.getenv.

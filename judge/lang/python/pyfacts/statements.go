@@ -152,8 +152,23 @@ func (m *machine) anyOf(values []value) value {
 
 // isConfigurable reports whether a deployment may decide a condition otherwise than the defaults do.
 func isConfigurable(condition *node) bool {
-	return mentions(strings.ToLower(condition.String()), "setting conf env debug enable disable flag feature") ||
-		condition.Is("identifier", "attribute") && condition.Text == strings.ToUpper(condition.Text) && condition.Text != typeChecking
+	if mentions(strings.ToLower(condition.String()), "setting conf env debug enable disable flag feature") {
+		return true
+	}
+	// So it may when it asks only about constants, which is how a module keeps its settings.
+	constants, others := 0, 0
+	condition.Walk(func(n *node) bool {
+		switch {
+		case !n.Is("identifier", "attribute"):
+			return true
+		case isConstantName(n.Text) && n.Text != typeChecking:
+			constants++
+		default:
+			others++
+		}
+		return false
+	})
+	return constants > 0 && others == 0
 }
 
 func (m *machine) conditional(chain []*node, s *scope) flow {
