@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"lattice/judge/binding"
 	"lattice/judge/change"
 	"lattice/judge/evidence"
@@ -96,12 +98,12 @@ func (c *inquiry) withoutPass(tests []evidence.Test) evidence.State {
 		c.report(unproven, evidence.NeedsHuman, "could not be checked", "No result for its test: "+earlier.Doubt+".", "A maintainer checks its test, and approves.")
 		return evidence.StateUnproven
 	case !earlier.Recorded && !c.mayAlterCommands():
-		c.report(unproven, evidence.NeedsHuman, "could not be checked", "The test command starts none of the runners that Lattice reads: go test, pytest and node --test.",
+		c.report(unproven, evidence.NeedsHuman, "could not be checked", "The test command starts none of the runners that Lattice reads: "+english.WordSeries(catalog.RunnerNames(), "and")+".",
 			"A maintainer checks its test, and approves.")
 		return evidence.StateUnproven
 	default:
 		c.report(notRun, evidence.Failure, noPassingTest, describe(tests, ""),
-			"Make the manifest's test command run it under go test, pytest or node --test: look for a build tag, a filter or a changed script.")
+			"Make the manifest's test command run it: look for a build tag, a filter or a changed script.")
 	}
 	return evidence.StateNotRun
 }
