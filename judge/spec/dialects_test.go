@@ -177,6 +177,8 @@ func TestWhatIsLattice(t *testing.T) {
 		{"docs/pay.md", "## 3. 上下文依据\n" + plain, Lattice},
 		{"docs/pay.md", "---\nstatus: implemented\ntemplate: page\n---\n" + plain, FreeForm},
 		{"lattice/specs/pay/spec.md", dotted, FreeForm},
+		{"requirements.md", "### Vaatimus 1\n**Tarina:** a\n#### Kriteerit\n1. b\n", Kiro},
+		{"requirements.md", "### 1. Install\n**Note:** a\n#### Steps\n1. b\n", FreeForm},
 		{"specs/pay/tasks.md", "## User Story 1\n- [ ] T1\n", FreeForm},
 		{"specs/pay/spec.md", "## User Story 1\n", SpecKit},
 		{"lattice/specs/pay/spec.md", story + "1. a\n", SpecKit},

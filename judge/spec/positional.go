@@ -29,18 +29,24 @@ func readPositional(lines []line, title int, file string) *Spec {
 		if s := countGroups(guessLabels(groups), inKiro); len(s.Criteria) > 0 {
 			return s
 		}
-		if inKiro {
-			guessLabels(numbered)
-		}
+		guessLabels(numbered)
 	}
 	// Any document numbers its headings, so these need more to show for it.
 	numbered = slices.DeleteFunc(numbered, func(g *group) bool {
-		return !slices.ContainsFunc(g.lines, opensList) || !inKiro && !slices.ContainsFunc(g.lines, soundsLikeKiro)
+		return !slices.ContainsFunc(g.lines, opensList) || !inKiro && !slices.ContainsFunc(g.lines, soundsLikeKiro) && !g.looksTranslated()
 	})
 	if s := countGroups(numbered, inKiro); len(s.Criteria) > 0 {
 		return s
 	}
 	return named
+}
+
+// looksTranslated recognises Kiro's shape in any language: a word and a number,
+// a story in bold, and a heading above the list.
+func (g *group) looksTranslated() bool {
+	name := Words(g.heading.text.plain())
+	return len(g.lines) > 0 && g.lines[0].isBold() && name != "" && !isDigit(name[0]) &&
+		slices.ContainsFunc(g.lines, func(l line) bool { return l.announces && l.form == headingForm })
 }
 
 // hasSpecName reports whether a file is named as Spec Kit, Kiro and OpenSpec name theirs.
