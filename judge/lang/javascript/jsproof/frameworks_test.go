@@ -41,16 +41,27 @@ func TestJest(t *testing.T) {
 		command: linkTools(t, "new") + "jest",
 		file:    "test/fine.test.ts",
 		base: map[string]string{
-			"package.json": `{"jest": {"preset": "ts-jest", "moduleNameMapper": {"^@/(.*)": "<rootDir>/src/$1"}, "collectCoverage": true,
-				"coverageThreshold": {"global": {"lines": 90}}, "setupFilesAfterEnv": ["./prepare.js"]}}`,
-			"prepare.js":    "process.env.READY = 'yes';\n",
-			"tsconfig.json": `{"compilerOptions": {"strict": true, "noEmitOnError": true, "skipLibCheck": true, "esModuleInterop": true, "lib": ["es2020"], "types": [], "baseUrl": ".", "paths": {"@/*": ["./src/*"]}}}`,
+			"package.json": `{"jest": {"transform": {"ts$": "./compile.js"}, "moduleNameMapper": {"^@/(.*)": "<rootDir>/src/$1"}, "setupFilesAfterEnv": ["./prepare.js"]}}`,
+			"prepare.js":   "process.env.READY = 'yes';\n",
+			"compile.js":   `exports.process = (code, sourcefile) => require("esbuild").transformSync(code, { sourcefile, loader: "ts", format: "cjs", sourcemap: "inline" });`,
 		},
-		head: map[string]string{"src/fine.ts": frameworkFine},
-		header: `import { count, desk, fine, member } from "@/fine";
-declare const it: any, describe: any, beforeEach: any, expect: any, jest: any;
-`,
+		head:   map[string]string{"src/fine.ts": frameworkFine},
+		header: `import { count, desk, fine, member } from "@/fine";`,
 	}.judge(t, frameworkClaims("jest")...)
+}
+
+func TestTypeChecksAndCoverageThresholdsDoNotStopProof(t *testing.T) {
+	t.Parallel()
+	project{
+		command: linkTools(t, "new") + "jest",
+		file:    "test/fine.test.ts",
+		base: map[string]string{
+			"package.json":  `{"jest": {"preset": "ts-jest", "collectCoverage": true, "coverageThreshold": {"global": {"lines": 100}}}}`,
+			"tsconfig.json": `{"compilerOptions": {"strict": true, "noEmitOnError": true, "skipLibCheck": true, "esModuleInterop": true, "lib": ["es5"], "types": []}}`,
+		},
+		head:   map[string]string{"src/fine.ts": "export const fine = (late: number): number => late * 20;\n"},
+		header: `import { fine } from "../src/fine"; declare const it: any, expect: any;`,
+	}.judge(t, claim{`it("#", () => { expect(fine(1)).toBe(20); });`, proven, "fine.ts:1"})
 }
 
 func TestVitest(t *testing.T) {
@@ -79,7 +90,7 @@ import { real } from "../src/real.js"; import { mocked } from "../src/mocked.js"
 			head["src/"+name+"."+c.file] = strings.ReplaceAll(c.exports, "NAME", name) + " () => 1;\n"
 		}
 		project{command: linkTools(t, "old") + command, file: "test/a.test.js", base: map[string]string{"package.json": "{}"}, head: head, header: c.header}.judge(t,
-			claim{`it("#", () => { expect(real()).toBe(1); });`, proven, "real"},
+			claim{`it("# cannot run twice in Vitest's worker", () => { Object.defineProperty(process, "id", { value: {} }); expect(real()).toBe(1); });`, proven, "real"},
 			claim{`it("#", () => { expect(mocked()).toEqual(1); });`, hollow, ""},
 		)
 	}
@@ -93,13 +104,9 @@ func TestWhatOneRunLeavesInAWorkerDoesNotChangeTheNext(t *testing.T) {
 		head: map[string]string{"src/page.js": `export function greet() {
   document.body.append(Object.assign(document.createElement("p"), { textContent: "Hello" }));
 }
-export const once = () => "first";
 `},
 		header: `import { getAllByText } from "@testing-library/dom";
-import { greet, once } from "../src/page.js";
+import { greet } from "../src/page.js";
 `,
-	}.judge(t,
-		claim{`it("# queries the page", () => { greet(); getAllByText(document.body, "Hello"); });`, proven, "page.js"},
-		claim{`it("# cannot run twice", () => { Object.defineProperty(process, "id", { value: {} }); expect(once()).toBe("first"); });`, proven, "page.js:4"},
-	)
+	}.judge(t, claim{`it("# queries the page", () => { greet(); getAllByText(document.body, "Hello"); });`, proven, "page.js"})
 }

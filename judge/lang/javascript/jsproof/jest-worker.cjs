@@ -13,7 +13,7 @@ const { createSwitch } = require("./switch.cjs");
  * @typedef {import("./resident.cjs").Order} Order
  */
 
-const { next, report } = joinShim();
+const { next, report, unwatched } = joinShim();
 /** @type {Order} */
 let order;
 
@@ -43,7 +43,9 @@ function serveRewritten(transformer) {
     const transform = transformer[name].bind(transformer);
     transformer[name] = (file, options, source) => {
       if (order.Observe && isProjectScript(file)) report({ Loaded: file });
-      return transform(file, options, order.Rewritten[file] ? readFileSync(order.Rewritten[file], "utf8") : source);
+      const served = order.Rewritten[file] ? readFileSync(order.Rewritten[file], "utf8") : source;
+      // A compiler's own threads and processes run none of the code.
+      return unwatched(() => transform(file, options, served));
     };
   }
 }

@@ -142,7 +142,7 @@ console.log(JSON.stringify(<p title="a\b" alt='say "&amp;"' hidden>
 	}
 	assert.Equal(t, run(source), run(rewritten))
 	assert.Equal(t, strings.Count(source, "\n"), strings.Count(rewritten, "\n"))
-	assert.Contains(t, mutants, lang.Mutant{Line: 3, EndLine: 4, Mutation: lang.OtherConstant})
+	assert.Contains(t, mutants, lang.Mutant{Line: 3, EndLine: 4, Mutation: lang.OtherConstant, Incidental: true})
 	assert.Contains(t, rewritten, "<Trans>kept</Trans>")
 }
 

@@ -16,7 +16,7 @@ delete process.env.LATTICE_TRIAL_SOCKET;
 /**
  * @typedef {import("./trial.cjs").Order & {Launch: number}} Order
  * @typedef {{Line: number, Column: number}} Position
- * @typedef {{report: import("./trial.cjs").Report, next(): Promise<Order>}} Shim
+ * @typedef {{report: import("./trial.cjs").Report, next(): Promise<Order>, unwatched<T>(work: () => T): T}} Shim
  */
 
 /** @param {import("./trial.cjs").Report} report */
@@ -48,11 +48,22 @@ exports.joinShim = function () {
   let secret = "";
   /** @type {import("./trial.cjs").Report} */
   const report = (record) => void socket.write(`${secret}${stringify(record)}\n`);
-  watchChildren(report);
+  let watching = true;
+  /** @type {import("./trial.cjs").Report} */
+  const watch = (record) => (watching || !record.Spawned ? report(record) : undefined);
+  watchChildren(watch);
   // Jest and jsdom run the tests themselves in other realms.
-  watchEscapes(report, () => false);
+  watchEscapes(watch, () => false);
   return {
     report,
+    unwatched(work) {
+      watching = false;
+      try {
+        return work();
+      } finally {
+        watching = true;
+      }
+    },
     async next() {
       /** @type {Order} */
       const order = parse((await orders.next()).value ?? die());

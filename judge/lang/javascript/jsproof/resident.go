@@ -53,14 +53,14 @@ type resident struct {
 // query that waits, and replacing a worker takes about as long.
 const patience = 1500 * time.Millisecond
 
-// Warm makes a target's first run, in which its files are compiled.
+// Warm makes a target's first run, in which its files are compiled. A failure
+// counts only in a worker that no other test has used.
 func (r *resident) Warm(target lang.Target, timeout time.Duration) error {
-	s, started := r.subjects[target.ID], time.Now()
+	used, started := r.workers.current, time.Now()
 	first, err := r.harness.Observe(target, timeout)
-	if l := s.launches[0]; err == nil && first.Ending != lang.Survived && first.Ending != lang.TimedOut && !l.fresh {
-		l.fresh = true
+	if err == nil && first.Ending != lang.Survived && used != nil && used == r.workers.current {
+		r.workers.retire()
 		first, err = r.harness.Observe(target, timeout-time.Since(started))
-		l.fresh = first.Ending == lang.Survived
 	}
 	r.cold[target.ID], r.longest = first, max(r.longest, time.Since(started))
 	return err
