@@ -55,7 +55,7 @@ func (t toolbox) python(p *Project) string {
 }
 
 // imports asks the machine's own interpreter, away from the repository and its modules.
-func (t toolbox) imports(python, module string) bool {
+func imports(python, module string) bool {
 	probe := exec.Command(python, "-E", "-c", "import "+module)
 	probe.Dir = "/"
 	return probe.Run() == nil
@@ -72,7 +72,7 @@ func (t toolbox) pythonTest(p *Project, tests, nested []string) string {
 	switch {
 	case t.usesPytest(p, tests):
 		command := "PYTHONPATH=" + sources + " pytest"
-		if !t.has(p.Dir, "pytest") && t.imports(t.python(p), "pytest") {
+		if !t.has(p.Dir, "pytest") && imports(t.python(p), "pytest") {
 			command = "PYTHONPATH=" + sources + " " + t.python(p) + " -m pytest"
 		}
 		for _, dir := range nested {
