@@ -92,7 +92,7 @@ func oneSpec(ctx context.Context, name string) (View, error) {
 	}
 	entry := shelf.Entry{Path: file}
 	entry.Spec, entry.Err = spec.Parse(file, content)
-	s := describe(src, root, entry)
+	s := describe(withContracts(src, root, file), root, entry)
 	if s.Error != "" {
 		return View{}, fmt.Errorf("%s: %s", name, s.Error)
 	}

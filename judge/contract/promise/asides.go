@@ -20,6 +20,11 @@ type Aside struct {
 	Terms    []contract.Term
 }
 
+var subjectTitle = pattern(`\b(third party|upstream|downstream|outbound|external|dependencies|pages|screens|navigation|context|background)\b|第三方|上游|下游|外部|页面|背景`)
+
+// MayBeSubject reports whether the cause could name what the spec builds, as "Third-party login" does.
+func (a Aside) MayBeSubject() bool { return subjectTitle().MatchString(spec.Words(a.Cause)) }
+
 // Asides lists the routes, tables and error codes that the spec only mentions.
 func (s *Set) Asides() []Aside {
 	var asides []Aside
@@ -29,12 +34,19 @@ func (s *Set) Asides() []Aside {
 	}
 	index := map[key]int{}
 	for _, page := range s.pages {
+		described := map[*spec.CodeBlock]bool{}
+		for _, l := range page {
+			if l.setting.doubtful {
+				_, described[l.block] = l.description()
+			}
+		}
 		for _, term := range s.mentioned(page) {
 			l := lineAt(page, term.Line)
 			if _, promised := s.Find(term); promised || !l.isAside() && !l.listsOthers() {
 				continue
 			}
-			cause, doubtful := l.setting.cause, l.setting.doubtful && l.defines(term)
+			term.Route.Relative = l.file != s.Spec.Path
+			cause, doubtful := l.setting.cause, l.setting.doubtful && (described[l.block] || l.defines(term))
 			if l.says(asideMark()) {
 				cause, doubtful = spec.Passage{Text: l.written(), Line: l.Line.Line}, false
 			} else if !l.setting.aside {
@@ -83,5 +95,5 @@ func (l line) defines(term contract.Term) bool {
 	}
 	isPattern := slices.Contains(contract.ReadPath(term.Route.Path).Segments, contract.Parameter)
 	isSample := concrete().MatchString(term.Route.Path) || sample().MatchString(term.Route.Path)
-	return !isSample && (l.Cells != nil || l.block == nil && isPattern || l.block != nil && pathKey().MatchString(l.block.Text))
+	return !isSample && (l.Cells != nil || l.block == nil && isPattern)
 }

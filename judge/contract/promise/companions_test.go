@@ -71,6 +71,7 @@ func TestWhatIsSetAsideIsKnown(t *testing.T) {
 		"## Examples\n\n" + table + "| POST | /a |":                                         "Examples:1 doubtful [POST /a]",
 		"## 示例\n\n### Data\n\n´´´sql\nCREATE TABLE a (b int);\n´´´":                         "示例:1 doubtful [table a a.b int]",
 		"| Provider | Method | Path |\n|-|-|-|\n| Bank | GET | /a |\n| Bank | PUT | /a |":   "Provider | Method | Path:1 [GET /a PUT /a]",
+		"## Samples\n\n´´´yaml\npaths:\n  /a:\n    get: {}\n´´´":                            "Samples:1 doubtful [GET /a]",
 		"## Usage\n\nError codes: NO_CART":                                                  "Usage:1 doubtful [NO_CART]",
 		"## Examples\n\n´´´\nGET /a/spring\n´´´\n\n" + table + "| GET | /a/TEN |":           "Examples:1 [GET /a/spring GET /a/TEN]",
 		"## Examples\n\n### Upstream\n\n" + table + "| POST | /a |":                         "Upstream:3 [POST /a]",

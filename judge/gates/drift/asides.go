@@ -14,16 +14,16 @@ import (
 
 // checkAsides tells of what an owed spec is taken only to mention, when the code lacks it.
 func (q *inquiry) checkAsides() []evidence.Finding {
-	var findings []evidence.Finding
+	var kinds []contract.Kind
+	asides := map[*promise.Set][]promise.Aside{}
 	// The specs of one OpenSpec change share their design.
 	told := map[contract.Place]bool{}
 	for _, set := range q.binding {
 		if q.duties[set] < inPart {
 			continue
 		}
-		asides := slices.DeleteFunc(set.Asides(), func(aside promise.Aside) bool { return told[aside.Place] })
-		var kinds []contract.Kind
-		for _, aside := range asides {
+		asides[set] = slices.DeleteFunc(set.Asides(), func(aside promise.Aside) bool { return told[aside.Place] })
+		for _, aside := range asides[set] {
 			if told[aside.Place] = true; aside.Doubtful {
 				q.doubted[set] = append(q.doubted[set], aside.Terms...)
 			}
@@ -31,9 +31,12 @@ func (q *inquiry) checkAsides() []evidence.Finding {
 				kinds = append(kinds, term.Kind())
 			}
 		}
-		slices.Sort(kinds)
-		base, head := q.change.Provides(slices.Compact(kinds))
-		for _, aside := range asides {
+	}
+	slices.Sort(kinds)
+	base, head := q.change.Provides(slices.Compact(kinds))
+	var findings []evidence.Finding
+	for _, set := range q.binding {
+		for _, aside := range asides[set] {
 			if lacking := lackedBy(head(), aside.Terms); len(lacking) > 0 {
 				findings = append(findings, q.asideFinding(set, aside, lacking, q.builtFrom(aside, base, head)))
 			}
@@ -58,9 +61,11 @@ func lackedBy(code *compare.Code, terms []contract.Term) []contract.Term {
 
 // builtFrom finds a term that the change builds though no spec promises it, which shows the heading to be about this code.
 func (q *inquiry) builtFrom(aside promise.Aside, base, head func() *compare.Code) string {
+	if !aside.MayBeSubject() {
+		return ""
+	}
 	for _, term := range aside.Terms {
-		promises := func(set *promise.Set) bool { _, ok := set.Find(term); return ok }
-		if compare.Starts(term, base, head) && !slices.ContainsFunc(q.sets, promises) {
+		if compare.Starts(term, base, head) && q.isUnpromised(head().Check(term).Found) {
 			return string(term.Part) + " " + term.Name()
 		}
 	}

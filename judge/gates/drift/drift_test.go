@@ -139,6 +139,7 @@ func TestWhatAChangeAnswersFor(t *testing.T) {
 		"which the code has":       {nil, []edit{fineSpec("implemented", under("Examples")), serveFines, serve(`"GET /fines"`)}, ""},
 		"another service's":        {nil, []edit{fineSpec("implemented", under("Upstream API")), touch}, "advice contract-set-aside"},
 		"that the change half has": {nil, []edit{fineSpec("implemented", under("Upstream API")), serveFines}, "needs_human contract-doubtful, advice not-in-spec"},
+		"one of the alternatives":  {nil, []edit{fineSpec("implemented", under("Alternatives")), serveFines}, "advice contract-set-aside, advice not-in-spec"},
 		"in a spec not owed":       {[]edit{fineSpec("verified", under("Examples"))}, []edit{touch}, ""},
 
 		"type:int for a smallint": {nil, []edit{fineSpec("implemented", sql("CREATE TABLE fines (days smallint)")), days("int")}, "fail table-drift"},
