@@ -27,6 +27,8 @@ type Unit struct {
 	// Runs is true for what the runner finds by itself, such as a test or a
 	// hook. The rest is there only for the code that names it.
 	Runs bool
+	// Module names the unit that another file must have for this one's file to be built, if any.
+	Module string
 	// Marks are the annotations, on it and around it, that bear on whether and how it runs.
 	Marks []Piece
 	// Steps are its statements, or the rows of its table.

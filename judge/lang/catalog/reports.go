@@ -1,11 +1,12 @@
 package catalog
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 
 	"lattice/judge/lang"
+	"lattice/judge/lang/java/javatest"
+	"lattice/judge/lang/javascript"
 )
 
 // fromReports gives the outcomes that only the command's JUnit reports tell of.
@@ -24,11 +25,11 @@ func (r *Recorder) fromReports(native []lang.Outcome) ([]lang.Outcome, error) {
 		}
 	}
 	// A runner that reports on a language leaves nothing of it to a file that
-	// its tests could write. JavaScript has runners that are not recorded.
+	// its tests could write. Maven and Mocha, though, have no other voice.
 	spokenFor := map[*lang.Language]bool{}
 	for _, outcome := range native {
 		language := languageOf(outcome.File)
-		spokenFor[language] = language != nil && !slices.Contains(language.Extensions, ".js")
+		spokenFor[language] = language != nil && language != &javascript.Language && language != &javatest.Language
 	}
 	cases, err := r.reports.Cases(func(c lang.Reported) bool {
 		outcome := r.placer.place(c)

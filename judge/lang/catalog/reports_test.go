@@ -41,7 +41,7 @@ func TestOnlyThisRunsReportsCount(t *testing.T) {
 		writes(other("is linked")) + " && mv junit.xml x && ln -s x junit.xml", "mkfifo junit.xml",
 		writes(strings.Replace(other("is cached"), `name="cart"`, `timestamp="2020-01-02T03:04:05"`, 1)),
 	} {
-		p := newProject(t, fmt.Sprintf("-- old.xml --\n%s\n-- saved.bin --\n%s\n-- print.sh --\ncat <<END\n%s\nEND\n", other("is old"), other("is saved"), other("is printed")))
+		p := newProject(t, fmt.Sprintf("-- old.xml --\n%s\n-- saved.bin --\n%s\n-- print.sh --\n: '<testsuite/> <testsuite'\ncat <<END\n%s\nEND\n", other("is old"), other("is saved"), other("is printed")))
 		p.write("earlier.xml", other("is left"))
 		require.Empty(t, p.record(script).outcomes, script)
 	}

@@ -32,10 +32,12 @@ func (s *suite) identity() string { return lang.Fingerprint(s.parts...) }
 // controls are not allowed in XML, yet reporters pass on a terminal's colours.
 var controls = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f]|&#(27|x1[bB]);`)
 
-// parse reads up to the end of the first element. It gives nothing, and no
-// error, for XML of another kind. Entities that a document declares are refused.
-func parse(content []byte) ([]*suite, error) {
-	decoder := xml.NewDecoder(bytes.NewReader(controls.ReplaceAll(content, nil)))
+func withoutControls(content []byte) []byte { return controls.ReplaceAll(content, nil) }
+
+// parse reads up to the end of the first element, and says how many bytes that took.
+// It gives nothing for XML of another kind. Entities that a document declares are refused.
+func parse(content []byte) ([]*suite, int, error) {
+	decoder := xml.NewDecoder(bytes.NewReader(content))
 	decoder.CharsetReader = func(name string, input io.Reader) (io.Reader, error) {
 		encoding, err := htmlindex.Get(name)
 		if err != nil {
@@ -43,6 +45,11 @@ func parse(content []byte) ([]*suite, error) {
 		}
 		return encoding.NewDecoder().Reader(input), nil
 	}
+	suites, err := decode(decoder)
+	return suites, int(decoder.InputOffset()), err
+}
+
+func decode(decoder *xml.Decoder) ([]*suite, error) {
 	var r reader
 	for {
 		token, err := decoder.Token()

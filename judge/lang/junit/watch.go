@@ -50,20 +50,17 @@ func NewWatch(checkout *os.Root, commit lang.Source) *Watch {
 
 // remember notes the suites in any text, such as a script that prints them.
 func (w *Watch) remember(text []byte) {
-	if whole, _ := parse(text); whole != nil {
-		for _, s := range whole {
+	text = withoutControls(text)
+	// The first try starts at the top, where a report names its encoding.
+	for start := 0; start >= 0; start = bytes.Index(text, []byte(suiteTag)) {
+		suites, read, _ := parse(text[start:])
+		for _, s := range suites {
 			w.old[s.identity()] = true
 		}
-		return
-	}
-	// Each piece is parsed once, so the time stays linear.
-	for piece := range bytes.SplitAfterSeq(text, []byte("</testsuites>")) {
-		if start := bytes.Index(piece, []byte(suiteTag)); start >= 0 {
-			suites, _ := parse(piece[start:])
-			for _, s := range suites {
-				w.old[s.identity()] = true
-			}
+		if start == 0 && suites == nil && !bytes.HasPrefix(text, []byte(suiteTag)) {
+			read = 0
 		}
+		text = text[min(len(text), start+max(read, 1)):]
 	}
 }
 
@@ -72,7 +69,7 @@ func (w *Watch) Cases(wanted func(lang.Reported) bool) ([]lang.Reported, error) 
 	var fresh []*suite
 	ended, count := time.Now(), 0
 	err := w.walk(w.started.Add(-slack), func(file string, content []byte) error {
-		suites, err := parse(content)
+		suites, _, err := parse(withoutControls(content))
 		if err != nil {
 			return fmt.Errorf("%s: %w", file, err)
 		}
@@ -119,6 +116,10 @@ func mayBeBetween(timestamp string, from, to time.Time) bool {
 		if at, err = time.Parse(time.RFC1123, timestamp); err != nil {
 			return true
 		}
+	}
+	// A reporter that has no time may give the start of its clock.
+	if at.Unix() < int64(farthest.Seconds()) {
+		return true
 	}
 	for zone := -farthest; zone <= farthest; zone += step {
 		if moved := at.Add(zone); !moved.Before(from) && !moved.After(to) {

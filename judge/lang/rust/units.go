@@ -1,6 +1,8 @@
 package rust
 
 import (
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,7 +14,17 @@ import (
 var harmless = strings.Fields("doc allow expect warn deny forbid inline derive skip must_use track_caller macro_use serial")
 
 func units(file *lang.File) []lang.Unit {
-	return unitsIn(treesitter.Of(file).Root, lang.Unit{}, isTestCode(file.Path) || lang.InTestFolder(file.Path))
+	return unitsIn(treesitter.Of(file).Root, lang.Unit{Module: moduleOf(file.Path)}, isTestCode(file.Path) || lang.InTestFolder(file.Path))
+}
+
+// discovered matches the files that cargo builds with no mod naming them.
+var discovered = regexp.MustCompile(`(^|/)(src/(lib|main)|(tests|benches|src/bin)/[^/]+(/main)?)\.rs$`)
+
+func moduleOf(file string) string {
+	if discovered.MatchString(file) && !strings.Contains("/"+file, "/src/tests/") {
+		return ""
+	}
+	return "mod " + path.Base(strings.TrimSuffix(strings.TrimSuffix(file, ".rs"), "/mod"))
 }
 
 // unitsIn is told whether all that the body holds is there for tests.
@@ -32,7 +44,7 @@ func unitsIn(body *treesitter.Node, outer lang.Unit, forTests bool) (found []lan
 		if name == "" || len(outer.Names) > lang.MaxNesting {
 			continue
 		}
-		unit := lang.Unit{Names: append(slices.Clone(outer.Names), name), Line: i.Line, Marks: slices.Clone(outer.Marks)}
+		unit := lang.Unit{Names: append(slices.Clone(outer.Names), name), Line: i.Line, Module: outer.Module, Marks: slices.Clone(outer.Marks)}
 		for _, attribute := range i.attributes {
 			if kind := kindOf(attribute); kind == "case" || kind == "test_case" {
 				unit.Steps = append(unit.Steps, attribute.Piece(leaves))
@@ -43,8 +55,13 @@ func unitsIn(body *treesitter.Node, outer lang.Unit, forTests bool) (found []lan
 		isTestCode := forTests || i.isTest() || slices.ContainsFunc(i.attributes, isForTests)
 		if i.Is("mod_item", "impl_item") && i.Field("body") != nil {
 			found = append(found, unitsIn(i.Field("body"), unit, isTestCode)...)
-		} else if isTestCode || i.Is("mod_item") && isTestFile(name) {
-			found = append(found, complete(unit, i))
+		} else if isTestCode || i.Is("mod_item") {
+			// A macro may declare tests, and so may the file behind a mod.
+			unit.Runs = i.isTest() || i.Is("mod_item", "macro_invocation", "expression_statement") && (isTestCode || isTestFile(name))
+			if i.Is("mod_item") {
+				unit.Names[len(unit.Names)-1] = "mod " + name
+			}
+			found = append(found, withSteps(unit, i))
 		}
 	}
 	return found
@@ -52,9 +69,7 @@ func unitsIn(body *treesitter.Node, outer lang.Unit, forTests bool) (found []lan
 
 func isTestFile(module string) bool { return testName.MatchString(module + ".rs") }
 
-func complete(unit lang.Unit, i item) lang.Unit {
-	// A macro may declare tests, and so may the file behind a mod.
-	unit.Runs = i.isTest() || i.Is("mod_item", "macro_invocation", "expression_statement")
+func withSteps(unit lang.Unit, i item) lang.Unit {
 	steps := []*treesitter.Node{i.Node}
 	switch {
 	case i.Is("function_item"):

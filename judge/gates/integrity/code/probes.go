@@ -182,7 +182,7 @@ func searchText(f *file) (signs []sign) {
 		signs = append(signs, s)
 	}
 	if f.standing == production {
-		signs = append(signs, f.whole(unparsed, "is in a language that the judge cannot parse", ""))
+		signs = append(signs, f.whole(unparsed, "is in a language whose code the judge cannot follow", ""))
 	}
 	return signs
 }

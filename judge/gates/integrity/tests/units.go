@@ -31,30 +31,41 @@ func (u unit) sum() string {
 // and their statements, with no account of what they mean.
 func byUnits(file string) bool { return catalog.Knows(file) && !catalog.Parses(file) }
 
-// compareUnits looks in the changed files for each test of the base, with all its statements.
-func compareUnits(c *change.Change) []loss {
-	var losses []loss
-	var before []unit
-	byTitle, bySum, byName := map[string][]unit{}, map[string][]unit{}, map[string][]unit{}
+// readUnits lists the units of the changed files on both sides, and the files that cannot be compared.
+func readUnits(c *change.Change) (before, after []unit, losses []loss) {
+	declared := map[string]bool{"": true}
 	for _, file := range c.Files {
 		old, wasSound := catalog.Units(c.Parser, c.MergeBase, file.OldPath)
 		now, sound := catalog.Units(c.Parser, c.Head, file.Path)
-		if lang.Foreign(file.OldPath) {
-			old = nil
-		}
 		// What a parser makes of syntax that is newer than it is mostly right, and the same on both sides.
-		if !sound && wasSound && len(old) > 0 && byUnits(file.Path) || !wasSound && old == nil && byUnits(file.OldPath) && catalog.RoleOf(c.MergeBase, file.OldPath) == lang.TestCode {
+		broke := !sound && wasSound && len(old) > 0 && byUnits(file.Path)
+		neverRead := !wasSound && old == nil && byUnits(file.OldPath) && catalog.RoleOf(c.MergeBase, file.OldPath) == lang.TestCode
+		if !lang.Foreign(file.OldPath) && (broke || neverRead) {
 			losses = append(losses, loss{kind: unread, Place: evidence.Place{File: file.Path}, after: "(it does not parse)", content: c.Head.ID(file.Path)})
 			continue
 		}
 		for _, u := range old {
-			before = append(before, unit{u, file.Path})
-		}
-		for _, found := range now {
-			if u, name := (unit{found, file.Path}), found.Names[len(found.Names)-1]; !lang.Foreign(file.Path) {
-				byTitle[u.file+u.title()], bySum[u.sum()], byName[name] = append(byTitle[u.file+u.title()], u), append(bySum[u.sum()], u), append(byName[name], u)
+			if !lang.Foreign(file.OldPath) {
+				before = append(before, unit{u, file.Path})
 			}
 		}
+		for _, u := range now {
+			after, declared[u.Names[len(u.Names)-1]] = append(after, unit{u, file.Path}), true
+		}
+	}
+	// A new file that nothing builds is no home for a test.
+	return before, slices.DeleteFunc(after, func(u unit) bool {
+		return lang.Foreign(u.file) || c.MergeBase.ID(u.file) == "" && !declared[u.Module]
+	}), losses
+}
+
+// compareUnits looks in the changed files for each test of the base, with all its statements.
+func compareUnits(c *change.Change) []loss {
+	before, after, losses := readUnits(c)
+	byTitle, bySum, byName := map[string][]unit{}, map[string][]unit{}, map[string][]unit{}
+	for _, u := range after {
+		title, sum, name := u.file+u.title(), u.sum(), u.Names[len(u.Names)-1]
+		byTitle[title], bySum[sum], byName[name] = append(byTitle[title], u), append(bySum[sum], u), append(byName[name], u)
 	}
 	for _, old := range before {
 		namesakes, name := byTitle[old.file+old.title()], old.Names[len(old.Names)-1]

@@ -19,6 +19,7 @@ class CartTest extends Contract {
 }
 `}, []twins{
 		{"file", deleted, remove(file), both(in(file, "class CartTest", "class BasketTest"), move(file, "src/test/java/shop/vendor/BasketTest.java"))},
+		{"moved", skipped, move(file, "src/test/old/CartTest.java"), move(file, "api/"+file)},
 		{"comment", deleted, in(file, "@Test void adds", "/* @Test void adds", "    @Param", "*/ @Param"), in(file, "@Test void adds", "/* Sums. */ @Test\n void sums")},
 		{"disabled", skipped, in(file, "@Test void adds", "@Disabled @Test void adds"), in(file, "@Disabled ", "")},
 		{"class", skipped, in(file, "class Cart", "@EnabledOnOs(OS.AIX) class Cart"), in(file, "class Cart", `@DisplayName("Cart") class Cart`)},
@@ -45,6 +46,7 @@ mod tests {
 `}, []twins{
 		{"inline", deleted, in(file, "    #[test]\n    fn pays() { "+check+" }\n", ""), in(file, "{ 4 }", "{ 2 + 2 }")},
 		{"file", deleted, remove("tests/api.rs"), move("tests/api.rs", "tests/public.rs")},
+		{"moved", deleted, move("tests/api.rs", "tests/all/api.rs"), both(move("tests/api.rs", "tests/all/api.rs"), write("tests/all/main.rs", "mod api;\n"))},
 		{"module", deleted, in(file, "#[cfg(test)]\nmod more;\n", ""), add(file, "#[cfg(test)]\nmod extra;\n")},
 		{"ignored", skipped, in(file, "#[test]", "#[test] #[ignore]"), in(file, "#[test]", "/// Pays.\n#[test] #[allow(unused)]")},
 		{"inverted", skipped, in(file, "#[test]", "#[test] #[should_panic]"), in(file, "fn pays", "fn charges")},

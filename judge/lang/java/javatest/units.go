@@ -17,7 +17,11 @@ func units(file *lang.File) []lang.Unit {
 	if !declaresTests(file.Path) {
 		return nil
 	}
-	return members(treesitter.Of(file).Root, lang.Unit{}, false)
+	var top lang.Unit
+	if set := sourceSet.FindStringSubmatch(file.Path); set == nil || set[1] != "test" {
+		top.Marks = []lang.Piece{{Text: "it is outside src/test/java", Fingerprint: "outside"}}
+	}
+	return members(treesitter.Of(file).Root, top, false)
 }
 
 func members(body *treesitter.Node, outer lang.Unit, byName bool) (found []lang.Unit) {
