@@ -75,6 +75,8 @@ func (m *machine) newClass(n *node, s *scope) *class {
 	c.statics.set("name", text(c.name)).set("prototype", &c.methods)
 	c.scope.vars.set("super", absent{}).set("this", c)
 	var pending []*node
+	// Static fields come after all the methods, as they may make instances of the class.
+	var statics []func()
 	for _, child := range n.Children {
 		if base := child.First(); child.Is("class_heritage") && !base.Is("implements_clause") {
 			if base.Is("extends_clause") {
@@ -93,7 +95,7 @@ func (m *machine) newClass(n *node, s *scope) *class {
 			pending = append(pending, member)
 			continue
 		case member.Is("class_static_block"):
-			m.exec(member.Field("body"), c.scope, &frame{})
+			statics = append(statics, func() { m.exec(member.Field("body"), c.scope, &frame{}) })
 		case member.Is("method_definition") && !has(member, "set"):
 			method := m.newFunction(member, c.scope)
 			if method.owner = c; has(member, "static") {
@@ -102,12 +104,15 @@ func (m *machine) newClass(n *node, s *scope) *class {
 				c.methods.set(key, method)
 			}
 		case has(member, "static") && member.Field("value") != nil:
-			m.store(c, key, m.eval(member.Field("value"), c.scope), member, s)
+			statics = append(statics, func() { m.store(c, key, m.eval(member.Field("value"), c.scope), member, s) })
 		}
 		if name != nil && !has(member, "static") {
 			c.members = append(c.members, classMember{m.key(name, s), member, append(pending, decoratorsIn(member)...), c})
 		}
 		pending = nil
+	}
+	for _, initialise := range statics {
+		initialise()
 	}
 	return c
 }

@@ -86,7 +86,7 @@ func speaksOfErrors(name string) bool {
 // namesCodes reports whether the name of a constant, enum or table is that of error codes.
 func namesCodes(name string) bool {
 	lower := strings.ToLower(name)
-	if !strings.HasPrefix(lower, "err_") && hasWord(name, "max min length size ttl limit count prefix key format level msg message exit log base offset template "+
+	if !strings.HasPrefix(lower, "err_") && !strings.HasSuffix(lower, "exception") && hasWord(name, "max min length size ttl limit count prefix key format level msg message exit log base offset template "+
 		"timeout delay threshold rate color class style styles props state options config handler event schema") {
 		return false
 	}
@@ -167,6 +167,8 @@ func (b *codebook) table(members *object, file string, ofCodes bool, depth int) 
 		member := members.slots[key]
 		switch _, isNumber := member.held.(number); {
 		case member.place.File != file || key == "" || key == "default":
+		// A table that is keyed by messages only indexes codes that have names.
+		case strings.Contains(key, " ") && !isPrimitive(member.held):
 		case key[0] >= '0' && key[0] <= '9' || key[0] == '-':
 			if ofCodes && !isNumber && isCode(number(integer(text(key)))) {
 				b.add("", text(key), true, member.place)

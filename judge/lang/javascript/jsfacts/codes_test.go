@@ -21,6 +21,10 @@ export const Errors = Object.freeze({
   DENIED: 'You may not',
   LOCKED: '50002: Locked',
 })
+export class LimitException { 
+  static all = {}; static FULL = new LimitException(601, 'It is full')
+  constructor(readonly code: number, message: string) { LimitException.all[message] = this }
+}
 export type ApiErrorCode = 'TOO_BIG' | 'TOO_SMALL'`,
 		"errors.js": "module.exports = { BUSY: 60001, 60002: 'Slow down' }",
 		"pay.js": `const DECLINED = 70001, PORT = 8080
@@ -40,7 +44,7 @@ function pay(res) {
 		found[code.Incidental] = append(found[code.Incidental], code.Name+"="+code.Value)
 	}
 	assert.ElementsMatch(t, []string{
-		"NotFound=40001", "Gone=40002", "NO_STOCK=50001", "EXPIRED=token_expired", "DENIED=", "LOCKED=50002", "=TOO_BIG", "=TOO_SMALL",
+		"NotFound=40001", "Gone=40002", "NO_STOCK=50001", "EXPIRED=token_expired", "DENIED=", "LOCKED=50002", "FULL=601", "=TOO_BIG", "=TOO_SMALL",
 		"BUSY=60001", "=60002", "DECLINED=70001", "=OVER_LIMIT", "=BAD_CARD", "=NO_CARD", "=not-found",
 	}, found[false])
 	assert.ElementsMatch(t, []string{"BASE=40000", "Red=0", "PORT=8080"}, found[true])
