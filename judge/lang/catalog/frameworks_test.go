@@ -79,7 +79,7 @@ describe.each(["two"])("%s", () => { shared(); });
 -- app/only.test.js --
 it("left out", () => {});
 it.only("chosen", () => {});
--- app/syntax.test.js --
+-- app/syntax.test.ts --
 it("x", () => {});
 const = = 1;
 -- app/throws.test.js --
@@ -118,7 +118,7 @@ func TestJestAndVitestStatuses(t *testing.T) {
 				app/a.test.js:24 [two > twice] passed
 				app/only.test.js:1 [left out] skipped
 				app/only.test.js:2 [chosen] passed
-				app/syntax.test.js [] broken app/syntax.test.js:2
+				app/syntax.test.ts [] broken app/syntax.test.ts:2
 				app/throws.test.js [] broken app/throws.test.js:2`), r.places(), r.output)
 			assert.Equal(t, 1, r.code)
 			assert.NoDirExists(t, filepath.Join(p.root, "app/__snapshots__"))

@@ -7,7 +7,7 @@ const { join } = require("node:path");
 
 /**
  * @typedef {{testPathIgnorePatterns: string[], runtime?: string, latticeRuntime?: string}} Project
- * @typedef {{reporters?: [string, object][], watch: boolean, watchAll: boolean, onlyChanged: boolean}} Global
+ * @typedef {{reporters?: [string, object][]}} Global
  * @typedef {{globalConfig: Global, configs: Project[]}} Settings
  */
 
@@ -25,10 +25,7 @@ function adjust({ globalConfig, configs, ...rest }, fromJest) {
   const global = {
     ci: true,
     updateSnapshot: "none",
-    watch: false,
-    watchAll: false,
     watchman: false,
-    onlyChanged: globalConfig.onlyChanged && !globalConfig.watch,
     reporters: [...(globalConfig.reporters ?? [["default", {}]]), [join(__dirname, "jest-reporter.cjs"), {}]],
   };
   const project = { cacheDirectory: join(folderOf("jest"), "cache"), testLocationInResults: true, runtime: join(__dirname, "jest-runtime.cjs") };
@@ -61,7 +58,11 @@ exports.expectJest = function () {
   Module._load = function (/** @type {string} */ request, /** @type {Module | null} */ parent, /** @type {unknown[]} */ ...rest) {
     const loaded = load.call(this, request, parent, ...rest);
     if (request !== "jest-config" || !parent?.filename?.includes("/@jest/core/")) return loaded;
-    const readConfigs = async (/** @type {unknown[]} */ ...args) => adjust(await loaded.readConfigs(...args), Module.createRequire(parent.filename));
+    const readConfigs = async (/** @type {object} */ flags, /** @type {unknown[]} */ ...args) => {
+      // Jest looks at these again, and would not set its exit code.
+      Object.assign(flags, { watch: false, watchAll: false });
+      return adjust(await loaded.readConfigs(flags, ...args), Module.createRequire(parent.filename));
+    };
     return Object.create(loaded, { readConfigs: { value: readConfigs } });
   };
 };
