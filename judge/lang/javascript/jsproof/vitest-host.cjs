@@ -16,7 +16,7 @@ exports.adjust = function (config) {
   config.typecheck.enabled = false;
   if (!OWN_POOLS.includes(config.pool)) return;
   Object.assign(config, { pool: "forks", poolMatchGlobs: [], isolate: true, bail: 0 });
-  if (config.poolOptions) config.poolOptions.forks = { ...config.poolOptions.forks, isolate: true, singleFork: true };
+  config.poolOptions = { forks: { ...config.poolOptions?.forks, isolate: true, singleFork: true } };
 };
 
 /**
