@@ -47,6 +47,9 @@ type Finding struct {
 	// Seen may have several lines.
 	Seen string `json:"seen"`
 	Next string `json:"next"`
+	// Category and Action classify a finding that blocks.
+	Category string `json:"category,omitempty"`
+	Action   string `json:"action,omitempty"`
 	// Digest identifies the content that an approval is tied to.
 	Digest string `json:"digest"`
 	// Waivable is false for a failed command.

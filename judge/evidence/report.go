@@ -18,6 +18,7 @@ type Report struct {
 	Language      string    `json:"language"`
 	Agent         string    `json:"agent"`
 	KernelVersion string    `json:"kernel_version"`
+	Origin        Origin    `json:"origin,omitzero"`
 
 	BaseRef string `json:"base_ref"`
 	// BaseSHA is the tip of the base branch, which supplied the rules.
@@ -33,6 +34,8 @@ type Report struct {
 	Steps    []Result    `json:"steps"`
 	Criteria []Criterion `json:"criteria"`
 	Findings []Finding   `json:"findings"`
+	Retries  Retries     `json:"retries,omitzero"`
+	Lessons  []Lesson    `json:"lessons,omitempty"`
 	// Error is set when the judge could not finish.
 	Error      *Error      `json:"error,omitempty"`
 	Escalation *Escalation `json:"escalation,omitempty"`
