@@ -12,7 +12,8 @@ func (s *Spec) readCriteria(p *page) {
 	var own *Spec
 	if shows := s.showsLattice(); shows || s.liesInLattice() {
 		own = readIDs(Lattice, p.lines, title)
-		if shows && len(own.Criteria)+len(own.Unreadable) > 0 || len(own.Criteria) > 0 && len(own.Criteria) > own.otherIDs() {
+		// Where every id has a longer form, such as AC-PAY-01, that form is meant.
+		if shows && len(own.Criteria)+len(own.Unreadable) > own.otherIDs() || len(own.Criteria) > own.otherIDs() {
 			s.adopt(own)
 			return
 		}
@@ -30,7 +31,7 @@ func (s *Spec) readCriteria(p *page) {
 		best = named
 	}
 	switch {
-	case best == free && own != nil && (s.showsLattice() || free.hasPlainIDs()):
+	case best == free && own != nil && free.hasPlainIDs():
 		best = own
 	// A plan or a report has headings for stories and requirements too.
 	case best.onlyShowsExamples(lines, title), len(best.Criteria) == 0 && best.Delta == nil && !hasSpecName(s.Path):

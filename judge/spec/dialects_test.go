@@ -173,7 +173,8 @@ func TestWhatIsLattice(t *testing.T) {
 	}{
 		{"lattice/specs/pay/spec.md", plain, Lattice},
 		{"shop/lattice/specs/pay/spec.md", "# Nothing yet\n", Lattice},
-		{"docs/pay.md", "---\nexecution_mode: tdd\n---\n" + dotted, Lattice},
+		{"docs/pay.md", "---\nexecution_mode: tdd\n---\n" + plain + "- AC-1.1: b\n", Lattice},
+		{"docs/pay.md", "---\nexecution_mode: tdd\n---\n" + dotted, FreeForm},
 		{"docs/pay.md", "## 3. 上下文依据\n" + plain, Lattice},
 		{"docs/pay.md", "---\nstatus: implemented\ntemplate: page\n---\n" + plain, FreeForm},
 		{"lattice/specs/pay/spec.md", dotted, FreeForm},

@@ -3,19 +3,18 @@ package spec
 import (
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 )
 
 var (
-	directiveLine = regexp.MustCompile(`(?i)^(?:\[x\] *)?\**(specs?|criteria)\** *:\**(.*)$`)
+	directiveLine = lazily(`(?i)^(?:\[x\] *)?\**(specs?|criteria)\** *:\**(.*)$`)
 	// remark is a closing note in brackets, or a full stop.
-	remark    = regexp.MustCompile(`(?: *\([^()]*\))?[ .。]*$`)
-	nothing   = regexp.MustCompile(`(?i)^(|none|n/?a|n\.a|no|nil|null|tbd|todo|unchanged|[-—/]+|无|暂无|不适用)$`)
-	specName  = regexp.MustCompile(`^[\pL\w./-]*[\pL\w][\pL\w./-]*$|^[^\s:]+/spec\.md$`)
-	hostName  = regexp.MustCompile(`^(www\.|[\w.-]+\.(com|org|net|io|dev|so|cn)/)`)
-	listComma = regexp.MustCompile(` *[,;、] *`)
+	remark    = lazily(`(?: *\([^()]*\))?[ .。]*$`)
+	nothing   = lazily(`(?i)^(|none|n/?a|n\.a|no|nil|null|tbd|todo|unchanged|[-—/]+|无|暂无|不适用)$`)
+	specName  = lazily(`^[\pL\w./-]*[\pL\w][\pL\w./-]*$|^[^\s:]+/spec\.md$`)
+	hostName  = lazily(`^(www\.|[\w.-]+\.(com|org|net|io|dev|so|cn)/)`)
+	listComma = lazily(` *[,;、] *`)
 )
 
 // ReadDirectives finds the Spec: and Criteria: lines of a pull request's
@@ -24,17 +23,17 @@ func ReadDirectives(markdown string) Directives {
 	var d Directives
 	source := strings.ReplaceAll(newlines.Replace(strings.TrimPrefix(markdown, "\ufeff")), codeMark, "")
 	for _, l := range readMarkdown(source).lines {
-		if l.quoted || !directiveLine.MatchString(Fold(l.text.plain())) {
+		if l.quoted || !directiveLine().MatchString(Fold(l.text.plain())) {
 			continue
 		}
 		text, _, _ := strings.Cut(Fold(renderInline(l.source, linkedSpec).plain()), "<!--")
-		match := directiveLine.FindStringSubmatch(text)
+		match := directiveLine().FindStringSubmatch(text)
 		if match == nil {
 			continue
 		}
-		value := remark.ReplaceAllString(strings.TrimSpace(match[2]), "")
+		value := remark().ReplaceAllString(strings.TrimSpace(match[2]), "")
 		switch {
-		case nothing.MatchString(value):
+		case nothing().MatchString(value):
 		case !strings.EqualFold(match[1], "criteria"):
 			d.Specs = append(d.Specs, readSpecList(value)...)
 		case !strings.EqualFold(value, "all") && value != "全部":
@@ -75,16 +74,16 @@ func specAt(address, label string) string {
 // readSpecList returns nothing for a sentence.
 func readSpecList(value string) []string {
 	var names []string
-	for _, item := range listComma.Split(value, -1) {
+	for _, item := range listComma().Split(value, -1) {
 		item = unquote(item)
 		switch {
 		case strings.ContainsAny(item, " \t"):
 			return nil
 		case strings.Contains(item, "://"):
 			names = append(names, specAt(item, ""))
-		case specName.MatchString(item) && !hostName.MatchString(item):
+		case specName().MatchString(item) && !hostName().MatchString(item):
 			names = append(names, item)
 		}
 	}
-	return slices.DeleteFunc(names, nothing.MatchString)
+	return slices.DeleteFunc(names, nothing().MatchString)
 }

@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -10,10 +9,10 @@ const rangeSign = ` ?(?:\.{2,3}|[…~到至]|to|through) ?(?:AC[-_ ]?)?| ?- ?AC[
 
 var (
 	// listEntry matches a qualifier, an id or a range, and the next separator.
-	listEntry = regexp.MustCompile(`(?i)^((?:[\pL\pN_./-]+[/#:])??)` +
+	listEntry = lazily(`(?i)^((?:[\pL\pN_./-]+[/#:])??)` +
 		`((?:AC[-_ ]?#?)?\d+(?:(?:` + rangeSign + `)\d+|(?:/\d+)*))` +
 		`(?:$|(?: *(?:[,;、&+/和]|and\b))+ *| +)`)
-	rangeMiddle = regexp.MustCompile(`(?i)` + rangeSign)
+	rangeMiddle = lazily(`(?i)` + rangeSign)
 )
 
 // maxListed bounds the criteria that one list may name.
@@ -27,7 +26,7 @@ func ReadList(text string) ([]Citation, bool) { return readCriteriaList(Fold(tex
 // id's qualifier.
 func readCriteriaList(text string, limit int) (cited []Citation, ok bool) {
 	for text != "" {
-		match := listEntry.FindStringSubmatch(text)
+		match := listEntry().FindStringSubmatch(text)
 		if match == nil {
 			return nil, false
 		}
@@ -36,7 +35,7 @@ func readCriteriaList(text string, limit int) (cited []Citation, ok bool) {
 		if isDigit(ids[0]) && len(cited) > 0 && qualifier == "" {
 			qualifier, ids = cited[len(cited)-1].Before, "AC-"+ids
 		}
-		ids = rangeMiddle.ReplaceAllString(ids, "..AC-")
+		ids = rangeMiddle().ReplaceAllString(ids, "..AC-")
 		found := slices.Collect(scan(ids, limit))
 		if len(found) == 0 || len(cited)+len(found) > limit || strings.Contains(ids, "..") && !consecutive(found) {
 			return nil, false

@@ -90,7 +90,7 @@ func TestDefinitions(t *testing.T) {
 		"restated":                            {header + first + "### AC-1: details\n", one + ", repeat AC-1@6 restated=true"},
 		"unreadable rows": {"## Context Basis\n" + strings.Replace(header, "\n\n", "\n", 1) + first + "| AC-1.2 | c |\n| AC-PAY-01 | c |\n| AC-1a | c |\n| AC-01-2 | c |\n| 2 | c |\n| AC-? | c |\n",
 			one + ", unreadable AC-1.2@6, unreadable AC-PAY-01@7, unreadable AC-1a@8, unreadable AC-01-2@9, unreadable 2@10, unreadable AC-?@11"},
-		"unreadable items":   {"## Context Basis\n## Acceptance Criteria\n" + "- AC-1.2: a\n- **AC-US1-01** b\n- AC-powered devices work\n### AC-PAY-01 标题\n", "unreadable AC-1.2@3, unreadable AC-US1-01@4, unreadable AC-PAY-01@6"},
+		"only longer ids":    {"## Context Basis\n## Acceptance Criteria\n" + "- AC-1.2: a\n- **AC-US1-01** b\n- AC-powered devices work\n### AC-PAY-01 标题\n", "AC-1.2@3=a, AC-US1-01@4=b, AC-PAY-01@6=标题"},
 		"two ids in one row": {header + first + "| AC-2/3 | c |\n", one + ", unreadable AC-2/3@6, undefined AC-2@6, undefined AC-3@6"},
 		"duplicate below a heading that sounds like a report": {header + first + "### Search results\n| # | When | Then | Test |\n|-|-|-|-|\n| AC-1 | c |\n",
 			one + ", repeat AC-1@9 restated=false"},

@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"regexp"
 	"strings"
 )
 
@@ -14,10 +13,10 @@ type Task struct {
 }
 
 var (
-	taskStart  = regexp.MustCompile(`^(?:\[[ xX]\] *)?((?:T|RED-)\d+) *:`)
-	filesLabel = regexp.MustCompile(`(?i)^(?:files|touched files(?:/contracts)?|test file|涉及文件|测试文件) *:(.*)`)
-	anyLabel   = regexp.MustCompile("^[^`/.]+:")
-	codeSpan   = regexp.MustCompile("`([^`]+)`")
+	taskStart  = lazily(`^(?:\[[ xX]\] *)?((?:T|RED-)\d+) *:`)
+	filesLabel = lazily(`(?i)^(?:files|touched files(?:/contracts)?|test file|涉及文件|测试文件) *:(.*)`)
+	anyLabel   = lazily("^[^`/.]+:")
+	codeSpan   = lazily("`([^`]+)`")
 )
 
 // Tasks reads a plan's tasks.
@@ -26,19 +25,19 @@ func (d Document) Tasks() []Task {
 	listing := false
 	for _, passage := range d.Prose {
 		text := Fold(passage.Text)
-		if id := taskStart.FindStringSubmatch(text); id != nil {
+		if id := taskStart().FindStringSubmatch(text); id != nil {
 			tasks, listing = append(tasks, Task{ID: id[1], Line: passage.Line}), false
 			continue
 		}
-		if label := filesLabel.FindStringSubmatch(text); label != nil {
+		if label := filesLabel().FindStringSubmatch(text); label != nil {
 			text, listing = label[1], len(tasks) > 0
-		} else if anyLabel.MatchString(text) {
+		} else if anyLabel().MatchString(text) {
 			listing = false
 		}
 		if !listing {
 			continue
 		}
-		spans := codeSpan.FindAllString(text, -1)
+		spans := codeSpan().FindAllString(text, -1)
 		if spans != nil {
 			text = strings.Join(spans, ",")
 		}

@@ -28,3 +28,20 @@ func TestADesignMayLeaveOutThePrefix(t *testing.T) {
 		assert.Equal(t, c.want, found, name)
 	}
 }
+
+func TestAStaleLineDoesNotFreeADesign(t *testing.T) {
+	const (
+		requirements = "# Requirements\n\n### Requirement 1\n\n#### Acceptance Criteria\n\n1. WHEN a book is late, THE System SHALL fine\n"
+		folder       = ".kiro/specs/fines/"
+	)
+	base := []edit{
+		write(folder+"requirements.md", requirements), write(folder+"design.md", "## API\n\n- POST /fines\n- GET /fines\n- GET /waivers\n"),
+		serve(`"POST /fines"`), serve(`"GET /fines"`),
+	}
+	kept := judge(t, base, []edit{replace(code, "NAME", "TITLE")})
+	assert.Empty(t, kept.Blocking())
+	removed := judge(t, base, []edit{replace(code, "POST /fines", "POST /charges")})
+	if assert.Len(t, removed.Blocking(), 1) {
+		assert.Equal(t, "route-drift", removed.Blocking()[0].Rule)
+	}
+}

@@ -100,9 +100,18 @@ func (q *inquiry) dutyOf(set *promise.Set) duty {
 	// A spec whose code has all landed is implemented, though nobody has said so.
 	case former != nil && len(former.Terms()) > 0 && (allHold(former, q.head) || allHold(former, q.base)):
 		return toKeep
+	// These tools have no status for that, and a stale line must not free the rest of a design.
+	case former != nil && (former.Spec.TaskList() != "" || former.Spec.IsCurrent()) && mostHold(former, q.base):
+		return toKeep
 	default:
 		return none
 	}
+}
+
+func mostHold(set *promise.Set, code func() *compare.Code) bool {
+	promises := set.Promises()
+	broken := slices.DeleteFunc(slices.Clone(promises), func(term contract.Term) bool { return code().Check(term).State.Holds() })
+	return 2*len(broken) < len(promises)
 }
 
 func allHold(set *promise.Set, code func() *compare.Code) bool {

@@ -36,7 +36,8 @@ func Facts(parser *Parser, src lang.Source, kinds ...contract.Kind) contract.Fac
 }
 
 // isSample looks at the top folder alone: deeper down, example is as likely to be a package.
+// A hidden one holds the scripts of editors, agents and CI.
 func isSample(file string) bool {
 	top, _, _ := strings.Cut(file, "/")
-	return slices.Contains([]string{"example", "examples", "_examples", "samples", "docs"}, top)
+	return strings.HasPrefix(top, ".") || slices.Contains([]string{"example", "examples", "_examples", "samples", "docs"}, top)
 }

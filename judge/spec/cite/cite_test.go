@@ -25,8 +25,8 @@ func specOf(dialect spec.Dialect, id string, ids ...string) *spec.Spec {
 var (
 	plain    = specOf(spec.Lattice, "fine", "AC-1", "AC-2", "AC-3")
 	freeForm = specOf(spec.FreeForm, "holds", "AC-1.1", "AC-1.2", "AC-1.3", "AC-1.10", "AC-PAY-01", "AC-PAY-02", "AC-US1-01")
-	stories  = specOf(spec.SpecKit, "004-renew", "US1/AC1", "US1/AC2", "US2/AC1", "US2/AC2", "US2/AC3")
-	kiro     = specOf(spec.Kiro, "shelving", "2.1", "3.1", "3.2", "3.3", "3.10")
+	stories  = specOf(spec.SpecKit, "004-renew", "US1/AC1", "US1/AC2", "US2/AC1", "US2/AC2", "US2/AC3", "US2.1/AC1")
+	kiro     = specOf(spec.Kiro, "shelving", "2.1", "3.1", "3.2", "3.3", "3.10", "3.2a", "NFR-3.1")
 	openSpec = specOf(spec.OpenSpec, "lending",
 		"Lend / Card expired", "Lend / Success", "Lend / Unknown member", "Return / Unknown member", "借书 / 读者证过期", "Lend / A member at the limit is refused, politely")
 	assertions = specOf(spec.Assertions, "LOAN-007", "LOAN-007-1", "LOAN-007-2")

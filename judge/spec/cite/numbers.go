@@ -82,6 +82,9 @@ func (s *scanner) placeInStories() {
 		}
 		catchUp(t.start)
 		before := s.words[:i]
+		if last := len(s.found) - 1; last >= 0 && s.found[last].form == codeForm && s.found[last].end >= t.end {
+			continue
+		}
 		// AC-US1-01 is an id of its own.
 		if label := before.endsIn(storyLabels...); label > 0 && before.at(i-label-1).word != "ac" {
 			story, storyStart, storyAt = t.word, s.words[i-label].start, i

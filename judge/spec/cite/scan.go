@@ -118,13 +118,16 @@ func (s *scanner) readCode(first int) int {
 	return end
 }
 
+// codeLabels may stand apart from the rest of an id.
+var codeLabels = []string{"ac", "req", "requirement", "requirements"}
+
 // codeAt returns the end of the longest id that starts at a token.
 func (s *scanner) codeAt(first int) int {
 	end, n := first, s.codes
 	for i := first; i < len(s.words) && n != nil; i++ {
 		t := s.words[i]
-		afterAC := i == first+1 && s.words[first].word == "ac" && strings.Trim(t.gap, " #_") == ""
-		if i > first && !t.joined() && !afterAC {
+		afterLabel := i == first+1 && slices.Contains(codeLabels, s.words[first].word) && strings.Trim(t.gap, " #_:") == ""
+		if i > first && !t.joined() && !afterLabel && t.gap+t.word != "/ac" {
 			break
 		}
 		counted := n.counts && t.isNumber()

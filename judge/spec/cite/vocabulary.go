@@ -143,10 +143,17 @@ func keysOf(dialect spec.Dialect, criterion spec.Criterion) []Key {
 	case dialect == spec.OpenSpec:
 		name := read(criterion.Name).join(" ")
 		return []Key{{nameForm, name, ""}, {nameForm, name, read(criterion.Group).join(" ")}}
-	case dialect == spec.SpecKit && words.at(0).word == "us":
+	case dialect == spec.SpecKit && len(words) == 4:
 		return []Key{{form: storyForm, text: criterion.ID}}
-	case dialect == spec.Kiro && words.at(0).isNumber():
+	case dialect == spec.Kiro && len(words) == 2:
 		return []Key{{form: numberForm, text: words.join(".")}, {form: codeForm, text: "ac " + words.join(" ")}}
+	// A hand-made number, such as 3.2a, is cited as a code.
+	case dialect == spec.Kiro && words.at(0).isNumber():
+		var keys []Key
+		for _, label := range codeLabels {
+			keys = append(keys, Key{form: codeForm, text: label + " " + words.join(" ")})
+		}
+		return keys
 	case len(words) == 2 && words[0].word == "ac" && words[1].isNumber():
 		return []Key{{form: plainForm, text: "AC-" + words[1].word}}
 	default:
@@ -183,9 +190,9 @@ func (k Key) Fits(s *spec.Spec) bool {
 	case spec.OpenSpec:
 		return k.form == nameForm
 	case spec.SpecKit:
-		return k.form == storyForm
+		return k.form == storyForm || k.form == codeForm && strings.HasPrefix(k.text, "us ")
 	case spec.Kiro:
-		return k.form == numberForm || k.form == codeForm && strings.HasPrefix(k.text, "ac ")
+		return k.form == numberForm || k.form == codeForm
 	default:
 		return k.form == plainForm || k.form == codeForm
 	}
