@@ -17,7 +17,7 @@ import (
 // route is one REST operation.
 type route struct {
 	pattern *regexp.Regexp
-	// needs is a permission and its level, as "checks:write", or appJWT.
+	// needs is a permission and its level, as "checks:write", or appJWT or userToken.
 	needs  string
 	handle func(*call) reply
 }
@@ -46,6 +46,9 @@ var routes = []route{
 	on("POST /app/hook/deliveries/{id}/attempts", appJWT, (*call).redeliver),
 	on("DELETE /installation/token", "metadata:read", (*call).revokeToken),
 	on("GET /installation/repositories", "metadata:read", (*call).listInstalledRepos),
+	on("GET /user", userToken, (*call).getUser),
+	on("GET /user/installations", userToken, (*call).listUserInstallations),
+	on("GET /user/installations/{id}/repositories", userToken, (*call).listUserRepos),
 
 	on("GET /repos/{repo}", "metadata:read", (*call).getRepo),
 	on("GET /repos/{repo}/collaborators/{name}/permission", "metadata:read", (*call).getPermission),
@@ -82,6 +85,7 @@ type call struct {
 	header  http.Header
 	params  map[string]string
 	token   *Token
+	user    string
 	repo    *Repo
 	pull    *Pull
 	comment *Comment
@@ -117,6 +121,9 @@ func (s *Server) dispatch(c *call) reply {
 }
 
 func (c *call) serve(route route) reply {
+	if route.needs == userToken {
+		return c.serveUser(route)
+	}
 	if route.needs == appJWT {
 		if err := c.server.checkJWT(c.request); err != nil {
 			return refuse(http.StatusUnauthorized, "A JSON web token could not be decoded: "+err.Error())

@@ -162,17 +162,22 @@ func (c *call) getApp() reply {
 }
 
 func (c *call) listInstallations() reply {
+	return answer(http.StatusOK, paginate(c, installationsOf(c.server.repos)))
+}
+
+func installationsOf(repos []*Repo) []*github.Installation {
 	var installations []*github.Installation
-	for _, repo := range c.server.repos {
+	for _, repo := range repos {
 		listed := slices.ContainsFunc(installations, func(i *github.Installation) bool { return i.GetID() == repo.InstallationID })
 		if repo.installed && !listed {
 			installations = append(installations, repo.installationJSON())
 		}
 	}
-	return answer(http.StatusOK, paginate(c, installations))
+	return installations
 }
 
-func (c *call) listInstalledRepos() reply {
-	repos := c.server.reposOf(c.token)
+func (c *call) listInstalledRepos() reply { return c.listRepos(c.server.reposOf(c.token)) }
+
+func (c *call) listRepos(repos []*Repo) reply {
 	return answer(http.StatusOK, github.ListRepositories{TotalCount: new(len(repos)), Repositories: each(paginate(c, repos), (*Repo).json)})
 }

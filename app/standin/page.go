@@ -30,6 +30,9 @@ func (s *Server) Narrate(markdown string) {
 func (s *Server) page() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /assets/{file}", http.FileServerFS(assets))
+	mux.HandleFunc("GET /login/oauth/authorize", s.authorize)
+	mux.HandleFunc("POST /login/oauth/authorize", s.authorize)
+	mux.HandleFunc("POST /login/oauth/access_token", s.exchange)
 	mux.Handle("GET /{$}", s.show("front", s.frontPage))
 	mux.Handle("GET /{owner}/{repo}", s.show("front", s.inRepo(func(_ *Repo, r *http.Request) *screen { return s.frontPage(r) })))
 	mux.Handle("GET /{owner}/{repo}/pull/{number}", s.show("conversation", s.inPull((*Pull).conversationPage)))

@@ -85,14 +85,14 @@ func (r *Repo) apiURL() string { return r.server.APIURL + "/repos/" + r.FullName
 
 func (r *Repo) json() *github.Repository {
 	return &github.Repository{
-		ID: &r.ID, Name: &r.Name, FullName: new(r.FullName()), Owner: r.ownerJSON(), Private: new(false), Fork: new(false),
+		ID: &r.ID, Name: &r.Name, FullName: new(r.FullName()), Owner: r.ownerJSON(), Private: new(r.private), Fork: new(false),
 		URL: new(r.apiURL()), HTMLURL: &r.URL, CloneURL: &r.CloneURL, DefaultBranch: new(DefaultBranch),
 	}
 }
 
 func (r *Repo) pushJSON() *github.PushEventRepository {
 	return &github.PushEventRepository{
-		ID: &r.ID, Name: &r.Name, FullName: new(r.FullName()), Owner: r.ownerJSON(), Private: new(false), Fork: new(false),
+		ID: &r.ID, Name: &r.Name, FullName: new(r.FullName()), Owner: r.ownerJSON(), Private: new(r.private), Fork: new(false),
 		URL: &r.URL, HTMLURL: &r.URL, CloneURL: &r.CloneURL, DefaultBranch: new(DefaultBranch),
 	}
 }

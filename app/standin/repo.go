@@ -41,6 +41,7 @@ type Repo struct {
 	server    *Server
 	dir       string
 	installed bool
+	private   bool
 	roles     map[string]Role
 	teams     []string
 	branches  []*Branch

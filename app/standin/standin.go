@@ -73,6 +73,7 @@ type Server struct {
 	// PrivateKey is the App's key, in PEM.
 	PrivateKey    []byte
 	WebhookSecret string
+	ClientSecret  string
 
 	permissions Permissions
 	events      []string
@@ -86,20 +87,22 @@ type Server struct {
 	lifetime   context.Context
 	stop       context.CancelFunc
 
-	mu         sync.Mutex
-	changed    chan struct{}
-	err        error
-	lastID     int64
-	ids        map[string]int64
-	repos      []*Repo
-	tokens     []*Token
-	requests   []Request
-	faults     []*Fault
-	webhookURL string
-	outbox     []Delivery
-	held       *[]Delivery
-	attempts   []Attempt
-	narration  []string
+	mu          sync.Mutex
+	changed     chan struct{}
+	err         error
+	lastID      int64
+	ids         map[string]int64
+	repos       []*Repo
+	tokens      []*Token
+	requests    []Request
+	faults      []*Fault
+	webhookURL  string
+	outbox      []Delivery
+	held        *[]Delivery
+	attempts    []Attempt
+	narration   []string
+	callbackURL string
+	grants      []*grant
 }
 
 // Start serves a new, empty stand-in. It needs git on PATH.
@@ -131,6 +134,7 @@ func Start(options Options) (*Server, error) {
 		AppID:         4242,
 		PrivateKey:    pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)}),
 		WebhookSecret: rand.Text(),
+		ClientSecret:  rand.Text(),
 		permissions:   options.Permissions.withMetadata(),
 		events:        options.Events,
 		publicKey:     &key.PublicKey,
