@@ -23,10 +23,13 @@ type Config struct {
 	AppID          int64  `yaml:"app_id"`
 	PrivateKeyFile string `yaml:"private_key_file"`
 	WebhookSecret  string `yaml:"webhook_secret"`
+	// ClientID and ClientSecret open the dashboard, by letting people sign in with GitHub.
+	ClientID     string `yaml:"client_id"`
+	ClientSecret string `yaml:"client_secret"`
 	// GitHubAPIURL is used as given: nothing is appended for GitHub Enterprise Server.
 	GitHubAPIURL string `yaml:"github_api_url"`
 	Listen       string `yaml:"listen"`
-	// PublicURL is where GitHub reaches the service.
+	// PublicURL is where GitHub and people reach the service.
 	PublicURL string `yaml:"public_url"`
 	DataDir   string `yaml:"data_dir"`
 	// DatabaseURL is sqlite:PATH, or a bare path.
@@ -70,6 +73,8 @@ func (c *Config) readEnvironment(getenv func(string) string) error {
 	for name, field := range map[string]*string{
 		"LATTICE_PRIVATE_KEY_FILE": &c.PrivateKeyFile,
 		"LATTICE_WEBHOOK_SECRET":   &c.WebhookSecret,
+		"LATTICE_CLIENT_ID":        &c.ClientID,
+		"LATTICE_CLIENT_SECRET":    &c.ClientSecret,
 		"LATTICE_GITHUB_API_URL":   &c.GitHubAPIURL,
 		"LATTICE_LISTEN":           &c.Listen,
 		"LATTICE_PUBLIC_URL":       &c.PublicURL,
@@ -123,6 +128,11 @@ func (c Config) check() error {
 	need(strings.TrimSpace(c.WebhookSecret) != "", "webhook_secret", "must be set: without a webhook secret anyone could send events")
 	need(isWebURL(c.GitHubAPIURL), "github_api_url", "must be an http or https URL")
 	need(c.PublicURL == "" || isWebURL(c.PublicURL), "public_url", "must be an http or https URL")
+	if c.ClientID != "" || c.ClientSecret != "" {
+		need(c.ClientID != "", "client_id", "must be set along with the client secret")
+		need(c.ClientSecret != "", "client_secret", "must be set along with the client id")
+		need(c.PublicURL != "", "public_url", "must be set for sign-in: GitHub sends people back to it")
+	}
 	// The value is not quoted, since it can hold a password.
 	if strings.HasPrefix(strings.ToLower(c.DatabaseURL), "postgres") && strings.Contains(c.DatabaseURL, "://") {
 		need(false, "database_url", "names Postgres, which is not supported yet: leave it unset to use SQLite")
