@@ -8,15 +8,15 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"embed"
-	"encoding/json"
 	"errors"
 	"io/fs"
-	"net/url"
 	"time"
 
 	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river"
-	_ "modernc.org/sqlite" // the database/sql driver
+
+	"lattice/app/database"
+	"lattice/app/history"
 )
 
 //go:embed migrations/*.sql
@@ -25,8 +25,11 @@ var migrations embed.FS
 // Store is an open database.
 type Store struct {
 	Queries
-	db    *sql.DB
-	queue *river.Client[*sql.Tx]
+	// History has connections of its own, so its readers delay no webhook.
+	// Code that holds a Tx must not write to it.
+	History *history.History
+	db      *sql.DB
+	queue   *river.Client[*sql.Tx]
 }
 
 // Tx is a transaction. The store has one connection, so code that holds a Tx
@@ -39,27 +42,23 @@ type Tx struct {
 
 // Queries are the reads and writes that a Store and a Tx share.
 type Queries struct {
-	conn interface {
-		ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
-		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-	}
+	conn database.Conn
 }
 
 // Open opens or creates the database at an absolute path, and migrates it. No
-// other process may be using it.
+// other process may be using it, except for its history.
 func Open(ctx context.Context, path string) (*Store, error) {
 	// synchronous(FULL) because a delivery that was answered is never sent again.
-	source := url.URL{Scheme: "file", Path: path, RawQuery: url.Values{
-		"_pragma": {"busy_timeout(5000)", "journal_mode(WAL)", "synchronous(FULL)"},
-		"_txlock": {"immediate"},
-	}.Encode()}
-	db, err := sql.Open("sqlite", source.String())
+	db, err := database.Open(path, "synchronous(FULL)")
 	if err != nil {
 		return nil, err
 	}
 	db.SetMaxOpenConns(1)
 	store := &Store{Queries: Queries{db}, db: db}
 	if err := store.migrate(ctx); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	if store.History, err = history.Open(ctx, path); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return store, nil
@@ -81,7 +80,7 @@ func (s *Store) migrate(ctx context.Context) error {
 }
 
 // Close closes the database.
-func (s *Store) Close() error { return s.db.Close() }
+func (s *Store) Close() error { return errors.Join(s.History.Close(), s.db.Close()) }
 
 // Ready reports whether the database answers.
 func (s *Store) Ready(ctx context.Context) error {
@@ -118,20 +117,7 @@ func (q Queries) changed(ctx context.Context, query string, args ...any) (bool, 
 
 // list reads each row of a query into a T, whose columns fields points at.
 func list[T any](ctx context.Context, q Queries, fields func(*T) []any, query string, args ...any) ([]T, error) {
-	rows, err := q.conn.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var values []T
-	for rows.Next() {
-		var value T
-		if err := rows.Scan(fields(&value)...); err != nil {
-			return nil, err
-		}
-		values = append(values, value)
-	}
-	return values, rows.Err()
+	return database.List(ctx, q.conn, fields, query, args...)
 }
 
 // first returns the first value of a list, or the zero value.
@@ -146,25 +132,11 @@ func first[T any](values []T, err error) (T, error) {
 // document is a column of JSON text.
 type document[T any] struct{ value *T }
 
-func (d document[T]) Scan(column any) error {
-	var text sql.NullString
-	if err := text.Scan(column); err != nil {
-		return err
-	}
-	return json.Unmarshal([]byte(text.String), d.value)
-}
+func (d document[T]) Scan(column any) error { return database.JSON(d.value).Scan(column) }
 
-func (d document[T]) Value() (driver.Value, error) {
-	text, err := json.Marshal(d.value)
-	return string(text), err
-}
+func (d document[T]) Value() (driver.Value, error) { return database.JSON(d.value).Value() }
 
 // moment is a column of microseconds since 1970.
 type moment struct{ value *time.Time }
 
-func (m moment) Scan(column any) error {
-	var micros sql.NullInt64
-	err := micros.Scan(column)
-	*m.value = time.UnixMicro(micros.Int64).UTC()
-	return err
-}
+func (m moment) Scan(column any) error { return database.Moment{Of: m.value}.Scan(column) }
