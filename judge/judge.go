@@ -33,6 +33,7 @@ type Input struct {
 	// Description is the pull request's, for its Spec: and Criteria: lines.
 	Description string
 	Agent       string
+	Origin      evidence.Origin
 
 	Sandbox sandbox.Sandbox
 	// WorkDir is created for the run, and always removed.
@@ -74,7 +75,7 @@ func Helper() {
 // Run judges a change. Whatever goes wrong is in the report.
 func Run(ctx context.Context, in Input) evidence.Report {
 	report := evidence.Report{
-		RunID: in.RunID, StartedAt: time.Now().UTC(), Agent: in.Agent, KernelVersion: Version(),
+		RunID: in.RunID, StartedAt: time.Now().UTC(), Agent: in.Agent, Origin: in.Origin, KernelVersion: Version(),
 		BaseRef: in.BaseRef, BaseSHA: in.Base, HeadSHA: in.Head, Sandboxed: in.Sandbox.Isolated(),
 	}
 	if err := guarded(func() error { return judge(ctx, in, &report, false) }); err != nil {

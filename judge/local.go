@@ -52,6 +52,14 @@ func RunLocal(ctx context.Context, local Local) (report evidence.Report, err err
 	if err != nil {
 		return report, err
 	}
+	commit, err := local.Repo.Summary(ctx, head)
+	if err != nil {
+		return report, err
+	}
+	in.Origin = evidence.Origin{Branch: local.Repo.Branch(ctx, cmp.Or(local.Head, "HEAD")), Author: commit.Author}
+	if head != in.Head {
+		in.Origin.Author = cmp.Or(local.Repo.User(ctx), commit.Author)
+	}
 	if in.BaseRef == "" {
 		if in.BaseRef, err = local.Repo.DefaultBranch(ctx); err != nil {
 			return report, err

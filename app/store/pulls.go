@@ -23,17 +23,21 @@ type Pull struct {
 	Run        string
 	Comment    int64
 	Escalation *evidence.Escalation
+	// HeadLabel is "owner:branch".
+	HeadLabel     string
+	ByBot, Merged bool
 }
 
 // URL is the pull request's page.
 func (p Pull) URL() string { return p.RepoURL + "/pull/" + strconv.Itoa(p.Number) }
 
-const pullColumns = `repository, number, open, draft, author, head_sha, base_ref, inputs, clone_url, repo_url, run, comment, escalation`
+const pullColumns = `repository, number, open, draft, author, head_sha, base_ref, inputs, clone_url, repo_url, run, comment, escalation, head_label, by_bot, merged`
 
 func (p *Pull) fields() []any {
 	return []any{
 		&p.Repository, &p.Number, &p.Open, &p.Draft, &p.Author, &p.Head, &p.BaseRef, &p.Inputs,
 		&p.CloneURL, &p.RepoURL, &p.Run, &p.Comment, document[*evidence.Escalation]{&p.Escalation},
+		&p.HeadLabel, &p.ByBot, &p.Merged,
 	}
 }
 
@@ -64,9 +68,10 @@ func (q Queries) PullsOn(ctx context.Context, repository int64, head string) ([]
 // SavePull stores a pull request.
 func (q Queries) SavePull(ctx context.Context, pull Pull) error {
 	return q.exec(ctx, `
-		INSERT INTO pulls (`+pullColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+		INSERT INTO pulls (`+pullColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
 		ON CONFLICT (repository, number) DO UPDATE SET open = $3, draft = $4, author = $5, head_sha = $6, base_ref = $7,
-			inputs = $8, clone_url = $9, repo_url = $10, run = $11, comment = $12, escalation = $13`,
+			inputs = $8, clone_url = $9, repo_url = $10, run = $11, comment = $12, escalation = $13,
+			head_label = $14, by_bot = $15, merged = $16`,
 		pull.fields()...)
 }
 

@@ -37,9 +37,13 @@ func (w *Workers) judge(ctx context.Context, job *river.Job[judgeJob]) error {
 	if err != nil || !run.State.Pending() {
 		return err
 	}
+	pull, err := w.Store.Pull(ctx, on.Repository.ID, on.Number)
+	if err != nil {
+		return err
+	}
 	if job.Attempt > fetchAttempts {
 		// No attempt lived to say why, so the run itself may be what ends the process.
-		return w.advance(ctx, on, run, store.Judged, failure(run, fmt.Errorf("the run was interrupted %d times", fetchAttempts)))
+		return w.advance(ctx, on, run, store.Judged, failure(on, pull, run, fmt.Errorf("the run was interrupted %d times", fetchAttempts)))
 	}
 	if err := w.advance(ctx, on, run, store.Running, nil); err != nil {
 		return err
@@ -47,19 +51,19 @@ func (w *Workers) judge(ctx context.Context, job *river.Job[judgeJob]) error {
 
 	limited, cancel := context.WithTimeout(ctx, runLimit)
 	defer cancel()
-	report, err := w.execute(limited, on, run)
+	report, err := w.execute(limited, on, pull, run)
 	_, rateLimited := hub.RateLimited(err)
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case limited.Err() != nil:
-		report = failure(run, fmt.Errorf("the run did not end within %s", runLimit))
+		report = failure(on, pull, run, fmt.Errorf("the run did not end within %s", runLimit))
 	case errors.Is(err, errNoManifest):
 		return w.advance(ctx, on, run, store.Cancelled, nil)
 	case err != nil && (rateLimited || job.Attempt < fetchAttempts):
 		return err
 	case err != nil:
-		report = failure(run, err)
+		report = failure(on, pull, run, err)
 	case report.Error != nil && report.Error.Fault == evidence.FaultJudge && job.Attempt < runAttempts:
 		return errors.New(report.Error.Message)
 	}
@@ -85,24 +89,22 @@ func (w *Workers) advance(ctx context.Context, on target, run store.Run, state s
 	})
 }
 
-func failure(run store.Run, cause error) *evidence.Report {
+func failure(on target, pull store.Pull, run store.Run, cause error) *evidence.Report {
 	now := time.Now().UTC()
 	report := &evidence.Report{
 		RunID: run.ID, StartedAt: now, EndedAt: now, BaseRef: run.BaseRef, HeadSHA: run.Head,
+		Origin: originOf(on, pull), Agent: agentOf(pull, run.Description),
 		Error: &evidence.Error{Fault: evidence.FaultJudge, Message: cause.Error()},
 	}
 	report.Decide(evidence.Decisions{})
 	return report
 }
 
-func (w *Workers) execute(ctx context.Context, on target, run store.Run) (*evidence.Report, error) {
-	pull, err := w.Store.Pull(ctx, on.Repository.ID, on.Number)
-	if err != nil {
-		return nil, err
-	}
-	input := judge.Input{RunID: run.ID, BaseRef: run.BaseRef, Head: run.Head, Description: run.Description, Agent: pull.Author}
+func (w *Workers) execute(ctx context.Context, on target, pull store.Pull, run store.Run) (*evidence.Report, error) {
+	input := judge.Input{RunID: run.ID, BaseRef: run.BaseRef, Head: run.Head, Description: run.Description, Origin: originOf(on, pull)}
 	var report evidence.Report
-	err = w.withCommits(ctx, on.Repository, pull.CloneURL, input, func(input judge.Input) error {
+	err := w.withCommits(ctx, on.Repository, pull.CloneURL, input, func(input judge.Input) error {
+		input.Agent = agentIn(ctx, pull, input)
 		report = judge.Run(ctx, input)
 		return nil
 	})

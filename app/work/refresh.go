@@ -75,12 +75,13 @@ func (w *Workers) readPull(ctx context.Context, on target, pull store.Pull) (sto
 	if err != nil {
 		return store.Pull{}, "", err
 	}
-	// Nothing is taken from the head's repository, which may be a fork or gone.
+	// Nothing is fetched from the head's repository, which may be a fork or gone.
 	base := live.GetBase()
 	pull.Repository, pull.Number, pull.Author = on.Repository.ID, on.Number, live.GetUser().GetLogin()
 	pull.Open, pull.Draft = live.GetState() == "open", live.GetDraft()
 	pull.Head, pull.BaseRef, pull.Inputs = live.GetHead().GetSHA(), base.GetRef(), ""
 	pull.CloneURL, pull.RepoURL = base.GetRepo().GetCloneURL(), base.GetRepo().GetHTMLURL()
+	pull.HeadLabel, pull.ByBot, pull.Merged = live.GetHead().GetLabel(), live.GetUser().GetType() == "Bot", live.GetMerged()
 	if !pull.Open {
 		return pull, "", nil
 	}

@@ -1,5 +1,7 @@
 package evidence
 
+import "time"
+
 // Origin says whose change a run judged. A local run has only Branch and Author.
 type Origin struct {
 	// Repository is "owner/name".
@@ -13,6 +15,48 @@ type Origin struct {
 type Retries struct {
 	Spent int `json:"spent"`
 	Max   int `json:"max"`
+}
+
+// Left is how many retries remain.
+func (r Retries) Left() int { return max(0, r.Max-r.Spent) }
+
+// Attempt is one failing push, or locally one failing state of the working tree.
+type Attempt struct {
+	// Number counts from 1, since the retries were last refilled.
+	Number  int       `json:"number"`
+	RunID   string    `json:"run_id"`
+	HeadSHA string    `json:"head_sha"`
+	At      time.Time `json:"at"`
+	// Subject is the first line of the commit's message.
+	Subject string `json:"subject"`
+	// Spent means that it cost a retry.
+	Spent bool `json:"spent"`
+	// Failures are the few that have stood longest, and Omitted counts the rest.
+	Failures []AttemptFailure `json:"failures"`
+	Omitted  int              `json:"omitted,omitempty"`
+}
+
+// AttemptFailure is what an Attempt keeps of a finding.
+type AttemptFailure struct {
+	ID       string `json:"id"`
+	Step     string `json:"step"`
+	Rule     string `json:"rule"`
+	Category string `json:"category"`
+	Message  string `json:"message"`
+	// Times counts the attempts in a row that had it, this one included.
+	Times int `json:"times"`
+}
+
+// Class is the category and the next action of an error.
+func (f Fault) Class() (category, action string) {
+	switch f {
+	case FaultRules:
+		return "configuration", "fix_rules"
+	case FaultUsage:
+		return "usage", "fix_invocation"
+	default:
+		return "judge_error", "rerun"
+	}
 }
 
 // Lesson is promoted knowledge that a failure of this run matches.

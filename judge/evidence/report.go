@@ -35,7 +35,11 @@ type Report struct {
 	Criteria []Criterion `json:"criteria"`
 	Findings []Finding   `json:"findings"`
 	Retries  Retries     `json:"retries,omitzero"`
-	Lessons  []Lesson    `json:"lessons,omitempty"`
+	// Attempts are the latest failing pushes since the retries were refilled, oldest first.
+	Attempts []Attempt `json:"attempts,omitempty"`
+	// SpecAdvice says why the spec should be questioned before another try.
+	SpecAdvice string   `json:"spec_advice,omitempty"`
+	Lessons    []Lesson `json:"lessons,omitempty"`
 	// Error is set when the judge could not finish.
 	Error      *Error      `json:"error,omitempty"`
 	Escalation *Escalation `json:"escalation,omitempty"`
@@ -90,6 +94,12 @@ type Escalation struct {
 	At     time.Time `json:"at"`
 	// BaseRef is the branch that the pull request was aimed at then.
 	BaseRef string `json:"base_ref"`
+	// ID is shared by every pull request that the escalation has passed to.
+	ID string `json:"id,omitempty"`
+	// From is the pull request that it was raised on, when that is another.
+	From int `json:"from,omitempty"`
+	// Automatic means that the retries ran out.
+	Automatic bool `json:"automatic,omitempty"`
 }
 
 // Unchecked returns the steps that make the run partial.

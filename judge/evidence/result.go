@@ -31,4 +31,8 @@ type Result struct {
 	Unchecked string `json:"unchecked,omitempty"`
 	// Compliance is set by that gate, when it has checked something.
 	Compliance *Compliance `json:"compliance,omitempty"`
+	// Review is set by the review step, when the reviewer has answered.
+	Review *Review `json:"review,omitempty"`
+	// Output is what failure categories are matched against. It does not outlive the run.
+	Output string `json:"-"`
 }

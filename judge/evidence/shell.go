@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -22,6 +23,8 @@ type Pipeline struct {
 	// Status is pass, fail or escalation.
 	Status     string `json:"status"`
 	DurationMS int64  `json:"duration_ms"`
+	RetryCount int    `json:"retry_count"`
+	RetryMax   int    `json:"retry_max"`
 	ExitCode   int    `json:"exit_code"`
 }
 
@@ -35,6 +38,12 @@ type Metrics struct {
 	Coverage
 	DriftCount         int  `json:"drift_count"`
 	ComplianceWarnings int  `json:"compliance_warnings"`
+	ReviewTotal        int  `json:"review_total"`
+	ReviewPassed       int  `json:"review_passed"`
+	ReviewFailed       int  `json:"review_failed"`
+	ReviewCannotVerify int  `json:"review_cannot_verify"`
+	LoopRetryCount     int  `json:"loop_retry_count"`
+	LoopRetryMax       int  `json:"loop_retry_max"`
 	LoopEscalated      bool `json:"loop_escalated"`
 }
 
@@ -79,16 +88,23 @@ type GateFinding struct {
 
 // LoopState tells an agent's loop what to do next.
 type LoopState struct {
-	SchemaVersion  string    `json:"schema_version"`
-	Kind           string    `json:"kind"`
-	RunID          string    `json:"run_id"`
-	CreatedAt      time.Time `json:"created_at"`
-	Status         string    `json:"status"`
-	NextAction     string    `json:"next_action"`
-	FailedStep     string    `json:"failed_step"`
-	FailedExitCode int       `json:"failed_exit_code"`
-	FailureSummary string    `json:"failure_summary"`
-	SpecFile       string    `json:"spec_file"`
+	SchemaVersion   string    `json:"schema_version"`
+	Kind            string    `json:"kind"`
+	RunID           string    `json:"run_id"`
+	CreatedAt       time.Time `json:"created_at"`
+	Status          string    `json:"status"`
+	NextAction      string    `json:"next_action"`
+	RetryCount      int       `json:"retry_count"`
+	RetryMax        int       `json:"retry_max"`
+	RetryRemaining  int       `json:"retry_remaining"`
+	FailedStep      string    `json:"failed_step"`
+	FailedExitCode  int       `json:"failed_exit_code"`
+	FailureCategory string    `json:"failure_category"`
+	DefaultAction   string    `json:"default_action"`
+	FailureSummary  string    `json:"failure_summary"`
+	SpecFile        string    `json:"spec_file"`
+	// LearnDraft is the path of the draft that an escalation wrote.
+	LearnDraft string `json:"learn_draft"`
 }
 
 // The built-in steps that outputs treat specially.
@@ -97,6 +113,7 @@ const (
 	StepProof      = "proof"
 	StepDrift      = "drift-check"
 	StepCompliance = "compliance"
+	StepReview     = "review"
 )
 
 func (r *Report) shellFields() ShellFields {
@@ -114,15 +131,11 @@ func (r *Report) shellFields() ShellFields {
 	default:
 		status, action = "fail", "retry"
 	}
-	fields.Pipeline = Pipeline{Status: status, DurationMS: r.EndedAt.Sub(r.StartedAt).Milliseconds(), ExitCode: r.Verdict.ExitCode()}
-	fields.LoopState = LoopState{
-		SchemaVersion: "lattice.loop-state.v1", Kind: "loop-state", RunID: r.RunID, CreatedAt: r.EndedAt,
-		Status: status, NextAction: action, SpecFile: fields.SpecFile,
+	fields.Pipeline = Pipeline{
+		Status: status, DurationMS: r.EndedAt.Sub(r.StartedAt).Milliseconds(),
+		RetryCount: r.Retries.Spent, RetryMax: r.Retries.Max, ExitCode: r.Verdict.ExitCode(),
 	}
-	if blocking := r.Blocking(); len(blocking) > 0 {
-		fields.LoopState.FailedStep, fields.LoopState.FailureSummary = blocking[0].Step, blocking[0].Message
-		fields.LoopState.FailedExitCode = r.step(blocking[0].Step).ExitCode
-	}
+	fields.LoopState = r.loopState(status, action, fields.SpecFile)
 	if step := r.step(StepCoverage); step.Name != "" {
 		fields.Gates = append(fields.Gates, r.coverageDocument(step.Status, fields))
 	}
@@ -136,6 +149,24 @@ func (r *Report) shellFields() ShellFields {
 	return fields
 }
 
+func (r *Report) loopState(status, action, specFile string) LoopState {
+	state := LoopState{
+		SchemaVersion: "lattice.loop-state.v1", Kind: "loop-state", RunID: r.RunID, CreatedAt: r.EndedAt,
+		Status: status, NextAction: action, SpecFile: specFile, LearnDraft: r.LoopState.LearnDraft,
+		RetryCount: r.Retries.Spent, RetryMax: r.Retries.Max, RetryRemaining: r.Retries.Left(),
+	}
+	if blocking := r.Blocking(); len(blocking) > 0 {
+		first := blocking[0]
+		state.FailedStep, state.FailedExitCode, state.FailureSummary = first.Step, r.step(first.Step).ExitCode, first.Message
+		state.FailureCategory, state.DefaultAction = first.Category, first.Action
+	}
+	if r.Error != nil {
+		state.FailureCategory, state.DefaultAction = r.Error.Fault.Class()
+		state.FailureSummary, _, _ = strings.Cut(r.Error.Message, "\n")
+	}
+	return state
+}
+
 func (r *Report) step(name string) Result {
 	if i := slices.IndexFunc(r.Steps, func(s Result) bool { return s.Name == name }); i >= 0 {
 		return r.Steps[i]
@@ -144,11 +175,17 @@ func (r *Report) step(name string) Result {
 }
 
 func (r *Report) metrics() Metrics {
-	m := Metrics{StepsTotal: len(r.Steps), LoopEscalated: r.Escalation != nil}
+	m := Metrics{StepsTotal: len(r.Steps), LoopRetryCount: r.Retries.Spent, LoopRetryMax: r.Retries.Max, LoopEscalated: r.Escalation != nil}
 	for _, step := range r.Steps {
 		m.StepsPassed += count(step.Status == StatusPass || step.Status == StatusWarn)
 		m.StepsFailed += count(step.Status == StatusFail || step.Status == StatusNeedsHuman)
 		m.StepsSkipped += count(step.Status == StatusSkip)
+		if review := step.Review; review != nil {
+			m.ReviewTotal++
+			m.ReviewPassed += count(review.Verdict == OpinionPass)
+			m.ReviewFailed += count(review.Verdict == OpinionFail)
+			m.ReviewCannotVerify += count(review.Verdict == OpinionCannotVerify)
+		}
 	}
 	for _, criterion := range r.Criteria {
 		m.ACTotal += count(criterion.State.Owed())

@@ -54,7 +54,8 @@ func (r *Report) Decide(decisions Decisions) {
 	}
 	r.Partial = len(r.Unchecked()) > 0
 	blocking := r.Blocking()
-	if r.Error == nil && len(blocking) == 0 && !slices.ContainsFunc(r.Steps, func(s Result) bool { return s.Checked }) {
+	// A reviewer's opinion is no check.
+	if r.Error == nil && len(blocking) == 0 && !slices.ContainsFunc(r.Steps, func(s Result) bool { return s.Checked && s.Review == nil }) {
 		r.Error = &Error{Fault: FaultRules, Message: "no step had anything to check"}
 	}
 
