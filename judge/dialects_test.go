@@ -101,8 +101,11 @@ func (d dialect) row(n int, r rule, state string) string {
 
 const missingTest = "ac-coverage criterion-missing"
 
-// withoutDrift leaves out the interfaces that the YAML forms must state.
-var withoutDrift = judge.Selection{Skip: []string{"drift-check"}}
+// Both leave out the interfaces that the YAML forms must state.
+var (
+	withoutDrift = judge.Selection{Skip: []string{"drift-check"}}
+	withoutProof = judge.Selection{Skip: []string{"drift-check", "proof"}}
+)
 
 func TestEveryDialectIsJudged(t *testing.T) {
 	var scenarios []scenario
@@ -111,11 +114,11 @@ func TestEveryDialectIsJudged(t *testing.T) {
 			name: d.name + " delivered", head: d.delivered(grows, capped), selection: withoutDrift,
 			verdict: pass, criteria: []string{d.row(1, grows, "proven"), d.row(2, capped, "proven")},
 		}, scenario{
-			name: d.name + " with a test left out", base: d.spec(grows, capped), head: then(fineRules, d.tests(grows)), selection: withoutDrift,
-			verdict: fail, blocking: []string{missingTest}, criteria: []string{d.row(1, grows, "proven"), d.row(2, capped, "missing")},
+			name: d.name + " with a test left out", base: d.spec(grows, capped), head: then(fineRules, d.tests(grows)), selection: withoutProof,
+			verdict: fail, blocking: []string{missingTest}, criteria: []string{d.row(1, grows, "passed"), d.row(2, capped, "missing")},
 		}, scenario{
-			name: d.name + " in parts", head: then(d.spec(grows, capped), fineRules, d.tests(grows)), description: "Criteria: " + d.id(1, grows), selection: withoutDrift,
-			verdict: pass, criteria: []string{d.row(1, grows, "proven"), d.row(2, capped, "pending")},
+			name: d.name + " in parts", head: then(d.spec(grows, capped), fineRules, d.tests(grows)), description: "Criteria: " + d.id(1, grows), selection: withoutProof,
+			verdict: pass, criteria: []string{d.row(1, grows, "passed"), d.row(2, capped, "pending")},
 		})
 	}
 	play(t, scenarios)
@@ -126,25 +129,25 @@ func TestAnInsertedCriterionTakesNoOldEvidence(t *testing.T) {
 	for _, d := range []dialect{specKit, kiro, assertions} {
 		insert := then(d.spec(grows, grace, capped), graceRule)
 		newTest := write("test/grace.test.js", fineHeader+d.test(2, grace))
-		allMet := []string{d.row(1, grows, "proven"), d.row(2, grace, "proven"), d.row(3, capped, "proven")}
+		allMet := []string{d.row(1, grows, "held"), d.row(2, grace, "passed"), d.row(3, capped, "held")}
 		scenarios = append(scenarios, scenario{
-			name: d.name + " with no test of its own", base: d.delivered(grows, capped), head: insert, selection: withoutDrift,
-			verdict: fail, blocking: []string{missingTest}, criteria: []string{d.row(1, grows, "proven"), d.row(2, grace, "missing"), d.row(3, capped, "proven")},
+			name: d.name + " with no test of its own", base: d.delivered(grows, capped), head: insert, selection: withoutProof,
+			verdict: fail, blocking: []string{missingTest}, criteria: []string{d.row(1, grows, "held"), d.row(2, grace, "missing"), d.row(3, capped, "held")},
 		}, scenario{
-			name: d.name + " with the old tests left alone", base: d.delivered(grows, capped), head: then(insert, newTest), selection: withoutDrift,
+			name: d.name + " with the old tests left alone", base: d.delivered(grows, capped), head: then(insert, newTest), selection: withoutProof,
 			verdict: pass, criteria: allMet,
 			check: func(t *testing.T, report evidence.Report) {
 				assert.Contains(t, finding(t, report, "test-outdated").Message, "is now "+d.id(3, capped))
 			},
 		}, scenario{
-			name: d.name + " with the tests numbered afresh", base: d.delivered(grows, capped), head: then(insert, d.tests(grows, grace, capped)), selection: withoutDrift,
+			name: d.name + " with the tests numbered afresh", base: d.delivered(grows, capped), head: then(insert, d.tests(grows, grace, capped)), selection: withoutProof,
 			verdict: pass, criteria: allMet,
 		}, scenario{
 			name: d.name + " in a later pull request", base: then(d.delivered(grows, capped), commit("Fine"), insert, commit("Grace")),
-			head: add(jt.FineCode, "export const unit = \"cents\";\n"), description: "Spec: " + d.specID, selection: withoutDrift,
+			head: add(jt.FineCode, "export const unit = \"cents\";\n"), description: "Spec: " + d.specID, selection: withoutProof,
 			verdict: fail, blocking: []string{missingTest}, criteria: []string{d.row(1, grows, "held"), d.row(2, grace, "missing"), d.row(3, capped, "held")},
 		}, scenario{
-			name: d.name + " with one removed", base: d.delivered(grows, capped), head: then(d.spec(capped), add(jt.FineCode, "export const unit = 1;\n")), selection: withoutDrift,
+			name: d.name + " with one removed", base: d.delivered(grows, capped), head: then(d.spec(capped), add(jt.FineCode, "export const unit = 1;\n")), selection: withoutProof,
 			verdict: person, blocking: []string{"integrity criteria-changed"},
 			check: func(t *testing.T, report evidence.Report) {
 				assert.Contains(t, finding(t, report, "criteria-changed").Message, d.id(1, grows)+" is removed")
