@@ -156,11 +156,13 @@ func arranged(rules *manifest.Manifest, direct map[string]needs) *manifest.Manif
 		// A project reaches more than any that it depends on. In a cycle, the manifest's order stands.
 		m.Projects[i].DependsOn, depth[project.Name] = slices.Sorted(maps.Keys(reached)), len(reached)
 	}
-	for first, end := 0, 0; first < len(m.Steps); first = end {
-		for end = first + 1; end < len(m.Steps) && m.Steps[end].Project != "" && m.Steps[end].Stem() == m.Steps[first].Stem(); {
+	for first := 0; first < len(m.Steps); {
+		end := first + 1
+		for end < len(m.Steps) && m.Steps[end].Project != "" && m.Steps[end].Stem() == m.Steps[first].Stem() {
 			end++
 		}
 		slices.SortStableFunc(m.Steps[first:end], func(a, b manifest.Step) int { return depth[a.Project] - depth[b.Project] })
+		first = end
 	}
 	return &m
 }

@@ -157,7 +157,7 @@ func readCandidate(l line, at place, free bool) *candidate {
 	c := &candidate{line: l, label: label, place: at, tentative: l.quoted || label.several}
 	switch l.form {
 	case itemForm:
-		c.tentative = c.tentative || !label.separated() && !(free && boldLabel().MatchString(l.source))
+		c.tentative = c.tentative || !label.separated() && (!free || !boldLabel().MatchString(l.source))
 	case proseForm:
 		if !colonLabel().MatchString(Fold(label.rest.plain())) {
 			styled := strings.IndexAny(l.source, "*<") == 0

@@ -189,7 +189,7 @@ func (e *entry) holds(l line, next *entry) bool {
 	case e.form == rowForm:
 		return l.table == e.table
 	default:
-		return next != nil || e.form == headingForm || l.continues || l.depth > 0 && !(l.quoted && l.form == itemForm) || l.form == codeForm || laterStep().MatchString(l.text.plain())
+		return next != nil || e.form == headingForm || l.continues || l.depth > 0 && (!l.quoted || l.form != itemForm) || l.form == codeForm || laterStep().MatchString(l.text.plain())
 	}
 }
 

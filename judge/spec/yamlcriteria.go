@@ -45,7 +45,7 @@ func sections(root Node, keys ...string) []yamlItem {
 	for _, entry := range root.Children {
 		if key := NameKey(entry.Key); slices.Contains(keys, key) {
 			entry.Key = ""
-			items = yamlItem{entry, key, Marks{Soft: key == "softassertions"}}.appendGroup(items)
+			items = appendGroup(items, yamlItem{entry, key, Marks{Soft: key == "softassertions"}})
 		}
 	}
 	slices.SortStableFunc(items, func(a, b yamlItem) int { return cmp.Compare(a.Line, b.Line) })
@@ -53,7 +53,7 @@ func sections(root Node, keys ...string) []yamlItem {
 }
 
 // appendGroup adds what a list, a mapping or a text of several lines holds.
-func (group yamlItem) appendGroup(items []yamlItem) []yamlItem {
+func appendGroup(items []yamlItem, group yamlItem) []yamlItem {
 	if marks, ok := marksOf(group.Key); ok {
 		group.inherited = group.inherited.with(marks)
 	}
@@ -77,7 +77,7 @@ func (group yamlItem) appendGroup(items []yamlItem) []yamlItem {
 		switch {
 		case child.Shape == Empty && (child.Key == "" || isMark):
 		case child.Shape == List && !wholeID().MatchString(child.Key), child.Shape == Mapping && isMark:
-			items = item.appendGroup(items)
+			items = appendGroup(items, item)
 		default:
 			items = append(items, item)
 		}

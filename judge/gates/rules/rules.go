@@ -38,7 +38,7 @@ var Gate = gate.Gate{
 // Errors of Choose.
 var (
 	ErrNoManifest = errors.New("there is no " + manifest.Path + " on the base or in the change\n" +
-		"Run `lattice init` to write one for this repository. If it is there, git ignores it.")
+		"Run `lattice init` to write one for this repository (if it is there, git ignores it)")
 	ErrBaseBroken = errors.New("the base's manifest is invalid")
 )
 

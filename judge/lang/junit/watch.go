@@ -133,9 +133,9 @@ func mayBeBetween(timestamp string, from, to time.Time) bool {
 // It follows no link, and goes on after an error, of which it returns the first.
 func (w *Watch) walk(since time.Time, visit func(file string, content []byte) error) (first error) {
 	files, room := 0, int64(lang.MaxResultBytes)
-	_ = fs.WalkDir(w.checkout.FS(), ".", func(file string, entry fs.DirEntry, err error) error {
+	_ = fs.WalkDir(w.checkout.FS(), ".", func(file string, entry fs.DirEntry, _ error) error {
 		switch {
-		case err != nil:
+		case entry == nil:
 		case entry.IsDir() && (slices.Contains(dependencies, entry.Name()) || strings.Count(file, "/") > lang.MaxNesting):
 			return fs.SkipDir
 		case entry.Type().IsRegular() && strings.EqualFold(path.Ext(file), ".xml"):
