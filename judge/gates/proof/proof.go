@@ -102,6 +102,9 @@ func (l *lab) note() string {
 	}
 	proven := len(keep(l.claims, func(c *claim) bool { return c.row.State == evidence.StateProven }))
 	note := fmt.Sprintf("%d of %s proven", proven, english.Plural(len(l.claims), "criterion", "criteria"))
+	if old := len(keep(l.claims, func(c *claim) bool { return c.row.State == evidence.StateGuardsOldCode })); old > 0 {
+		note += fmt.Sprintf(", %d on old code", old)
+	}
 	if l.trials > 0 {
 		each := (l.spent / time.Duration(l.trials)).Round(100 * time.Microsecond)
 		note += fmt.Sprintf("; %s with broken code, %s each", english.Plural(l.trials, "run", ""), each)

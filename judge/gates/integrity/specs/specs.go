@@ -87,7 +87,9 @@ func capabilities(c *change.Change) []revision {
 			continue
 		}
 		seen[family] = true
-		r := revision{before: before, agreed: spec.InForce(c.BaseSpecs, family), inForce: spec.InForce(c.HeadSpecs, family)}
+		capability := *before
+		capability.ID = spec.Locate(family).ID
+		r := revision{before: &capability, agreed: spec.InForce(c.BaseSpecs, family), inForce: spec.InForce(c.HeadSpecs, family)}
 		for _, s := range c.HeadSpecs {
 			if s.Family() == family && (r.after == nil || c.Head.ID(s.Path) != c.MergeBase.ID(s.Path)) {
 				r.after = s
