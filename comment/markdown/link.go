@@ -21,8 +21,17 @@ type Links struct {
 // when the place is not a path inside the repository. A link must not open a
 // paragraph, where its label could be read as a link definition.
 func (l Links) To(label string, place evidence.Place) string {
-	if label == "" || l.RepoURL == "" || l.SHA == "" || !InRepository(place.File) {
+	target := l.URL(place)
+	if label == "" || target == "" {
 		return label
+	}
+	return "[" + label + "](" + target + ")"
+}
+
+// URL is a place's page, or nothing when it has none.
+func (l Links) URL(place evidence.Place) string {
+	if l.RepoURL == "" || l.SHA == "" || !InRepository(place.File) {
+		return ""
 	}
 	target := strings.TrimSuffix(l.RepoURL, "/") + "/blob/" + l.SHA
 	for segment := range strings.SplitSeq(place.File, "/") {
@@ -35,7 +44,7 @@ func (l Links) To(label string, place evidence.Place) string {
 		}
 		target += "#L" + strconv.Itoa(place.Line)
 	}
-	return "[" + label + "](" + target + ")"
+	return target
 }
 
 // Place shows file:line as a link.
