@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"lattice/judge/lang"
 	"lattice/judge/spec"
@@ -39,19 +41,15 @@ var (
 	// asideNames are documents that talk about criteria, and own none.
 	asideNames = []string{
 		"readme", "changelog", "contributing", "agents", "claude", "gemini", "skill", "template", "example",
-		"plan", "tasks", "verify", "review", "report", "checklist", "traceability", "报告", "模板",
+		"plan", "tasks", "verify", "review", "report", "audit", "checklist", "traceability", "报告", "模板",
 	}
 )
-
-func isYAML(file string) bool {
-	return slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(path.Ext(file)))
-}
 
 func (s *Shelf) standingOf(file string) standing {
 	if slices.Contains(s.named, file) {
 		return named
 	}
-	if !isYAML(file) && !strings.EqualFold(path.Ext(file), ".md") {
+	if !spec.IsYAMLFile(file) && !strings.EqualFold(path.Ext(file), ".md") {
 		return never
 	}
 	if slices.Contains(s.rules.Paths, file) {
@@ -99,24 +97,30 @@ func byConvention(file, name string) standing {
 		return certain
 	case inKiro, outer != "/"+file:
 		return never
-	case lang.Under(file, "specs", "spec") && (isYAML(file) || name == "spec.md"):
+	case lang.Under(file, "specs", "spec") && (spec.IsYAMLFile(file) || name == "spec.md"):
 		return likely
-	case lang.InTestFolder(file), slices.ContainsFunc(asideNames, func(word string) bool { return namesAside(name, word) }):
+	case lang.InTestFolder(file), isAside(file):
 		return never
 	default:
 		return possible
 	}
 }
 
-// namesAside matches test-plan.md and README.zh.md, but not plan-upgrades.md.
-func namesAside(name, word string) bool {
-	stem, _, _ := strings.Cut(name, ".")
-	return strings.HasSuffix(" "+spec.Words(stem), " "+word) || word[0] >= 0x80 && strings.HasSuffix(stem, word) || word == "readme" && strings.HasPrefix(stem, word)
+// isAside matches test-plan.md, README.zh.md, AUDIT_pay.md and tasks-E1.md, but
+// not plan-upgrades.md or audit-log.md, which may be features.
+func isAside(file string) bool {
+	stem, _, _ := strings.Cut(path.Base(file), ".")
+	words := append(strings.Fields(spec.Words(stem)), "")
+	return len(words) > 1 && slices.ContainsFunc(asideNames, func(name string) bool {
+		last := words[len(words)-2]
+		isLabel := strings.HasPrefix(stem, strings.ToUpper(name)) || strings.ContainsAny(words[1], "0123456789")
+		return last == name || name[0] >= utf8.RuneSelf && strings.HasSuffix(last, name) || words[0] == name && isLabel
+	})
 }
 
 // accompanies reports whether a Markdown file lies in or below another spec's folder.
 func accompanies(file string, owned map[string]bool) bool {
-	for dir := path.Dir(file); dir != "." && !isYAML(file); dir = path.Dir(dir) {
+	for dir := path.Dir(file); dir != "." && !spec.IsYAMLFile(file); dir = path.Dir(dir) {
 		if owned[dir] {
 			return true
 		}
@@ -129,18 +133,43 @@ func (s *Shelf) isOwnFolder(dir string) bool {
 	return dir != s.rules.Dir && !slices.Contains([]string{".", "doc", "docs", "spec", "specs"}, path.Base(dir))
 }
 
-// signs are what every Markdown dialect has one of, in lower case.
-var signs = []string{"acceptance", "scenario", "requirement", "requisito", "criteri", "验收", "驗收", "场景", "需求", "要件"}
+// signs are the words, in lower case, of a heading or label above criteria that have no ids.
+var signs = []string{"acceptance", "scenario", "验收", "驗收", "场景", "場景", "受け入れ", "受入"}
 
-// mayBeSpec spares the parsing of most documents.
+// mayBeSpec spares the parsing of most documents, by looking for a line that
+// starts with an AC id, or for such a heading with a numbered or named part.
 func mayBeSpec(file string, content []byte) bool {
-	if isYAML(file) {
+	if spec.IsYAMLFile(file) {
 		return spec.MayBeYAML(content)
 	}
 	// UTF-16 hides its words.
-	if spec.OwnsFolder(file) || bytes.IndexByte(content, 0) >= 0 || bytes.Contains(content, []byte("AC-")) {
+	if spec.OwnsFolder(file) || bytes.IndexByte(content, 0) >= 0 {
 		return true
 	}
-	lower := bytes.ToLower(content)
-	return slices.ContainsFunc(signs, func(sign string) bool { return bytes.Contains(lower, []byte(sign)) }) || spec.MayCite(content)
+	var hasSign, hasPart bool
+	for line := range bytes.Lines(content) {
+		const enough = 120
+		start := strings.ToLower(spec.Fold(string(line[:min(enough, len(line))])))
+		if startsWithID(start) {
+			return true
+		}
+		if trimmed := strings.TrimLeft(start, " \t\ufeff"); strings.HasPrefix(trimmed, "#") || strings.HasPrefix(trimmed, "**") {
+			has := func(word string) bool { return strings.Contains(trimmed, word) }
+			hasSign, hasPart = hasSign || slices.ContainsFunc(signs, has), hasPart || slices.ContainsFunc(parts, has)
+		}
+	}
+	return hasSign && hasPart
+}
+
+// parts are the words for what holds such criteria.
+var parts = []string{"requirement", "requisito", "story", "需求", "要件", "故事"}
+
+// startsWithID looks past markup, a running number, a ticked box and a mark in brackets.
+func startsWithID(line string) bool {
+	before, after, found := strings.Cut(line, "ac")
+	if _, rest, bracketed := strings.Cut(before, "]"); bracketed {
+		before = rest
+	}
+	after = strings.TrimLeft(after, " #")
+	return found && after != "" && strings.ContainsRune("-_.0123456789", rune(after[0])) && !strings.ContainsFunc(before, unicode.IsLetter)
 }

@@ -6,8 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"lattice/judge/lang"
 	"lattice/judge/manifest"
@@ -58,20 +61,19 @@ func (s *Shelf) List(src lang.Source) ([]Entry, error) {
 	var entries []Entry
 	owned := map[string]bool{}
 	for round, files := range rounds {
-		for _, file := range files {
-			if round > 0 && accompanies(file, owned) {
+		if round > 0 {
+			files = slices.DeleteFunc(files, func(file string) bool { return accompanies(file, owned) })
+		}
+		opened, err := s.openAll(src, files)
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range opened {
+			if !s.standingOf(entry.Path).admits(entry) {
 				continue
 			}
-			standing := s.standingOf(file)
-			entry, err := s.open(src, file, standing)
-			if err != nil {
-				return nil, err
-			}
-			if !standing.admits(entry) {
-				continue
-			}
-			if entries = append(entries, entry); spec.OwnsFolder(file) && s.isOwnFolder(path.Dir(file)) {
-				owned[path.Dir(file)] = true
+			if entries = append(entries, entry); spec.OwnsFolder(entry.Path) && s.isOwnFolder(path.Dir(entry.Path)) {
+				owned[path.Dir(entry.Path)] = true
 			}
 		}
 	}
@@ -79,24 +81,45 @@ func (s *Shelf) List(src lang.Source) ([]Entry, error) {
 	return entries, nil
 }
 
-// open returns an entry with neither a spec nor an error for a file that plainly holds none.
-func (s *Shelf) open(src lang.Source, file string, standing standing) (Entry, error) {
-	key := src.ID(file) + "\x00" + file
-	if known, ok := s.read[key]; ok {
-		return known, nil
+func (s *Shelf) openAll(src lang.Source, files []string) ([]Entry, error) {
+	entries, keys := make([]Entry, len(files)), make([]string, len(files))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, file := range files {
+		keys[i] = src.ID(file) + "\x00" + file
+		if entries[i] = s.read[keys[i]]; entries[i].Path == "" {
+			group.Go(func() (err error) {
+				entries[i], err = open(src, file, s.standingOf(file))
+				return err
+			})
+		}
 	}
-	entry := Entry{Path: file}
+	err := group.Wait()
+	for i, entry := range entries {
+		s.read[keys[i]] = entry
+	}
+	return entries, err
+}
+
+// open returns an entry with neither a spec nor an error for a file that plainly holds none.
+func open(src lang.Source, file string, standing standing) (entry Entry, err error) {
+	entry.Path = file
+	// On this goroutine, nothing else would keep a parser's crash from ending the service.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error in reading %s: %v", file, cause)
+		}
+	}()
 	content, err := src.Read(file)
 	switch {
 	case errors.Is(err, workspace.ErrTooLarge):
 		entry.Err = &spec.Error{Cause: err.Error()}
 	case err != nil:
 		return entry, err
-	case standing >= certain || mayBeSpec(file, content):
+	case standing >= certain || standing == likely && !spec.IsYAMLFile(file) || mayBeSpec(file, content):
 		entry.Hash = fmt.Sprintf("sha256:%x", sha256.Sum256(content))
 		entry.Spec, entry.Err = spec.Parse(file, content)
 	}
-	s.read[key] = entry
 	return entry, nil
 }
 
