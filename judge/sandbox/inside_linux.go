@@ -3,7 +3,6 @@ package sandbox
 import (
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 )
@@ -43,7 +42,9 @@ func proxyEnv(address string) []string {
 	// Java reads none of the usual variables, and Maven heeds Java's settings only when told to.
 	java := fmt.Sprintf("JAVA_TOOL_OPTIONS=-Dhttp.proxyHost=%[1]s -Dhttp.proxyPort=%[2]s -Dhttps.proxyHost=%[1]s -Dhttps.proxyPort=%[2]s "+
 		"-Dhttp.nonProxyHosts= -Daether.connector.http.useSystemProperties=true", host, port)
-	return append(assign("http://"+address, "HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"), java)
+	// Npm retries each request in silence, even for a bad certificate, and by default waits 70 s on each.
+	return append(assign("http://"+address, "HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"), java,
+		"npm_config_fetch_retry_mintimeout=1000", "npm_config_fetch_retry_maxtimeout=4000")
 }
 
 func assign(value string, names ...string) []string {
@@ -52,26 +53,6 @@ func assign(value string, names ...string) []string {
 		env = append(env, name+"="+value)
 	}
 	return env
-}
-
-// trustFile is a bundle of CA certificates that the judge's environment names.
-type trustFile struct {
-	host, inside string
-	variables    []string
-}
-
-func findTrustFiles() []trustFile {
-	var files []trustFile
-	for _, variables := range [][]string{
-		{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "PIP_CERT", "REQUESTS_CA_BUNDLE"},
-		{"NODE_EXTRA_CA_CERTS"},
-	} {
-		// An unset variable resolves to the working folder.
-		if path, err := realPath(os.Getenv(variables[0])); err == nil && !isDir(path) {
-			files = append(files, trustFile{path, trustInside + "/" + strings.ToLower(variables[0]) + ".pem", variables})
-		}
-	}
-	return files
 }
 
 func environment(path []string, trust []trustFile, extra map[string]string) []string {

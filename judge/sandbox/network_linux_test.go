@@ -31,6 +31,15 @@ func listen(t *testing.T, start func(http.Handler) *httptest.Server) *listener {
 
 func (l *listener) address() string { return l.Listener.Addr().String() }
 
+// trust names the server's certificate, if it has one, in SSL_CERT_FILE.
+func (l *listener) trust(t *testing.T) {
+	if certificate := l.Certificate(); certificate != nil {
+		folder := t.TempDir()
+		writeFiles(t, folder, map[string]string{"ca.pem": string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate.Raw}))})
+		t.Setenv("SSL_CERT_FILE", filepath.Join(folder, "ca.pem"))
+	}
+}
+
 func byName(address string) string { return strings.Replace(address, "127.0.0.1", "localhost", 1) }
 
 func fetch(url string) string {
@@ -55,11 +64,7 @@ func TestTheProxyReachesOnlyListedRegistries(t *testing.T) {
 	for scheme, start := range map[string]func(http.Handler) *httptest.Server{"plain": httptest.NewServer, "tunnel": httptest.NewTLSServer} {
 		t.Run(scheme, func(t *testing.T) {
 			listed, otherPort, listedByName := listen(t, start), listen(t, start), listen(t, start)
-			if certificate := listed.Certificate(); certificate != nil {
-				folder := t.TempDir()
-				writeFiles(t, folder, map[string]string{"ca.pem": string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate.Raw}))})
-				t.Setenv("SSL_CERT_FILE", filepath.Join(folder, "ca.pem"))
-			}
+			listed.trust(t)
 			session := isolated(t, Config{Registries: []string{listed.address(), byName(listedByName.address())}})
 
 			exit, output := run(t, session, Command{Script: fetch(listed.URL), Registries: true})
@@ -83,4 +88,21 @@ func TestANameMayLeadToAPrivateAddressThatIsListedToo(t *testing.T) {
 	exit, output := run(t, session, Command{Script: fetch(byName(registry.URL)), Registries: true})
 	assert.Equal(t, Exit{}, exit)
 	assert.Equal(t, "package\n", output)
+}
+
+func TestNodeTrustsWhatTheHostDoes(t *testing.T) {
+	registry := listen(t, httptest.NewTLSServer)
+	registry.trust(t)
+	t.Setenv(nodeTrustVar, "")
+	session := isolated(t, Config{Registries: []string{registry.URL}})
+	exit, output := run(t, session, Command{Registries: true, Script: `node -e '
+		const [, path, url] = process.argv;
+		http.request(process.env.https_proxy, { method: "CONNECT", path }).end()
+			.on("connect", (_, socket) => https.get(url, { socket, agent: false }, (answer) => answer.resume()));
+	' ` + registry.address() + " " + registry.URL})
+	assert.Equal(t, Exit{}, exit, output)
+	assert.EqualValues(t, 1, registry.visits.Load())
+
+	_, output = run(t, session, Command{Script: "echo -n $" + nodeTrustVar})
+	assert.Empty(t, output, "other commands are spared the bundle")
 }

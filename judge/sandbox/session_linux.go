@@ -86,7 +86,7 @@ func (s *isolatedSession) Run(ctx context.Context, command Command) (exit Exit, 
 		}
 		proxy := startProxy(listener, s.box.registries)
 		defer func() { exit.Refused = proxy.stop() }()
-		networkEnv = proxyEnv(listener.Addr().String())
+		networkEnv = append(proxyEnv(listener.Addr().String()), s.box.nodeTrust()...)
 	}
 	return s.runWithinLimits(ctx, command, request{
 		Bash:   s.box.tools.bash,
