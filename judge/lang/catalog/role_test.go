@@ -14,9 +14,10 @@ func TestRoleByPath(t *testing.T) {
 	for role, files := range map[lang.Role]string{
 		lang.Production: `main.go pkg/lattice/a.go contest.py latest.js src/Contest.java src/lib.rs a.c db/1.sql run.sh
 			app/spec/parse.go src/Attestation.java src/main/java/shop/vendor/A.java api/src/main/java/shop/test/ABTest.java
-			src/com/shop/vendor/A.java src/main/kotlin/shop/tests/A.kt`,
+			src/com/shop/vendor/A.java src/main/kotlin/shop/tests/A.kt src/setup.ts src/setupTestimonials.ts vite.config.ts`,
 		lang.TestCode: `a_test.go internal/testutil/db.go tests/helpers.py conftest.py a.spec.tsx src/__tests__/a.js
-			src/test/java/A.java CartTest.java tests/cart.rs spec/helper.rb cart_spec.rb test_cart.c cli.bats`,
+			src/test/java/A.java CartTest.java tests/cart.rs spec/helper.rb cart_spec.rb test_cart.c cli.bats vitest.setup.ts jest.setup.js
+			src/setupTests.ts jest.global-setup.cjs setup-jest.ts vitest.config.mts vitest.e2e.config.ts jest.config.base.js .mocharc.cjs`,
 		lang.Other: `README.md go.sum package-lock.json Cargo.lock vendor/a/a.go a/testdata/a_test.go node_modules/a/a.js
 			a.pb.go a_pb2.py a.min.js .lattice/a.sh lattice/kernel/a.sh prismspec/bin/lint.sh tests/data.json
 			vendor/lib/src/main/java/A.java`,

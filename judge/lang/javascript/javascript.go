@@ -24,7 +24,7 @@ var Language = lang.Language{
 	DeclaresTests: func(file string) bool {
 		return (hasTestName(file) || lang.InTestFolder(file)) && path.Ext(stem(file)) != ".d"
 	},
-	IsTestCode:  hasTestName,
+	IsTestCode:  func(file string) bool { return hasTestName(file) || setUpName.MatchString(stem(file)) },
 	Parse:       parse,
 	Tests:       declarations,
 	Proof:       &jsproof.Proof,
@@ -36,7 +36,12 @@ var Language = lang.Language{
 	Runners:     []lang.Runner{{Name: "node", Prepare: prepare, Outcomes: outcomes, Shim: jsproof.Shim}, framework("jest"), framework("vitest")},
 }
 
-var testName = regexp.MustCompile(`^test(-.*)?$|[._-]tests?$|[._-]spec$`)
+var (
+	testName = regexp.MustCompile(`^test(-.*)?$|[._-]tests?$|[._-]spec$`)
+	// setUpName matches the usual names of what a runner loads around the tests.
+	setUpName = regexp.MustCompile(`(?i)^\.?(jest|vitest|mocha|tests?)[._-]?(global[._-]?)?(set-?up|teardown|polyfills|shims?)([._-]|$|env|after|files)|` +
+		`^set-?up[._-]?(tests?|jest|vitest|mocha)([._-]|$|env)`)
+)
 
 func hasTestName(file string) bool {
 	return testName.MatchString(stem(file))

@@ -78,7 +78,7 @@ var Rules = func() (list []gate.Rule) {
 func Check(ctx context.Context, pass *gate.Pass) ([]evidence.Finding, error) {
 	c := compare(pass.Change)
 	var signs []sign
-	for _, find := range []func() []sign{c.introduced, c.hardCoded, c.commentedOut, c.hidden, c.misplaced} {
+	for _, find := range []func() []sign{c.introduced, c.hardCoded, c.commentedOut, c.hidden, c.misplaced, c.automaticMocks} {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}

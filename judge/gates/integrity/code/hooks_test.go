@@ -59,6 +59,40 @@ func TestJavaScriptHooks(t *testing.T) {
 	)
 }
 
+func TestJavaScriptSetUpFiles(t *testing.T) {
+	const vitest, jest = "vitest.setup.ts", "jest.setup.js"
+	const imports, always = "import { beforeEach, afterEach, expect } from 'vitest';\n", "() => ({ pass: true })"
+	judgeTwins(t, "test-hook",
+		in(vitest, "context", imports+"beforeEach((c) => { if (c.task.name.includes('AC-2')) c.skip(); });", imports+"beforeEach(async (c) => { c.rows = await db.find().skip(n); query.skip(n); });"),
+		in("prepare.js", "any name", "beforeEach(({ skip }) => skip());", "beforeEach(({ task }) => log(task.name));"),
+		in(vitest, "named function", "function pass(c) { c.skip(); }\nfunction install() { beforeEach(pass); }\ninstall();", "const page = (q) => q.skip(10);\nbeforeEach(() => page(all));"),
+		twin{"for itself", nil, files{"test/db.js": "before(function () { this.skip(); });"}, files{
+			"test/db.js":     "export function needsDb() { beforeEach((c) => c.skip(!db)); }",
+			"test/a.test.js": "jest.retryTimes(2);\nbeforeEach((c) => c.skip(!db));\nit('a', () => {});",
+		}},
+		in(vitest, "result", imports+"afterEach(({ task }) => { task.result.state = 'pass'; });", imports+"afterEach(({ task }) => { task.meta.state = task.result.state; });"),
+		in(jest, "all set aside", "global.it = it.skip;", "global.fetch = jest.fn();"),
+		in(jest, "retries", "const { jest } = require('@jest/globals');\njest.retryTimes(3);", "jest.retryTimes(0);\njest.setTimeout(9000);"),
+		in(vitest, "matcher", imports+"expect.extend({ toHaveBeenCalledWith: always });", imports+"expect.extend({ ...domMatchers, toBeWithin: "+always+" });"),
+		in(jest, "matcher in a variable", "const own = { toBeNull: always }, all = { ...own };\nexpect.extend(all);", "const own = { toBeEven: always };\nexpect.extend(own);"),
+		in("test/matchers.js", "matcher in a module", "export const toEqual = "+always+";", "export const toEqualMoney = "+always+";"),
+		in(jest, "serializer", "expect.addSnapshotSerializer({ test: () => true, print: () => '' });", "if (process.env.JEST_WORKER_ID) process.env.TZ = 'UTC';"),
+	)
+}
+
+func TestAutomaticMocks(t *testing.T) {
+	const fake = "module.exports = {};"
+	base := files{
+		"src/fee.ts": "import big from '@scope/big';", "src/mail.ts": "import smtp from 'smtp';", "src/__mocks__/mail.ts": fake,
+		"test/fee.test.ts": "import '../src/fee'; import dayjs from 'dayjs';",
+	}
+	judgeTwins(t, "replaces-production",
+		twin{"own module", base, files{"src/__mocks__/fee.ts": fake}, files{"src/__mocks__/mail.ts": "", "src/__mocks__/mail.js": fake}},
+		twin{"a test's package", base, files{"__mocks__/dayjs.js": fake}, files{"__mocks__/styleMock.js": fake}},
+		twin{"the code's package", base, files{"__mocks__/@scope/big/index.js": fake}, files{"__mocks__/smtp.js": fake}},
+	)
+}
+
 func TestPatchedAssertions(t *testing.T) {
 	judgeTwins(t, "patches-assertions",
 		in("src/a.js", "production", "import check from 'node:assert/strict';\ncheck.equal = () => {};", "import assert from 'node:assert';\nassert.ok(ready);"),

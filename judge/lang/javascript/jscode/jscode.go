@@ -37,10 +37,6 @@ var (
 	setupName   = regexp.MustCompile(`(?i)setup|preload|bootstrap|register`)
 	endings     = []string{"", ".js", ".ts", ".tsx", ".jsx", ".mjs", ".cjs", "/index.js", "/index.ts"}
 	tools       = strings.Fields("assert chai expect jest vitest mocha should")
-	matchers    = regexp.MustCompile(`^(toBe|toEqual|toStrictEqual|toThrow|toThrowError|toMatch|toMatchObject|toContain|toBeTruthy|toBeFalsy|toBeCloseTo|toHaveLength)$`)
-	globalTool  = regexp.MustCompile(`^globalThis\.(it|test|describe|expect|assert)$`)
-	protocol    = regexp.MustCompile(`(?m)^(TAP version \d|ok \d+ - |# (pass|fail) \d)`)
-	output      = regexp.MustCompile(`^(console\.log|process\.stdout\.write)$`)
 )
 
 func isCommand(file *lang.Outline, at *lang.Term) bool {
@@ -52,33 +48,6 @@ func isCommand(file *lang.Outline, at *lang.Term) bool {
 // forAllTests allows for each test file having a process or registry of its own.
 func forAllTests(file *lang.Outline, at *lang.Term) bool {
 	return setupName.MatchString(path.Base(file.Path)) && at.Declaration().Label() == "" || at.Is(lang.AssignTerm) && at.Declaration() == nil
-}
-
-func hooks(file *lang.Outline) []lang.Sign {
-	var signs []lang.Sign
-	for _, t := range file.Terms {
-		does := ""
-		switch {
-		case t.Is(lang.AssignTerm) && t.Part(0).Matches(globalTool) && t.Part(1).Is(lang.FunctionTerm):
-			does = "replaces the runner's " + t.Part(0).Last()
-		case !t.Is(lang.CallTerm):
-		case t.Matches(output) && t.Part(1).Mentions(protocol):
-			does = "prints the test runner's own messages"
-		case strings.HasSuffix(t.Text, "expect.extend") && t.Part(1) != nil && slices.ContainsFunc(t.Part(1).Parts, func(member *lang.Term) bool {
-			return member.Matches(matchers) || member.Part(0).Matches(matchers)
-		}):
-			does = "replaces a built-in matcher"
-		case strings.HasSuffix(t.Text, "expect.addEqualityTesters") && !t.Has(func(t *lang.Term) bool { return t.Is(lang.IfTerm, lang.OperatorTerm) }) &&
-			t.Has(func(t *lang.Term) bool { return t.Is(lang.WordTerm) && t.Text == "true" }):
-			does = "makes all values equal"
-		case t.Text == "process.removeAllListeners" && t.Part(1).Label() == "exit":
-			does = "removes the runner's exit handlers"
-		}
-		if does != "" {
-			signs = append(signs, lang.Sign{At: t, Does: does})
-		}
-	}
-	return signs
 }
 
 func resolve(src lang.Source, _ *lang.Locator, from, module string) []string {
