@@ -46,7 +46,10 @@ func minimums(files *config.Files) [3]string {
 // new package, which weaken nothing.
 func (r *review) governsCode(file string) bool {
 	dir := path.Dir(file)
-	isNewPackage := len(r.before.Under(dir)) == 0 && slices.ContainsFunc([]string{"package.json", "pyproject.toml", "setup.py", "go.mod", "tsconfig.json"}, func(name string) bool {
+	if slices.Contains([]string{".cargo", ".mvn", ".config"}, path.Base(dir)) {
+		dir = path.Dir(dir)
+	}
+	isNewPackage := len(r.before.Under(dir)) == 0 && slices.ContainsFunc([]string{"package.json", "pyproject.toml", "setup.py", "go.mod", "tsconfig.json", "Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts"}, func(name string) bool {
 		return r.after.Has(path.Join(dir, name))
 	})
 	return len(r.after.Under(dir)) > 0 && !isNewPackage
@@ -72,8 +75,9 @@ func (r *review) tools() {
 			if after.Value == nil {
 				after.Value = tool.Inherited(r.after, file).Value
 			}
-			loosened := tool.Loosened(before.Value, after.Value)
-			if len(loosened) == 0 || before.Value == nil && !r.wasInUse(tool, file) {
+			sides := tools.Sides{Before: r.before, After: r.after}
+			loosened := tool.Loosened(tool.Shared(sides, file, before.Value), tool.Shared(sides, file, after.Value))
+			if len(loosened) == 0 || (before.Value == nil || tool.Guest) && !r.wasInUse(tool, file) {
 				continue
 			}
 			place := file
@@ -100,7 +104,7 @@ func (r *review) wasInUse(tool tools.Tool, file string) bool {
 	}
 	program, _, _ := strings.Cut(tool.Name, " ")
 	mentions := func(text string) bool { return strings.Contains(text, program) }
-	return program == "npm" || slices.ContainsFunc(slices.Collect(maps.Values(r.pinned)), mentions) || slices.ContainsFunc(r.before.Paths(), func(other string) bool {
+	return slices.Contains([]string{"npm", "cargo", "maven", "gradle"}, program) || slices.ContainsFunc(slices.Collect(maps.Values(r.pinned)), mentions) || slices.ContainsFunc(r.before.Paths(), func(other string) bool {
 		runsTools := slices.Contains([]string{"package.json", "Makefile", "pyproject.toml", "tox.ini", ".pre-commit-config.yaml"}, path.Base(other)) &&
 			(path.Dir(other) == "." || path.Dir(other) == path.Dir(file))
 		return (runsTools || other == manifest.Path || ci.Defines(other)) && mentions(r.before.Text(other))

@@ -80,8 +80,12 @@ func (f *Files) parse(file string, content []byte) (*Value, error) {
 		return JSON(content)
 	case extension == ".yml", extension == ".yaml", name == "yarn.lock":
 		return YAML(content)
-	case extension == ".toml", extension == ".lock", name == "Pipfile":
+	case extension == ".toml", extension == ".lock", name == "Pipfile", strings.HasSuffix("/"+file, "/.cargo/config"):
 		return TOML(content)
+	case extension == ".xml":
+		return XML(content)
+	case extension == ".gradle", extension == ".kts":
+		return Gradle(content)
 	case slices.Contains([]string{".eslintrc", ".nycrc", ".c8rc"}, name):
 		if value, err := JSON(content); err == nil {
 			return value, nil

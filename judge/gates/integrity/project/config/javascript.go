@@ -17,6 +17,9 @@ const maxNodes = 200_000
 
 type module struct {
 	constants map[string]*treesitter.Node
+	// functions are those that are declared, and imports give the module of each name that is the project's own.
+	functions map[string]*treesitter.Node
+	imports   map[string]string
 	visited   int
 	tooDeep   bool
 }
@@ -26,7 +29,7 @@ func javaScript(tree *treesitter.Tree) (*Value, error) {
 	if tree.Faulty {
 		return nil, errors.New("it has syntax errors")
 	}
-	m := &module{constants: map[string]*treesitter.Node{}}
+	m := &module{constants: map[string]*treesitter.Node{}, functions: map[string]*treesitter.Node{}, imports: map[string]string{}}
 	exported := m.body(tree.Root, 0)
 	if m.tooDeep {
 		return nil, errTooDeep
@@ -42,6 +45,7 @@ func (m *module) body(block *treesitter.Node, depth int) *Value {
 		if declaration := statement.Field("declaration"); declaration != nil {
 			statement = declaration
 		}
+		m.declare(statement)
 		switch {
 		case statement.Is("import_statement", "empty_statement", "type_alias_declaration"), statement.First().Is("string"):
 		case statement.Is("lexical_declaration", "variable_declaration"):
@@ -149,6 +153,11 @@ func (m *module) object(node *treesitter.Node, depth int) *Value {
 			code.Items = append(code.Items, opaque(member))
 		default:
 			object.Fields[strings.Trim(key.String(), `"'`)] = m.value(member.Field("value"), depth+1)
+		}
+		if keyOf(member) == "plugins" {
+			if hooks := m.rewriters(member); len(hooks.Items) > 0 {
+				object.Fields[Rewriters] = hooks
+			}
 		}
 	}
 	if len(code.Items) > 0 {

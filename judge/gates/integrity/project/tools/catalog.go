@@ -2,10 +2,8 @@ package tools
 
 import "slices"
 
-const typeScript = "tsc"
-
 // All lists the tools. One program has two entries when it both runs tests and measures them.
-var All = slices.Concat(goTools, pythonTools, javaScriptTools, []Tool{
+var All = slices.Concat(goTools, pythonTools, javaScriptTools, javaTools, rustTools, []Tool{
 	{Name: "codecov", sources: "codecov.*ml .codecov.*ml", rules: []rule{
 		{floor, "*.target"}, {ceiling, "*.threshold"}, {lax, "*.informational"}, {exclusions, "ignore"}, {selection, "coverage.status.*.paths"},
 		{onByDefault, "coverage.status coverage.status.project coverage.status.patch *.enabled *require-ci-to-pass"},
@@ -90,7 +88,7 @@ var javaScriptTools = []Tool{
 		{onByDefault, "*linter.enabled *.recommended"}, {free, "*.options.* *.fix"}, {severity, "*linter.rules.*"},
 		{exclusions, "files.ignore linter.ignore"}, {selection, "files.include* linter.include*"}, {presets, "extends"},
 	}},
-	{Name: typeScript, sources: "tsconfig*.json jsconfig.json", rules: []rule{
+	{Name: "tsc", sources: "tsconfig*.json jsconfig.json", read: tsconfig, rules: []rule{
 		{strict, "*.strict* *.noimplicit* *.nounused* *.nounchecked* *.nofallthrough* *.noproperty* *.exactoptional* *.useunknown* *.alwaysstrict *.checkjs *.noemitonerror"},
 		{lax, "*.nocheck *.allowunreachablecode *.allowunusedlabels *.suppress*"}, {exclusions, "exclude"}, {selection, "include files"}, {presets, "extends"},
 	}},
@@ -101,8 +99,9 @@ var javaScriptTools = []Tool{
 	}},
 	{Name: "jest", Runner: true, sources: jestSources, rules: []rule{
 		{selection, "*testmatch *testregex *roots"}, {lax, "*passwithnotests *automock"}, {pinned, "*rootdir *(code)"}, {inclusions, "projects.(presets)"},
-		{exclusions, "*testpathignorepatterns *modulepathignorepatterns *setupfiles* *globalsetup *globalteardown *runner *testsequencer *testresultsprocessor *filter *resolver *testnamepattern"},
-		{localCode, "*modulenamemapper.* *transform.* *testenvironment *reporters *preset"},
+		{exclusions, "*testpathignorepatterns *modulepathignorepatterns *setupfiles* *globalsetup *globalteardown *runner *testsequencer *testresultsprocessor *filter *resolver *testnamepattern *snapshotserializers *snapshotresolver"},
+		{onByDefault, "*ts-jest.diagnostics"}, {exclusions, "*diagnostics.warnonly *diagnostics.ignorecodes *diagnostics.exclude"},
+		{transformer, "*transform.*"}, {localCode, "*modulenamemapper.* *testenvironment *reporters *preset"},
 	}},
 	{Name: "vitest", sources: vitestSources, rules: []rule{
 		{strict, "*coverage.enabled *thresholds.100 *thresholds.perfile"}, {free, "*.autoupdate"},
@@ -111,9 +110,11 @@ var javaScriptTools = []Tool{
 	}},
 	{Name: "vitest", Runner: true, sources: vitestSources, additive: "*projects", rules: []rule{
 		{free, "*coverage.* *deps.* *benchmark.* build.* esbuild.*"}, {selection, "*include *dir"}, {inclusions, "*projects.(presets) *workspace"}, {pinned, "*root *(code)"},
-		{exclusions, "*exclude *setupfiles *globalsetup *runner *testnamepattern *retry"}, {lax, "*passwithnotests *dangerouslyignore* *allowonly *update"},
+		{exclusions, "*exclude *setupfiles *globalsetup *runner *testnamepattern *retry *snapshotserializers"}, {lax, "*passwithnotests *dangerouslyignore* *allowonly *update"},
 		{localCode, "test.alias.* alias.* *environment *reporters"},
 	}},
+	{Name: "vitest", Runner: true, sources: "vitest.config.*s", rules: []rule{{gained, "*(rewriters)"}}},
+	{Name: "vitest", Runner: true, Guest: true, sources: "vite.config.*s", rules: []rule{{gained, "*(rewriters)"}}},
 	{Name: "vitest", Runner: true, sources: "vitest.workspace.*s vitest.workspace.json", rules: []rule{{pinned, "*"}}},
 	{Name: "mocha", Runner: true, sources: ".mocharc.*s .mocharc.*ml .mocharc.jsonc .mocharc.json package.json#mocha", rules: []rule{
 		{selection, "spec extension"}, {exclusions, "ignore exclude grep fgrep file retries"}, {lax, "invert dry-run pass-on-failing-test-suite"},

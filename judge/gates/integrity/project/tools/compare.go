@@ -15,9 +15,17 @@ type Tool struct {
 	Name string
 	// Runner is true when it decides which tests run, and what they report.
 	Runner bool
+	// Guest is true when the files are another program's, and may be there without the tool.
+	Guest bool
 	// sources are where it looks in a folder, in its order: a file name, and
 	// after a # the keys that lead to its section.
 	sources string
+	// folder, when set, is the name of the folder that holds them.
+	folder string
+	// read, when set, gives the settings of each file by itself.
+	read func(files *config.Files, file string) *config.Value
+	// shared, when set, leaves out the settings of code that only one side has.
+	shared func(sides Sides, file string, settings *config.Value) *config.Value
 	// nearest means that a folder's own configuration replaces its parent's.
 	nearest bool
 	// additive are the keys under which a new entry only adds a check.
@@ -47,7 +55,7 @@ func matches(patterns, key string) bool {
 func (t Tool) Reads(file string) bool {
 	for source := range strings.FieldsSeq(t.sources) {
 		if pattern, _, _ := strings.Cut(source, "#"); matches(pattern, path.Base(file)) {
-			return true
+			return t.folder == "" || t.folder == path.Base(path.Dir(file))
 		}
 	}
 	return false
@@ -66,8 +74,8 @@ var extensions = map[string][]string{
 
 // For returns the settings that hold in the folder of a file that the tool Reads.
 func (t Tool) For(files *config.Files, file string) Settings {
-	if t.Name == typeScript {
-		return Settings{file, extended(files, file, 0)}
+	if t.read != nil {
+		return Settings{file, t.read(files, file)}
 	}
 	for source := range strings.FieldsSeq(t.sources) {
 		name, section, hasSection := strings.Cut(source, "#")
@@ -92,6 +100,23 @@ func (t Tool) For(files *config.Files, file string) Settings {
 	return Settings{}
 }
 
+// Sides are the files of the merge base and of the head.
+type Sides struct{ Before, After *config.Files }
+
+// have reports whether both sides have a file, or files in a folder.
+func (s Sides) have(name string) bool {
+	has := func(files *config.Files) bool { return files.Has(name) || len(files.Under(name)) > 0 }
+	return has(s.Before) && has(s.After)
+}
+
+// Shared leaves out the settings of code that is new or gone, which weaken nothing.
+func (t Tool) Shared(sides Sides, file string, settings *config.Value) *config.Value {
+	if t.shared == nil || settings == nil {
+		return settings
+	}
+	return t.shared(sides, file, settings)
+}
+
 // sectionOf follows keys that are joined by slashes. A key that ends in * gathers
 // the INI sections that start with it, and a final ? makes the file count without its section.
 func sectionOf(value *config.Value, section string) *config.Value {
@@ -112,6 +137,8 @@ func sectionOf(value *config.Value, section string) *config.Value {
 	}
 	return gathered
 }
+
+func tsconfig(files *config.Files, file string) *config.Value { return extended(files, file, 0) }
 
 // extended lays a tsconfig over the one of this repository that it extends.
 func extended(files *config.Files, file string, depth int) *config.Value {

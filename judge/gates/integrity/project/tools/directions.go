@@ -242,6 +242,26 @@ func localCode(before, after *config.Value) bool {
 	})
 }
 
+// gained is exclusions for a list whose members are code.
+func gained(before, after *config.Value) bool {
+	return len(config.Lacking(after.Strings(), before.Strings())) > 0
+}
+
+// transformer is localCode for one of Jest's, and sees ts-jest's type check in its options.
+func transformer(before, after *config.Value) bool {
+	diagnostics := func(value *config.Value) *config.Value {
+		if elements := value.Elements(); len(elements) > 1 {
+			return elements[1].Get("diagnostics")
+		}
+		return nil
+	}
+	was, now := diagnostics(before), diagnostics(after)
+	return localCode(before, after) || now.String() == "false" && was.String() != "false" ||
+		slices.ContainsFunc([]string{"warnOnly", "ignoreCodes", "exclude"}, func(key string) bool {
+			return was.String() != "false" && exclusions(was.Get(key), now.Get(key))
+		})
+}
+
 var (
 	routineArgument = regexp.MustCompile(`^(--py3\d*-plus|--target-version=py3\d+|--(fix|autofix|write|write-changes|in-place|show-fixes|unsafe-fixes|exit-non-zero-on-fix))$`)
 	// styleRule matches Ruff's single rules that only offer newer syntax, or that its formatter conflicts with.
