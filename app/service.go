@@ -1,5 +1,5 @@
 // Package app is the service behind `lattice serve`: it wires the webhook, the
-// store and the workers together.
+// store, the workers and the dashboard together.
 package app
 
 import (
@@ -18,6 +18,8 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/rs/zerolog"
 
+	"lattice/app/dashboard"
+	"lattice/app/history"
 	"lattice/app/hub"
 	"lattice/app/store"
 	"lattice/app/work"
@@ -38,7 +40,9 @@ type Service struct {
 	log     zerolog.Logger
 	lock    *flock.Flock
 	store   *store.Store
+	history *history.History
 	workers *work.Workers
+	pages   dashboard.Service
 	hook    http.Handler
 }
 
@@ -117,10 +121,17 @@ func (s *Service) open(ctx context.Context, github *hub.App, box sandbox.Sandbox
 	if s.store, err = store.Open(ctx, s.config.DatabaseURL); err != nil {
 		return fmt.Errorf("database %s: %w", s.config.DatabaseURL, err)
 	}
+	if s.history, err = history.Open(ctx, s.config.DatabaseURL); err != nil {
+		return fmt.Errorf("database %s: %w", s.config.DatabaseURL, err)
+	}
+	s.pages = dashboard.Service{
+		History: s.history, GitHub: github,
+		PublicURL: s.config.PublicURL, ClientID: s.config.ClientID, ClientSecret: s.config.ClientSecret,
+	}
 	s.workers, err = work.New(work.Options{
 		Store: s.store, GitHub: github, Sandbox: box, Log: s.log,
 		Mirrors: filepath.Join(s.config.DataDir, "mirrors"), Workspaces: workspaces,
-		Judges: s.config.Workers, FirstRetry: firstRetry,
+		Judges: s.config.Workers, FirstRetry: firstRetry, RunURL: s.pages.RunURL,
 	})
 	if err != nil {
 		return err
@@ -133,6 +144,9 @@ func (s *Service) close() error {
 	var err error
 	if s.store != nil {
 		err = s.store.Close()
+	}
+	if s.history != nil {
+		err = errors.Join(err, s.history.Close())
 	}
 	return errors.Join(err, s.lock.Unlock())
 }
@@ -169,6 +183,7 @@ func (s *Service) Serve(ctx context.Context, listener net.Listener) error {
 func (s *Service) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("POST "+webhook.Path, s.hook)
+	s.pages.Mount(mux)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = io.WriteString(w, "ok\n")
 	})

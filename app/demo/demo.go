@@ -15,6 +15,7 @@ import (
 	"syscall"
 
 	"lattice/app"
+	"lattice/app/dashboard/signin"
 	"lattice/app/standin"
 	"lattice/judge/sandbox"
 	"lattice/judge/workspace"
@@ -88,7 +89,8 @@ func perform(ctx context.Context, options Options, commits sample, gh *standin.S
 	}
 	out.heading("Every verdict was the expected one.")
 	if !options.Once {
-		out.say("Open " + gh.URL + " to read the comments, click Re-run or Escalate, or comment /lattice help.\nPress Ctrl-C to stop.")
+		out.say("Open " + gh.URL + " to read the comments, click Re-run or Escalate, or comment /lattice help.")
+		out.say("A check's Details opens the dashboard: sign in as " + maintainer + ".\nPress Ctrl-C to stop.")
 		<-serving.Done()
 	}
 	return nil
@@ -99,7 +101,7 @@ func perform(ctx context.Context, options Options, commits sample, gh *standin.S
 func startService(ctx context.Context, gh *standin.Server, dir string, out *console) (serving context.Context, stop func() error, err error) {
 	config := app.Config{
 		AppID: gh.AppID, PrivateKeyFile: filepath.Join(dir, "key.pem"), WebhookSecret: gh.WebhookSecret,
-		GitHubAPIURL: gh.APIURL, DataDir: filepath.Join(dir, "data"),
+		ClientID: standin.ClientID, ClientSecret: gh.ClientSecret, GitHubAPIURL: gh.APIURL, DataDir: filepath.Join(dir, "data"),
 		Sandbox: sandbox.Config{Registries: []string{}, CacheSeeds: sandbox.HostCaches(ctx)},
 	}
 	if err := os.WriteFile(config.PrivateKeyFile, gh.PrivateKey, 0o600); err != nil {
@@ -122,11 +124,15 @@ func startService(ctx context.Context, gh *standin.Server, dir string, out *cons
 	if err != nil {
 		return nil, nil, err
 	}
+	config.PublicURL = "http://" + listener.Addr().String()
 	service, err := app.New(ctx, config, box, out.logger())
 	if err != nil {
 		return nil, nil, errors.Join(err, listener.Close())
 	}
-	gh.SetWebhookURL("http://" + listener.Addr().String() + webhook.Path)
+	gh.SetWebhookURL(config.PublicURL + webhook.Path)
+	gh.SetCallbackURL(config.PublicURL + signin.CallbackPath)
+	gh.Narrate("Each check's **Details** leads to its run in [the dashboard](" + config.PublicURL + "). " +
+		"The repository is private: `" + author + "` and `" + maintainer + "` can read it, and `visitor` cannot.")
 
 	serving, cancel := context.WithCancelCause(ctx)
 	stopped := make(chan error, 1)

@@ -33,6 +33,7 @@ type story struct {
 
 func tell(ctx context.Context, gh *standin.Server, commits sample, out *console, links bool) error {
 	s := &story{gh: gh, repo: gh.CreateRepo("demo/garage", commits["base"]), commits: commits, out: out, links: links}
+	s.repo.SetPrivate(true)
 	s.repo.SetRole(author, standin.Write)
 	s.repo.SetRole(maintainer, standin.Maintain)
 	for i, chapter := range []struct {

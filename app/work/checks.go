@@ -58,7 +58,7 @@ func (w *Workers) publishChecks(ctx context.Context, github *hub.Repo, head stri
 
 	var failures []error
 	for _, want := range wanted {
-		writer := checkWriter{store: w.Store, github: github, check: store.Check{Repository: github.ID, Head: head, Name: want.Name}}
+		writer := checkWriter{store: w.Store, github: github, runURL: w.RunURL, check: store.Check{Repository: github.ID, Head: head, Name: want.Name}}
 		if i := slices.IndexFunc(existing, func(c store.Check) bool { return c.Name == want.Name }); i >= 0 {
 			writer.check = existing[i]
 		}

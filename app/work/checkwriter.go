@@ -19,6 +19,7 @@ import (
 type checkWriter struct {
 	store  *store.Store
 	github *hub.Repo
+	runURL func(id string) string
 	check  store.Check
 }
 
@@ -100,7 +101,9 @@ func (c *checkWriter) write(ctx context.Context, want showing) error {
 		request := github.CreateCheckRunOptions{
 			Name: want.Name, HeadSHA: c.check.Head, ExternalID: &c.check.ExternalID, Status: github.String(inProgress), Output: &page,
 		}
-		if want.pull.Number != 0 {
+		if page := c.runURL(want.RunID); want.RunID != "" && page != "" {
+			request.DetailsURL = &page
+		} else if want.pull.Number != 0 {
 			request.DetailsURL = github.String(want.pull.URL())
 		}
 		last := len(page.Annotations) == len(rest)

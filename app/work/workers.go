@@ -37,6 +37,8 @@ type Options struct {
 	Judges int
 	// FirstRetry is the wait after a job's first failure. It doubles with each further one.
 	FirstRetry time.Duration
+	// RunURL is the address of a run's page, or empty while the dashboard is closed.
+	RunURL func(id string) string
 }
 
 // Workers work the queue.

@@ -26,7 +26,9 @@ Settings come from a YAML file, or from these variables, which win:
   LATTICE_WEBHOOK_SECRET    the App's webhook secret (required)
   LATTICE_GITHUB_API_URL    default https://api.github.com
   LATTICE_LISTEN            default 127.0.0.1:8080
-  LATTICE_PUBLIC_URL        where GitHub reaches the service
+  LATTICE_PUBLIC_URL        where GitHub and people reach the service
+  LATTICE_CLIENT_ID         with the secret and the public URL, opens the dashboard
+  LATTICE_CLIENT_SECRET     a client secret of the App
   LATTICE_DATA_DIR          default ./lattice-data
   LATTICE_DATABASE_URL      default: SQLite in the data folder`,
 		Args:              cobra.NoArgs,
