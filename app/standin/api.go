@@ -55,8 +55,11 @@ var routes = []route{
 	on("GET /repos/{repo}/contents/{name}", "contents:read", (*call).getContents),
 	on("GET /repos/{repo}/branches/{name}", "contents:read", (*call).getBranch),
 	on("GET /repos/{repo}/git/ref/{name}", "contents:read", (*call).getRef),
+	on("POST /repos/{repo}/git/refs", "contents:write", (*call).createRef),
+	on("PUT /repos/{repo}/contents/{name}", "contents:write", (*call).createFile),
 
 	on("GET /repos/{repo}/pulls", "pull_requests:read", (*call).listPulls),
+	on("POST /repos/{repo}/pulls", "pull_requests:write", (*call).createPull),
 	on("GET /repos/{repo}/pulls/{pull}", "pull_requests:read", (*call).getPull),
 	on("GET /repos/{repo}/pulls/{pull}/reviews", "pull_requests:read", (*call).listReviews),
 	on("POST /repos/{repo}/pulls/{pull}/requested_reviewers", "pull_requests:write", (*call).requestReviewers),

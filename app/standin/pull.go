@@ -72,19 +72,24 @@ func (r *Repo) Open(request NewPull) *Pull {
 			p.head = r.branchOf(nil, DefaultBranch)
 			return errors.New("it needs an author, and a head branch in this repository or its fork")
 		}
-		p.id, p.Number = r.server.nextID(), len(r.pulls)+1
-		p.URL = fmt.Sprintf("%s/pull/%d", r.URL, p.Number)
-		if err := p.setBase(cmp.Or(request.Base, DefaultBranch)); err != nil {
-			return err
-		}
-		if err := p.followHead(p.author, "proposed"); err != nil {
-			return err
-		}
-		r.pulls = append(r.pulls, p)
-		p.emit("opened", p.author, github.PullRequestEvent{})
-		return nil
+		return p.open(cmp.Or(request.Base, DefaultBranch))
 	})
 	return p
+}
+
+func (p *Pull) open(base string) error {
+	r := p.repo
+	p.id, p.Number = r.server.nextID(), len(r.pulls)+1
+	p.URL = fmt.Sprintf("%s/pull/%d", r.URL, p.Number)
+	if err := p.setBase(base); err != nil {
+		return err
+	}
+	if err := p.followHead(p.author, "proposed"); err != nil {
+		return err
+	}
+	r.pulls = append(r.pulls, p)
+	p.emit("opened", p.author, github.PullRequestEvent{})
+	return nil
 }
 
 // Push commits to the head branch as the author, and returns the new head.

@@ -57,7 +57,7 @@ type Options struct {
 	// Listen is a loopback address. The default is a free port of 127.0.0.1.
 	Listen string
 	// Permissions is default_permissions of the App's manifest. The default
-	// allows every call that the stand-in knows.
+	// allows every call that the stand-in knows, except writing contents.
 	Permissions Permissions
 	// Events is default_events of the App's manifest. The default is all of them.
 	Events []string
