@@ -29,6 +29,7 @@ type runPage struct {
 	frame
 	source
 	history.Run
+	Summary              history.Summary
 	Next                 string
 	Unchecked            string
 	Criteria             criteriaTable
@@ -55,7 +56,7 @@ type stepRow struct {
 func (v *visit) run(run history.Run) (document, error) {
 	report, files, own := &run.Report, v.source(run.Summary()), runTarget(run.Report.RunID)+"/"
 	p := runPage{
-		frame: v.frame(plain.Verdict(report).Word, runsTarget, selection{}), source: files, Run: run,
+		frame: v.frame(plain.Verdict(report).Word, runsTarget, selection{}), source: files, Run: run, Summary: run.Summary(),
 		Next: nextStep(report), Unchecked: plain.Unchecked(report), Criteria: newCriteriaTable(report.Criteria, files),
 		Findings: findingCards(report), RecordURL: v.link(own + recordPart),
 	}
