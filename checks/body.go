@@ -54,8 +54,8 @@ func problemsFirst(steps []evidence.Result) []evidence.Result {
 }
 
 // details is the text under the summary: findings, then logs.
-func details(findings plain.Findings, steps []evidence.Result) string {
-	var links markdown.Links
+func details(r *evidence.Report, findings plain.Findings, steps []evidence.Result) string {
+	links := markdown.LinksOf(r, "")
 	logged := slices.DeleteFunc(problemsFirst(steps), func(step evidence.Result) bool { return step.Summary == "" })
 	return markdown.Blocks(
 		markdown.Section("What to do", links.Findings(findings.Blocking, findingsBytes)),

@@ -75,11 +75,12 @@ func overall(r *evidence.Report, context Context) Run {
 		markdown.Escalation(r),
 		markdown.Error(r),
 		StepTable(r.Steps),
+		markdown.Attempts(r),
 		annotationNote,
 	)
 	return Run{
 		Name: Name, Conclusion: conclusion(r.Verdict),
-		Output:      output(title, summary, details(findings, r.Steps)),
+		Output:      output(title, summary, details(r, findings, r.Steps)),
 		Annotations: annotations,
 		Actions: []*github.CheckRunAction{
 			{Label: "Re-run", Description: "Judge this commit again", Identifier: ActionRerun},

@@ -24,7 +24,7 @@ func perGate(r *evidence.Report, context Context) []Run {
 		summary := markdown.Blocks(judged(r, context)+" The `"+Name+"` check holds the verdict.", StepTable(alone))
 		runs[i] = Run{
 			Name: gateName(step.Name), Conclusion: gateConclusion(step),
-			Output: output(gateTitle(step, findings.Blocking), summary, details(findings, alone)),
+			Output: output(gateTitle(step, findings.Blocking), summary, details(r, findings, alone)),
 		}
 	}
 	return runs

@@ -20,10 +20,22 @@ type NextActions struct {
 	Escalated     bool             `json:"escalated"`
 	// Fault is set when the judge could not finish.
 	Fault evidence.Fault `json:"fault,omitempty"`
+	// Category and Action classify that fault.
+	Category string  `json:"category,omitempty"`
+	Action   string  `json:"action,omitempty"`
+	Retries  Retries `json:"retries,omitzero"`
+	// SpecAdvice says why to question the spec before another try.
+	SpecAdvice string `json:"spec_advice,omitempty"`
 	// Actions are the blocking findings, failures first.
 	Actions []Action `json:"actions"`
 	// Omitted counts the blocking findings that did not fit.
 	Omitted int `json:"omitted"`
+}
+
+// Retries says how many more pushes may keep a failure.
+type Retries struct {
+	evidence.Retries
+	Left int `json:"left"`
 }
 
 // Action is one blocking finding.
@@ -41,15 +53,19 @@ type Action struct {
 	// SeenOmittedBytes counts what was cut from the end of Seen.
 	SeenOmittedBytes int    `json:"seen_omitted_bytes,omitempty"`
 	Next             string `json:"next,omitempty"`
+	Category         string `json:"category,omitempty"`
+	Action           string `json:"action,omitempty"`
 }
 
 func nextActions(r *evidence.Report, blocking []evidence.Finding) string {
 	next := NextActions{
 		SchemaVersion: ActionsSchema, Verdict: r.Verdict, HeadSHA: r.HeadSHA, Partial: r.Partial,
 		Escalated: r.Escalation != nil, Actions: []Action{}, Omitted: len(blocking),
+		Retries: Retries{r.Retries, r.Retries.Left()}, SpecAdvice: plain.Line(r.SpecAdvice, plain.SentenceBytes),
 	}
 	if r.Error != nil {
 		next.Fault = r.Error.Fault
+		next.Category, next.Action = next.Fault.Class()
 	}
 	fitting := next.encode()
 	for _, finding := range blocking {
@@ -76,6 +92,7 @@ func action(f evidence.Finding) Action {
 		File: plain.Line(f.File, plain.PathBytes), Line: f.Line,
 		Message: plain.Line(f.Message, plain.SentenceBytes), Expected: plain.Line(f.Expected, plain.SentenceBytes),
 		Seen: seen.Text, SeenOmittedBytes: seen.Omitted, Next: plain.Line(f.Next, plain.SentenceBytes),
+		Category: plain.Line(f.Category, plain.NameBytes), Action: plain.Line(f.Action, plain.NameBytes),
 	}
 }
 

@@ -36,15 +36,23 @@ type Context struct {
 // Render returns the comment's body, which is at most 65,000 bytes long.
 func Render(report evidence.Report, context Context) string {
 	r := &report
-	links := markdown.Links{RepoURL: context.RepoURL, SHA: r.HeadSHA}
+	links := markdown.LinksOf(r, context.RepoURL)
 	findings := plain.Group(r.Findings)
 	drift, others := splitDrift(r.Findings)
+
+	// Whoever is called in reads the history first, and an author the findings.
+	brief, attempts := "", markdown.Attempts(r)
+	if r.Escalation != nil {
+		brief, attempts = attempts, ""
+	}
 
 	above := markdown.Blocks(
 		opening(r, findings.Blocking),
 		markdown.Escalation(r),
 		markdown.Error(r),
+		brief,
 		markdown.Section("What to do", markdown.Blocks(links.Findings(others.Blocking, findingsBytes), driftPointer(drift))),
+		attempts,
 	)
 	below := markdown.Blocks(
 		markdown.Section("Drift", markdown.Blocks(
@@ -63,7 +71,7 @@ func Render(report evidence.Report, context Context) string {
 // Shown returns the blocking findings that the comment has room to spell out.
 // An approval covers no others, or one could be hidden behind a hundred.
 func Shown(report evidence.Report, context Context) []evidence.Finding {
-	links := markdown.Links{RepoURL: context.RepoURL, SHA: report.HeadSHA}
+	links := markdown.LinksOf(&report, context.RepoURL)
 	drift, others := splitDrift(report.Findings)
 	return slices.Concat(links.Fitting(others.Blocking, findingsBytes), links.Fitting(drift.Blocking, driftBytes))
 }

@@ -32,7 +32,8 @@ func read(t *testing.T, r evidence.Report, body string) (markdowntest.Page, comm
 	page := markdowntest.Inert(t, rest)
 	require.Len(t, page.All("h2"), 1, body)
 	for _, link := range page.All("a") {
-		require.True(t, strings.HasPrefix(link.Attribute, repoURL+"/blob/"+r.HeadSHA+"/"), link.Attribute)
+		into := func(commit string) bool { return strings.HasPrefix(link.Attribute, repoURL+"/blob/"+commit+"/") }
+		require.True(t, into(r.HeadSHA) || len(r.Lessons) > 0 && into(r.BaseSHA), link.Attribute)
 	}
 	code := page.All("code")
 	last := code[len(code)-1]
@@ -52,7 +53,7 @@ func TestExamples(t *testing.T) {
 		previous *evidence.Report
 	}{
 		"green": {green, nil}, "red": {red, &green}, "approved": {reporttest.Approved(), &red},
-		"escalated": {escalated, nil}, "broken": {reporttest.Broken(), &red},
+		"escalated": {escalated, nil}, "broken": {reporttest.Broken(), &red}, "stuck": {reporttest.Stuck(), nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			body := render(example.report, example.previous)

@@ -18,6 +18,7 @@ import (
 	"lattice/judge/gates"
 	"lattice/judge/gates/rules"
 	"lattice/judge/lang/catalog"
+	"lattice/judge/loop"
 	"lattice/judge/manifest"
 	"lattice/judge/sandbox"
 	"lattice/judge/workspace"
@@ -77,6 +78,7 @@ func Run(ctx context.Context, in Input) evidence.Report {
 	report := evidence.Report{
 		RunID: in.RunID, StartedAt: time.Now().UTC(), Agent: in.Agent, Origin: in.Origin, KernelVersion: Version(),
 		BaseRef: in.BaseRef, BaseSHA: in.Base, HeadSHA: in.Head, Sandboxed: in.Sandbox.Isolated(),
+		Retries: evidence.Retries{Max: manifest.DefaultMaxRetries},
 	}
 	if err := guarded(func() error { return judge(ctx, in, &report, false) }); err != nil {
 		report.Error = &evidence.Error{Fault: faultOf(err), Message: err.Error()}
@@ -146,7 +148,17 @@ func judge(ctx context.Context, in Input, report *evidence.Report, warming bool)
 		PerGateChecks: choice.Manifest.Judge.PerGateChecks,
 		SelfApproval:  choice.Manifest.Judge.SelfApproval && choice.Source == commits.Base,
 	}
-	return newPipeline(in, commits, choice, warming).run(ctx, report)
+	if choice.Source == commits.Base {
+		report.Retries.Max = choice.Manifest.Judge.MaxRetries
+	}
+	categories, faults, err := loop.LoadCategories(loop.Trees(commits), choice.Manifest)
+	if err != nil {
+		return err
+	}
+	choice.Outcome.Findings = append(choice.Outcome.Findings, faults...)
+	err = newPipeline(in, commits, choice, warming).run(ctx, report)
+	categories.Classify(report, choice.Manifest.Steps)
+	return err
 }
 
 // record adds the only step of a run that cannot go further.
@@ -154,6 +166,7 @@ func record(report *evidence.Report, step string, outcome gate.Outcome) {
 	outcome.Name = step
 	evidence.Identify(step, outcome.Findings)
 	report.Steps, report.Findings = []evidence.Result{outcome.Result}, outcome.Findings
+	loop.Categories{}.Classify(report, nil)
 }
 
 func readCommits(ctx context.Context, in Input) (change.Commits, error) {

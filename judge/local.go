@@ -14,6 +14,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"lattice/judge/evidence"
+	"lattice/judge/loop"
 	"lattice/judge/sandbox"
 	"lattice/judge/workspace"
 )
@@ -28,8 +29,9 @@ type Local struct {
 	Description string
 	Agent       string
 	Sandbox     sandbox.Sandbox
-	// CacheDir holds the checkouts while they are in use.
+	// CacheDir holds the checkouts while they are in use, and the counts of retries.
 	CacheDir string
+	Retries  loop.Overrides
 	Preview
 }
 
@@ -81,8 +83,21 @@ func RunLocal(ctx context.Context, local Local) (report evidence.Report, err err
 
 	report = Run(ctx, in)
 	report.HeadSHA, report.Uncommitted = head, head != in.Head
-	report.Decide(evidence.Decisions{})
-	return report, nil
+	return report, local.countRetries(ctx, in, &report)
+}
+
+// countRetries keeps a count only for the work in hand: a CI job, or a look at
+// some other commit, is no attempt at it.
+func (local Local) countRetries(ctx context.Context, in Input, report *evidence.Report) error {
+	judged, err := local.Repo.Summary(ctx, in.Head)
+	if err != nil {
+		return err
+	}
+	counter := loop.Local{Overrides: local.Retries, Partial: local.partial()}
+	if !local.Final && local.Head == "" {
+		counter.File = filepath.Join(local.CacheDir, "retries", in.CacheKey, fmt.Sprintf("%.8x.json", sha256.Sum256([]byte(in.Origin.Branch))))
+	}
+	return counter.Settle(report, loop.Push{Content: judged.Tree, Subject: judged.Subject})
 }
 
 // claimWorkDir takes the first free slot. Runs of one repository thus share a

@@ -50,11 +50,7 @@ func (p *pipeline) run(ctx context.Context, report *evidence.Report) (err error)
 	if err := p.preview.check(p.rules.Manifest.Steps); err != nil {
 		return err
 	}
-	defer func() {
-		if p.shell != nil {
-			err = errors.Join(err, p.shell.Close())
-		}
-	}()
+	defer func() { err = errors.Join(err, p.closeShell()) }()
 	if err := p.prepare(ctx); err != nil {
 		return err
 	}
@@ -71,8 +67,23 @@ func (p *pipeline) run(ctx context.Context, report *evidence.Report) (err error)
 		return true
 	})
 	err = errors.Join(p.runCommands(ctx), beside.Wait())
+	p.each(gate.Last, func(i int) bool {
+		// Nothing of the change may still be there when the reviewer starts.
+		if err = errors.Join(err, p.closeShell()); err == nil && !p.warming {
+			err = p.step(ctx, i, nil, gate.Earlier{})
+		}
+		return true
+	})
 	p.fill(report)
 	return err
+}
+
+func (p *pipeline) closeShell() error {
+	open := p.shell
+	if p.shell = nil; open == nil {
+		return nil
+	}
+	return open.Close()
 }
 
 // startAhead leaves any error for the step itself to report.
@@ -176,6 +187,9 @@ func (p *pipeline) runCommands(ctx context.Context) (err error) {
 func (p *pipeline) step(ctx context.Context, i int, shell gate.Shell, earlier gate.Earlier) error {
 	step, started := p.rules.Manifest.Steps[i], time.Now()
 	g := gates.For(step)
+	if step.Builtin == evidence.StepReview {
+		g.Run = p.review
+	}
 	outcome, skipped := p.skip(step, g, earlier)
 	var err error
 	if !skipped {

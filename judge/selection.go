@@ -17,6 +17,10 @@ type Selection struct {
 	SkipIntegration bool
 }
 
+func (s Selection) partial() bool {
+	return len(s.Only)+len(s.Skip) > 0 || s.SkipSpec || s.SkipIntegration
+}
+
 // StepNames lists what a Selection may name.
 func StepNames(steps []manifest.Step) []string {
 	var names []string

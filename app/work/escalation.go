@@ -2,6 +2,7 @@ package work
 
 import (
 	"context"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"lattice/app/hub"
 	"lattice/app/store"
 	"lattice/judge"
+	"lattice/judge/evidence"
 	"lattice/judge/workspace"
 )
 
@@ -24,6 +26,23 @@ const (
 // reviewerName matches a login or an organisation/team.
 var reviewerName = regexp.MustCompile(`^[\w-]+(/[\w.-]+)?$`)
 
+// setEscalation raises an escalation or, with nil, lifts it. The caller holds the pull request's lock.
+func setEscalation(ctx context.Context, tx *store.Tx, on target, pull *store.Pull, escalation *evidence.Escalation) error {
+	jobs := []river.JobArgs{publishJob{on, pull.Head}}
+	if (escalation == nil) != (pull.Escalation == nil) {
+		jobs = append(jobs, escalationJob{on})
+	}
+	var err error
+	if escalation == nil {
+		err = tx.Lift(ctx, pull.Repository, escalationID(*pull))
+	} else {
+		// No run of it may have ended yet.
+		err = tx.Mark(ctx, *pull, lineage{}.marks(*pull))
+	}
+	pull.Escalation = escalation
+	return errors.Join(err, tx.SavePull(ctx, *pull), tx.Enqueue(ctx, jobs...))
+}
+
 // announceEscalation makes the label agree with the store, and asks the owners
 // of an escalated pull request for a review.
 func (w *Workers) announceEscalation(ctx context.Context, job *river.Job[escalationJob]) error {
@@ -32,7 +51,13 @@ func (w *Workers) announceEscalation(ctx context.Context, job *river.Job[escalat
 	if err != nil || pull.Escalation == nil {
 		return err
 	}
-	shown, err := w.Store.ShownRun(ctx, pull, time.Now())
+	if err := w.spread(ctx, on, pull); err != nil {
+		return err
+	}
+	shown, err := w.Store.Run(ctx, pull.Run)
+	if err == nil && shown.Report == nil {
+		shown, err = w.Store.ShownRun(ctx, pull, time.Now())
+	}
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,7 @@ import (
 	"lattice/app/store"
 	"lattice/judge"
 	"lattice/judge/evidence"
+	"lattice/judge/manifest"
 	"lattice/judge/workspace"
 	"lattice/webhook"
 )
@@ -30,6 +31,12 @@ const (
 
 var errNoManifest = errors.New("neither the base nor the head has a manifest")
 
+// outcome is what judging a run has found.
+type outcome struct {
+	report *evidence.Report
+	lineage
+}
+
 // judge takes a run to its end: a stored report, even if only of our own failure.
 func (w *Workers) judge(ctx context.Context, job *river.Job[judgeJob]) error {
 	on := job.Args.target
@@ -43,15 +50,16 @@ func (w *Workers) judge(ctx context.Context, job *river.Job[judgeJob]) error {
 	}
 	if job.Attempt > fetchAttempts {
 		// No attempt lived to say why, so the run itself may be what ends the process.
-		return w.advance(ctx, on, run, store.Judged, failure(on, pull, run, fmt.Errorf("the run was interrupted %d times", fetchAttempts)))
+		return w.conclude(ctx, on, run, outcome{report: failure(on, pull, run, fmt.Errorf("the run was interrupted %d times", fetchAttempts))})
 	}
-	if err := w.advance(ctx, on, run, store.Running, nil); err != nil {
+	if err := w.advance(ctx, on, run, store.Running); err != nil {
 		return err
 	}
 
 	limited, cancel := context.WithTimeout(ctx, runLimit)
 	defer cancel()
-	report, err := w.execute(limited, on, pull, run)
+	result, err := w.execute(limited, on, pull, run)
+	report := result.report
 	_, rateLimited := hub.RateLimited(err)
 	switch {
 	case ctx.Err() != nil:
@@ -59,7 +67,7 @@ func (w *Workers) judge(ctx context.Context, job *river.Job[judgeJob]) error {
 	case limited.Err() != nil:
 		report = failure(on, pull, run, fmt.Errorf("the run did not end within %s", runLimit))
 	case errors.Is(err, errNoManifest):
-		return w.advance(ctx, on, run, store.Cancelled, nil)
+		return w.advance(ctx, on, run, store.Cancelled)
 	case err != nil && (rateLimited || job.Attempt < fetchAttempts):
 		return err
 	case err != nil:
@@ -69,16 +77,34 @@ func (w *Workers) judge(ctx context.Context, job *river.Job[judgeJob]) error {
 	}
 	zerolog.Ctx(ctx).Info().Str("repository", on.Repository.Owner+"/"+on.Repository.Name).Int("pull", on.Number).
 		Str("head", run.Head).Str("verdict", string(report.Verdict)).Msg("judged")
-	return w.advance(ctx, on, run, store.Judged, report)
+	return w.conclude(ctx, on, run, outcome{report, result.lineage})
 }
 
 // advance moves a run on and has that published, unless it was cancelled meanwhile.
-func (w *Workers) advance(ctx context.Context, on target, run store.Run, state store.RunState, report *evidence.Report) error {
+func (w *Workers) advance(ctx context.Context, on target, run store.Run, state store.RunState) error {
 	return w.Store.Update(ctx, func(tx *store.Tx) error {
-		if moved, err := tx.AdvanceRun(ctx, run.ID, state, report); err != nil || !moved {
+		if moved, err := tx.AdvanceRun(ctx, run.ID, state, nil); err != nil || !moved {
 			return err
 		}
-		if err := tx.Enqueue(ctx, publishJob{on, run.Head}); err != nil || state != store.Judged {
+		return tx.Enqueue(ctx, publishJob{on, run.Head})
+	})
+}
+
+// conclude is advance for a run's end. The report and the count of retries are
+// stored together, so a job that runs twice counts once.
+func (w *Workers) conclude(ctx context.Context, on target, run store.Run, result outcome) error {
+	defer w.locks.lock(on.lockKey())()
+	return w.Store.Update(ctx, func(tx *store.Tx) error {
+		if now, err := tx.Run(ctx, run.ID); err != nil || !now.State.Pending() {
+			return err
+		}
+		if err := countRetries(ctx, tx, on, run, result); err != nil {
+			return err
+		}
+		if _, err := tx.AdvanceRun(ctx, run.ID, store.Judged, result.report); err != nil {
+			return err
+		}
+		if err := tx.Enqueue(ctx, publishJob{on, run.Head}); err != nil {
 			return err
 		}
 		// The first warm-up follows the first run, so as not to slow it down.
@@ -93,22 +119,23 @@ func failure(on target, pull store.Pull, run store.Run, cause error) *evidence.R
 	now := time.Now().UTC()
 	report := &evidence.Report{
 		RunID: run.ID, StartedAt: now, EndedAt: now, BaseRef: run.BaseRef, HeadSHA: run.Head,
-		Origin: originOf(on, pull), Agent: agentOf(pull, run.Description),
+		Origin: originOf(on, pull), Agent: agentOf(pull, run.Description), Retries: evidence.Retries{Max: manifest.DefaultMaxRetries},
 		Error: &evidence.Error{Fault: evidence.FaultJudge, Message: cause.Error()},
 	}
 	report.Decide(evidence.Decisions{})
 	return report
 }
 
-func (w *Workers) execute(ctx context.Context, on target, pull store.Pull, run store.Run) (*evidence.Report, error) {
+func (w *Workers) execute(ctx context.Context, on target, pull store.Pull, run store.Run) (outcome, error) {
 	input := judge.Input{RunID: run.ID, BaseRef: run.BaseRef, Head: run.Head, Description: run.Description, Origin: originOf(on, pull)}
-	var report evidence.Report
+	result := outcome{report: new(evidence.Report)}
 	err := w.withCommits(ctx, on.Repository, pull.CloneURL, input, func(input judge.Input) error {
 		input.Agent = agentIn(ctx, pull, input)
-		report = judge.Run(ctx, input)
+		result.lineage = readLineage(ctx, input)
+		*result.report = judge.Run(ctx, input)
 		return nil
 	})
-	return &report, err
+	return result, err
 }
 
 // withCommits fetches input's base branch and its head, if it has one, and

@@ -20,7 +20,7 @@ import (
 const help = "| Command | Who | Effect |\n|---|---|---|\n" +
 	"| `/lattice rerun` | the author, or write access | Judges again. |\n" +
 	"| `/lattice escalate [reason]` | the author, or write access | Hands the pull request to a maintainer. |\n" +
-	"| `/lattice approve` | write access, not the author or a bot | Clears what needs a person, and lifts an escalation. |\n" +
+	"| `/lattice approve` | write access, not the author or a bot | Clears what needs a person, lifts an escalation and refills the retries. |\n" +
 	"| `/lattice approve FINDING reason` | the same | Waives one finding. A failed command cannot be waived. |\n" +
 	"| `/lattice help` | anyone | Shows this table. |\n\n" +
 	"A command starts a line of a new comment, outside quotes and code."
@@ -83,7 +83,7 @@ func (o *order) run(ctx context.Context, command webhook.Command) error {
 	case !o.byAuthor && !o.canWrite:
 		return refusal(fmt.Sprintf("Only the author, or someone with write access, can %s.", command.Verb))
 	case command.Verb == webhook.Escalate:
-		return o.setEscalation(ctx, &evidence.Escalation{By: o.Sender, Reason: command.Reason, At: o.At.UTC(), BaseRef: o.pull.BaseRef})
+		return o.escalate(ctx, command)
 	}
 	// A run that is still to end already answers a rerun.
 	if run, err := o.tx.Run(ctx, o.pull.Run); err != nil || run.State.Pending() {
@@ -92,16 +92,13 @@ func (o *order) run(ctx context.Context, command webhook.Command) error {
 	return startRun(ctx, o.tx, o.on, &o.pull, o.description, river.PriorityDefault)
 }
 
-func (o *order) setEscalation(ctx context.Context, escalation *evidence.Escalation) error {
-	jobs := []river.JobArgs{publishJob{o.on, o.pull.Head}}
-	if (escalation == nil) != (o.pull.Escalation == nil) {
-		jobs = append(jobs, escalationJob{o.on})
+func (o *order) escalate(ctx context.Context, command webhook.Command) error {
+	escalation := evidence.Escalation{ID: newID(), By: o.Sender, Reason: command.Reason, At: o.At.UTC(), BaseRef: o.pull.BaseRef}
+	// Escalating again must not move it under a base whose rules let the author lift it.
+	if standing := o.pull.Escalation; standing != nil {
+		escalation.ID, escalation.BaseRef = escalationID(o.pull), standing.BaseRef
 	}
-	o.pull.Escalation = escalation
-	if err := o.tx.SavePull(ctx, o.pull); err != nil {
-		return err
-	}
-	return o.tx.Enqueue(ctx, jobs...)
+	return setEscalation(ctx, o.tx, o.on, &o.pull, &escalation)
 }
 
 // approve acts on the result that the approver could see, which a push or a
@@ -133,11 +130,14 @@ func (o *order) approve(ctx context.Context, command webhook.Command) error {
 	spelledOut := comment.Shown(*shown, comment.Context{RepoURL: o.pull.RepoURL})
 	questions := slices.DeleteFunc(spelledOut, func(f evidence.Finding) bool { return f.Severity != evidence.NeedsHuman })
 	if escalation := o.pull.Escalation; escalation != nil && !escalation.At.After(o.At) {
-		if err := o.setEscalation(ctx, nil); err != nil {
+		if err := setEscalation(ctx, o.tx, o.on, &o.pull, nil); err != nil {
 			return err
 		}
-	} else if len(questions) == 0 {
+	} else if len(questions) == 0 && (escalation != nil || shown.Retries.Spent == 0) {
 		return refusal("Nothing that was published before this command needs a person. To waive a failure, write `/lattice approve FINDING reason`.")
+	}
+	if err := o.refill(ctx); err != nil {
+		return err
 	}
 	return o.record(ctx, questions, command)
 }
@@ -153,7 +153,10 @@ func (o *order) waive(ctx context.Context, findings []evidence.Finding, command 
 	case findings[i].Severity == evidence.Failure && !findings[i].Waivable:
 		return refusal(name + " cannot be waived: it has to be fixed.")
 	}
-	return o.record(ctx, findings[i:i+1], command)
+	if err := o.record(ctx, findings[i:i+1], command); err != nil {
+		return err
+	}
+	return o.refillIfPassed(ctx)
 }
 
 func (o *order) record(ctx context.Context, findings []evidence.Finding, command webhook.Command) error {

@@ -17,15 +17,16 @@ func originOf(on target, pull store.Pull) evidence.Origin {
 
 // agentOf names the agent that a pull request shows: its author if that is a
 // bot, else one that a trailer names.
-func agentOf(pull store.Pull, texts ...string) string {
+func agentOf(pull store.Pull, description string, messages ...string) string {
 	if pull.ByBot {
 		return pull.Author
 	}
-	return loop.Agent(texts...)
+	// A description has no subject line.
+	return loop.Agent(append(messages, "\n"+description)...)
 }
 
 func agentIn(ctx context.Context, pull store.Pull, input judge.Input) string {
 	// The run reports a history that cannot be read.
 	messages, _ := input.Repo.Messages(ctx, input.Base, input.Head)
-	return agentOf(pull, append(messages, input.Description)...)
+	return agentOf(pull, input.Description, messages...)
 }

@@ -50,9 +50,13 @@ func (w *Workers) publishComment(ctx context.Context, github *hub.Repo, number i
 	})
 }
 
-// decide applies what people have said about a pull request to its reports.
+// decide applies what people have said about a pull request, and its count of retries, to its reports.
 func decide(ctx context.Context, from store.Queries, pull store.Pull, reports ...*evidence.Report) error {
 	approvals, err := from.Approvals(ctx, pull)
+	if err != nil {
+		return err
+	}
+	ledger, err := from.Ledger(ctx, pull)
 	if err != nil {
 		return err
 	}
@@ -66,6 +70,9 @@ func decide(ctx context.Context, from store.Queries, pull store.Pull, reports ..
 		if report.Settings.SelfApproval {
 			decisions.Approvals = approvals
 		}
+		report.Decide(decisions)
+		// The advice depends on what is approved, and the derived fields on the count.
+		ledger.Show(report)
 		report.Decide(decisions)
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 
 	"lattice/judge"
 	"lattice/judge/evidence"
+	"lattice/judge/loop"
 	"lattice/judge/sandbox"
 	"lattice/judge/terminal"
 	"lattice/judge/workspace"
@@ -72,6 +73,7 @@ Exit codes:
 	f.StringSliceVar(&flags.Skip, "skip", nil, "leave out these `STEPS`; the run is partial")
 	f.BoolVar(&flags.SkipSpec, "skip-spec", false, "leave out the steps that read specs")
 	f.BoolVar(&flags.SkipIntegration, "skip-integration", false, "leave out the integration tests")
+	f.BoolVar(&flags.Retries.Reset, "reset-retries", false, "forget this branch's failed attempts first")
 	f.BoolVar(&flags.sandboxed, "sandbox", false, "run commands under bubblewrap, as the App does")
 	f.BoolVarP(&flags.verbose, "verbose", "v", false, "show the output of commands as they run")
 	flags.registerCI(cmd)
@@ -122,7 +124,10 @@ func (flags *judgeFlags) run(cmd *cobra.Command) error {
 }
 
 func (flags *judgeFlags) judge(ctx context.Context) (report evidence.Report, err error) {
-	flags.Agent = cmp.Or(os.Getenv("LATTICE_AGENT"), os.Getenv("AGENT_NAME"), "unknown")
+	flags.Agent = cmp.Or(os.Getenv("LATTICE_AGENT"), os.Getenv("AGENT_NAME"), loop.UnknownAgent)
+	if err := flags.Retries.ReadEnvironment(os.Getenv); err != nil {
+		return report, err
+	}
 	if flags.CacheDir, err = cacheDir(); err != nil {
 		return report, err
 	}

@@ -30,6 +30,8 @@ func (l Links) finding(f evidence.Finding) string {
 		quoted("Expected:", f.Expected),
 		quoted("Seen:", f.Seen),
 		item("Next: ", Text(f.Next, plain.SentenceBytes)),
+		item("Category: ", Text(plain.Class(f), plain.SentenceBytes)),
+		l.lessons(f),
 		approveHint(f),
 	)
 }

@@ -15,6 +15,14 @@ import (
 type Links struct {
 	RepoURL string
 	SHA     string
+
+	baseSHA string
+	cited   plain.Lessons
+}
+
+// LinksOf points at a report's commits, and shows its lessons beside their findings.
+func LinksOf(r *evidence.Report, repoURL string) Links {
+	return Links{RepoURL: repoURL, SHA: r.HeadSHA, baseSHA: r.BaseSHA, cited: plain.Cite(r.Lessons)}
 }
 
 // To links a label, which is Markdown, to a place. It returns the label alone

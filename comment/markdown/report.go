@@ -1,6 +1,8 @@
 package markdown
 
 import (
+	"fmt"
+
 	"lattice/judge/evidence"
 	"lattice/judge/terminal/plain"
 )
@@ -33,8 +35,13 @@ func Escalation(r *evidence.Report) string {
 	if r.Escalation == nil {
 		return ""
 	}
+	var inherited string
+	if from := r.Escalation.From; from > 0 {
+		inherited = fmt.Sprintf("It was raised on pull request %d, whose branch or commits this one carries on.", from)
+	}
 	return Join("\n",
 		Join(": ", "Escalated by "+Code(r.Escalation.By, plain.NameBytes), Text(r.Escalation.Reason, plain.SentenceBytes)),
+		inherited,
 		"A maintainer lifts this with `/lattice approve`.",
 	)
 }

@@ -42,6 +42,8 @@ const (
 	InOrder
 	// Afterwards gates need what the commands produced, and always report.
 	Afterwards
+	// Last is for the reviewer, which reads what every other gate found.
+	Last
 )
 
 // Outcome is what a gate returns. The pipeline fills in the name, duration and

@@ -69,7 +69,7 @@ func (e Execution) Result(note string) evidence.Result {
 	if e.Code != 0 {
 		lines = 40
 	}
-	return evidence.Result{Checked: true, Note: note, Command: e.Job.Script, ExitCode: e.Code, Summary: e.Tail(lines)}
+	return evidence.Result{Checked: true, Note: note, Command: e.Job.Script, ExitCode: e.Code, Summary: e.Tail(lines), Output: e.Output}
 }
 
 // Ending says how the command ended, as the rest of a sentence about it.

@@ -16,6 +16,7 @@ import (
 	"lattice/judge/gates/rules"
 	"lattice/judge/gates/setup"
 	"lattice/judge/gates/speclint"
+	"lattice/judge/loop/review"
 	"lattice/judge/manifest"
 )
 
@@ -33,6 +34,7 @@ func All() []gate.Gate {
 		proof.Gate,
 		integrity.Gate,
 		compliance.Gate,
+		review.Gate,
 		unbuilt("plan-lint"),
 		unbuilt("spec-state-lint"),
 		unbuilt("task-evidence-lint"),

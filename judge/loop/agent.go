@@ -19,12 +19,14 @@ var agentAddresses = []string{
 	"@aider.chat", "<openhands@all-hands.dev", "<amp@ampcode.com", "<noreply@opencode.ai",
 }
 
-// Agent returns the first agent that a trailer in commit messages or a
-// description names. It is the author's own claim, and no verdict rests on it.
+// Agent returns the first agent that a trailer of some commit messages
+// names. It is the author's own claim, and no verdict rests on it.
 func Agent(texts ...string) string {
 	const maxRunes = 60
 	for _, text := range texts {
-		for line := range strings.Lines(text) {
+		// A subject such as "agent: fix a crash" is no trailer.
+		_, body, _ := strings.Cut(text, "\n")
+		for line := range strings.Lines(body) {
 			key, value, _ := strings.Cut(line, ":")
 			name, _, _ := strings.Cut(value, "<")
 			if name = strings.Join(strings.Fields(name), " "); name != "" && namesAgent(strings.ToLower(key), strings.ToLower(value)) {

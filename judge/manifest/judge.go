@@ -18,6 +18,9 @@ type Judge struct {
 	// Timeout applies to each command that sets none.
 	Timeout             time.Duration
 	MaxLinesWithoutSpec int
+	MaxRetries          int
+	// Reviewer is nil when there is none.
+	Reviewer *Command
 	// ProofBudget bounds the whole proof gate.
 	ProofBudget time.Duration
 	// Setup replaces the default dependency commands when CustomSetup is set.
@@ -48,7 +51,7 @@ func (j Judge) LevelOf(step Step) Level {
 var settings = slices.Sorted(maps.Keys(judgeShape.keys))
 
 func (doc *document) judge(steps []Step, names []string) (Judge, error) {
-	judge := Judge{Timeout: defaultTimeout, MaxLinesWithoutSpec: 200, ProofBudget: 5 * time.Minute, Levels: map[string]Level{}}
+	judge := Judge{Timeout: defaultTimeout, MaxLinesWithoutSpec: 200, MaxRetries: DefaultMaxRetries, ProofBudget: 5 * time.Minute, Levels: map[string]Level{}}
 	names = slices.Clone(names)
 	for _, step := range steps {
 		// The manifest step guards the rules themselves, so they cannot mute it.
@@ -95,6 +98,14 @@ func (doc *document) set(judge *Judge, key string, value *yaml.Node) error {
 		lines, err := strconv.Atoi(word)
 		judge.MaxLinesWithoutSpec = lines
 		return mustBe("a whole number of lines", err == nil && lines >= 0)
+	case "max_retries":
+		retries, err := strconv.Atoi(word)
+		judge.MaxRetries = retries
+		return mustBe("a whole number, 0 or more", err == nil && retries >= 0)
+	case "reviewer":
+		var err error
+		judge.Reviewer, err = doc.root.reviewer(value)
+		return err
 	case "setup":
 		var err error
 		judge.CustomSetup = true

@@ -32,6 +32,8 @@ var (
 		"setup":      setupShape,
 	}).requiring("dir", "commands").closed()
 
+	reviewerKeys = mapping("", keys{"run": text("A script for bash -c."), "timeout": timeoutShape}).requiring("run").closed()
+
 	levelShape = text("How much a step, gate or rule counts.").oneOf(string(Block), string(Warn), string(Off), strict)
 	judgeShape = mapping("Settings, projects, and the level of any step, gate or rule.", keys{
 		"checks":                 text("per-gate adds a check run for each step.").oneOf("single", "per-gate"),
@@ -39,6 +41,8 @@ var (
 		"timeout":                timeoutShape,
 		"proof_budget":           timeoutShape,
 		"max_lines_without_spec": text("Past this many changed lines of production code, a change needs a spec or a person.").typed("integer"),
+		"max_retries":            text("How many pushes may keep a failure before a person is called. Default: 3.").typed("integer"),
+		"reviewer":               reviewerKeys.orText("A command that reads a review package and prints a review summary, or off. It can never grant a pass."),
 		"setup":                  setupShape,
 		"projects":               listOf("Folders with commands of their own. Only those that a change affects are run.", projectShape),
 	}).withOthers(levelShape)
@@ -63,8 +67,14 @@ var (
 			"plugins": listOf("Commands that look for drift. Exit 0 passes, 1 is drift, and 2 asks for a person.",
 				mapping("", keys{"name": text("The plugin's name."), "run": text("A script for bash -c."), "timeout": timeoutShape}).requiring("name", "run")),
 		}),
-		"context":  mapping("", keys{"knowledge": mapping("", keys{"dir": text("The pages that specs cite. Default: lattice/context/knowledge.")})}),
-		"pipeline": mapping("", keys{"steps": listOf("The steps, in order.", stepShape)}),
-		"judge":    judgeShape,
+		"context": mapping("", keys{
+			"knowledge": mapping("", keys{"dir": text("The pages that specs cite. Default: lattice/context/knowledge.")}),
+			"central":   mapping("", keys{"repo": text("The git repository that lattice learn promote --central proposes lessons to.")}),
+		}),
+		"pipeline": mapping("", keys{
+			"steps":                   listOf("The steps, in order.", stepShape),
+			"failure_categories_file": text("The rules that classify failures. Default: " + DefaultCategoriesFile + "."),
+		}),
+		"judge": judgeShape,
 	})
 )

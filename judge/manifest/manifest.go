@@ -22,6 +22,10 @@ type Manifest struct {
 	Specs    Specs
 	// KnowledgeDir holds the pages that specs cite.
 	KnowledgeDir string
+	// CentralRepo is the git address of the knowledge that projects share.
+	CentralRepo string
+	// CategoriesFile holds the rules that classify failures.
+	CategoriesFile string
 	// Steps is the whole pipeline in order, the steps that always run included.
 	Steps   []Step
 	Plugins []Command
@@ -35,6 +39,9 @@ func (m *Manifest) Commands() []Command {
 	commands := slices.Concat(m.Judge.Setup, m.Plugins)
 	for _, project := range m.Projects {
 		commands = append(commands, project.Setup...)
+	}
+	if m.Judge.Reviewer != nil {
+		commands = append(commands, *m.Judge.Reviewer)
 	}
 	for _, tool := range m.Tools {
 		commands = append(commands, tool.Command)

@@ -39,12 +39,16 @@ type document struct {
 		} `yaml:"routes"`
 	} `yaml:"drift"`
 	Pipeline struct {
-		Steps []located[stepEntry] `yaml:"steps"`
+		Steps          []located[stepEntry] `yaml:"steps"`
+		CategoriesFile string               `yaml:"failure_categories_file"`
 	} `yaml:"pipeline"`
 	Context struct {
 		Knowledge struct {
 			Dir string `yaml:"dir"`
 		} `yaml:"knowledge"`
+		Central struct {
+			Repo string `yaml:"repo"`
+		} `yaml:"central"`
 	} `yaml:"context"`
 	Judge yaml.Node `yaml:"judge"`
 
@@ -95,6 +99,8 @@ func Parse(content []byte, names []string) (*Manifest, error) {
 		return nil, err
 	}
 	m.KnowledgeDir = path.Join(".", cmp.Or(doc.Context.Knowledge.Dir, "lattice/context/knowledge"))
+	m.CentralRepo = doc.Context.Central.Repo
+	m.CategoriesFile = path.Join(".", cmp.Or(doc.Pipeline.CategoriesFile, DefaultCategoriesFile))
 	m.Specs.OpenAPI = doc.Drift.Routes.OpenAPI
 	doc.root = newScope(Project{Dir: "."}, doc.Commands)
 	if doc.projects, err = doc.readProjects(); err != nil {
@@ -123,6 +129,7 @@ func Parse(content []byte, names []string) (*Manifest, error) {
 	if m.Judge, err = doc.judge(m.Steps, names); err != nil {
 		return nil, err
 	}
+	m.addReview()
 	m.applyDefaultTimeout()
 	return m, nil
 }

@@ -102,7 +102,7 @@ judge:
 `), []string{"some-rule"})
 	require.NoError(t, err)
 	assert.Equal(t, Judge{
-		PerGateChecks: true, SelfApproval: true, Timeout: 2 * time.Minute, MaxLinesWithoutSpec: 200, ProofBudget: 5 * time.Minute, CustomSetup: true,
+		PerGateChecks: true, SelfApproval: true, Timeout: 2 * time.Minute, MaxLinesWithoutSpec: 200, MaxRetries: 3, ProofBudget: 5 * time.Minute, CustomSetup: true,
 		Setup:  []Command{{"setup", "make deps", 2 * time.Minute, 6, ""}, {"setup", "make tools", 2 * time.Minute, 6, ""}},
 		Levels: map[string]Level{"lint": Warn, "some-rule": Off},
 	}, m.Judge)

@@ -43,8 +43,11 @@ func Schema(names []string) ([]byte, error) {
 func (s shape) schema() *schema {
 	out := &schema{Description: s.doc, Enum: s.words, Pattern: s.pattern, Required: s.required}
 	switch {
-	case s.kind == yaml.MappingNode:
+	case s.kind == yaml.MappingNode, s.keys != nil:
 		out.Type, out.Properties = []string{"object", "null"}, map[string]*schema{}
+		if s.kind == 0 {
+			out.Type = []string{"object", "string"}
+		}
 		for key, value := range s.keys {
 			out.Properties[key] = value.schema()
 		}

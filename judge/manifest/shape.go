@@ -15,7 +15,7 @@ import (
 // shape is the kind of value that a key takes, and the keys that the judge
 // reads in it or, for a list, in each item.
 type shape struct {
-	// kind is zero for a value that may be single or a list.
+	// kind is zero for a value that may be single, or else a list or its keys.
 	kind yaml.Kind
 	doc  string
 	item *shape
@@ -37,6 +37,7 @@ func mapping(doc string, k keys) shape  { return shape{kind: yaml.MappingNode, d
 func listOf(doc string, of shape) shape { return shape{kind: yaml.SequenceNode, doc: doc, item: &of} }
 
 func (s shape) withOthers(of shape) shape       { s.others = &of; return s }
+func (s shape) orText(doc string) shape         { s.kind, s.doc = 0, doc; return s }
 func (s shape) closed() shape                   { s.refusesOthers = true; return s }
 func (s shape) requiring(names ...string) shape { s.required = names; return s }
 func (s shape) oneOf(words ...string) shape     { s.words = words; return s }

@@ -22,7 +22,7 @@ const (
 
 func (p *Printer) result(r *evidence.Report) string {
 	var out strings.Builder
-	for _, section := range [][]string{p.criteria(r.Criteria), p.logs(r.Steps), p.findings(r.Findings), p.closing(r)} {
+	for _, section := range [][]string{p.criteria(r.Criteria), p.logs(r.Steps), p.findings(r.Findings, plain.Cite(r.Lessons)), p.attempts(r), p.closing(r)} {
 		if len(section) > 0 {
 			out.WriteString("\n" + strings.Join(section, "\n") + "\n")
 		}
@@ -78,7 +78,7 @@ func (p *Printer) logs(steps []evidence.Result) []string {
 	return append(lines, leftOut(len(blocking)-maxLogs, "log", "")...)
 }
 
-func (p *Printer) findings(all []evidence.Finding) []string {
+func (p *Printer) findings(all []evidence.Finding, lessons plain.Lessons) []string {
 	if len(all) == 0 {
 		return nil
 	}
@@ -92,6 +92,7 @@ func (p *Printer) findings(all []evidence.Finding) []string {
 		tag := "[" + label.Word + ", " + plain.Line(finding.Step, plain.NameBytes) + "]"
 		lines = append(lines, "  "+p.mark(label.Tone)+" "+title+" "+p.paint(plain.Quiet, tag))
 		lines = append(lines, indent("      ", plain.Details(finding))...)
+		lines = append(lines, indent("      ", lessonLines(lessons[finding.ID]))...)
 	}
 	return append(lines, indent("  ", leftOut(len(all)-maxFindings, "finding", ""))...)
 }
@@ -103,6 +104,9 @@ func (p *Printer) closing(r *evidence.Report) []string {
 	}
 	if r.Escalation != nil && r.Escalation.Reason != "" {
 		lines = append(lines, "Escalated: "+plain.Line(r.Escalation.Reason, plain.SentenceBytes))
+	}
+	if r.Escalation != nil && r.Escalation.Automatic {
+		lines = append(lines, "Ask a person. A pass clears the count, and so does --reset-retries.")
 	}
 	if unchecked := plain.Unchecked(r); unchecked != "" {
 		lines = append(lines, unchecked)

@@ -34,7 +34,7 @@ func show(r evidence.Report, options terminal.Options) string {
 
 func TestExamples(t *testing.T) {
 	for name, r := range map[string]evidence.Report{
-		"green": reporttest.Green(), "red": reporttest.Red(), "approved": reporttest.Approved(), "broken": reporttest.Broken(),
+		"green": reporttest.Green(), "red": reporttest.Red(), "approved": reporttest.Approved(), "broken": reporttest.Broken(), "stuck": reporttest.Stuck(),
 	} {
 		t.Run(name, func(t *testing.T) {
 			text, colored := show(r, terminal.Options{}), show(r, terminal.Options{Color: true})

@@ -9,6 +9,7 @@ import (
 	"lattice/judge/change"
 	"lattice/judge/evidence"
 	"lattice/judge/gate"
+	"lattice/judge/loop"
 	"lattice/judge/manifest"
 	"lattice/judge/shell"
 	"lattice/judge/workspace"
@@ -31,6 +32,7 @@ var Gate = gate.Gate{
 		{Code: invalid, Doc: "The manifest cannot be read."},
 		{Code: adopted, Doc: "The change supplies the rules that judge it, since the base has no usable ones."},
 		{Code: changed, Doc: "The change edits the manifest, which takes effect once merged."},
+		{Code: loop.CategoriesInvalid, Doc: "The file of failure categories has a fault, so the defaults apply."},
 		{Code: Unreadable, Doc: "The commit is over a size limit, or shares no history with the base."},
 	},
 }

@@ -6,8 +6,8 @@ import (
 	"lattice/judge/evidence"
 )
 
-// Details are the lines under a finding's message: expected, seen, next and
-// who approved it.
+// Details are the lines under a finding's message: expected, seen, next,
+// category and who approved it.
 func Details(f evidence.Finding) []string {
 	var lines []string
 	add := func(lead, value string) {
@@ -25,6 +25,7 @@ func Details(f evidence.Finding) []string {
 	quote("Expected:", f.Expected)
 	quote("Seen:", f.Seen)
 	add("Next: ", Line(f.Next, SentenceBytes))
+	add("Category: ", Class(f))
 	if f.Approval != nil {
 		add("Approved by: ", Line(f.Approval.By, NameBytes))
 		add("Reason: ", Line(f.Approval.Reason, SentenceBytes))

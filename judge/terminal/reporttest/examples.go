@@ -115,3 +115,26 @@ func Broken() evidence.Report {
 		Error: &evidence.Error{Fault: evidence.FaultJudge, Message: "the sandbox did not start\nbwrap: No space left on device"},
 	}, evidence.Decisions{})
 }
+
+// Stuck is Red after a second push that kept its first failure, with a lesson that fits it.
+func Stuck() evidence.Report {
+	r := Red()
+	first := r.Blocking()[0]
+	for i := range r.Findings {
+		if r.Findings[i].ID == first.ID {
+			r.Findings[i].Category, r.Findings[i].Action = "implementation", "fix_code"
+		}
+	}
+	for i, subject := range []string{"Add coupons", "Check the code twice"} {
+		r.Attempts = append(r.Attempts, evidence.Attempt{
+			Number: i + 1, HeadSHA: r.HeadSHA, Subject: subject, Spent: i > 0, Omitted: 1,
+			Failures: []evidence.AttemptFailure{{ID: first.ID, Category: "implementation", Message: first.Message, Times: i + 1}},
+		})
+	}
+	r.Retries, r.SpecAdvice = evidence.Retries{Spent: 1, Max: 1}, "Question the spec before trying again."
+	r.Lessons = []evidence.Lesson{{
+		Finding: first.ID, Title: "Used codes", Text: "Mark a code as used\nin the same transaction.",
+		Place: evidence.Place{File: "lattice/context/knowledge/pitfalls.md", Line: 5},
+	}}
+	return Decided(r, evidence.Decisions{Escalation: &evidence.Escalation{By: "Lattice", Reason: "it still fails after 1 retry", Automatic: true}})
+}

@@ -3,6 +3,7 @@ package reporttest
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"lattice/judge/evidence"
@@ -76,7 +77,14 @@ func Filled(text func() string, steps, criteria, findings int) evidence.Report {
 		r.Findings = append(r.Findings, evidence.Finding{
 			ID: text(), Step: []string{r.Steps[i%steps].Name, evidence.StepDrift}[i%2], Rule: text(), Severity: severities[i%5],
 			Place: place(i), Message: text(), Expected: text(), Seen: text(), Next: text(), Waivable: true, Digest: fmt.Sprint(i % 5),
+			Category: text(), Action: text(),
 		})
+	}
+	r.Retries, r.SpecAdvice = evidence.Retries{Spent: 1, Max: 3}, text()
+	for i, f := range r.Findings[:min(findings, 10)] {
+		r.Lessons = append(r.Lessons, evidence.Lesson{Finding: f.ID, Title: text(), Text: text(), Place: place(i)})
+		failure := evidence.AttemptFailure{ID: r.Findings[0].ID, Category: text(), Message: text(), Times: 2}
+		r.Attempts = append(r.Attempts, evidence.Attempt{Number: i + 1, HeadSHA: r.HeadSHA, Subject: text(), Failures: slices.Repeat([]evidence.AttemptFailure{failure}, 5)})
 	}
 	r.Decide(evidence.Decisions{
 		Approvals:  []evidence.Approval{{Digest: "3", By: text(), Reason: text()}},
