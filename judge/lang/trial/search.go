@@ -76,21 +76,8 @@ func Search(experiment *lang.Experiment, targets []lang.Target, harness Harness,
 		}
 	}
 
-	proven := map[string]bool{}
-	for _, subject := range s.subjects {
-		if !slices.ContainsFunc(subject.Goals, func(goal string) bool { return !proven[goal] }) {
-			continue
-		}
-		observation, err := s.examine(subject)
-		if err != nil {
-			return err
-		}
-		for _, goal := range subject.Goals {
-			proven[goal] = proven[goal] || observation.Conclusion == lang.Caught
-		}
-		if err := report(s.counted(observation)); err != nil {
-			return err
-		}
+	if err := s.settle(report); err != nil {
+		return err
 	}
 	if !s.Survey {
 		return nil

@@ -110,3 +110,23 @@ import { greet } from "../src/page.js";
 `,
 	}.judge(t, claim{`it("# queries the page", () => { greet(); getAllByText(document.body, "Hello"); });`, proven, "page.js"})
 }
+
+func TestWhatAPackageRemembersDoesNotMakeATestHollow(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ age, command, header, code string }{
+		{"new", "vitest run --globals", `import { fine } from "../src/fine.js"; import store from "store";`, "export const fine = () => 20;"},
+		{"old", "jest", `const { fine } = require("../src/fine.js"), store = require("store");`, "exports.fine = () => 20;"},
+	} {
+		project{
+			command: linkTools(t, c.age) + "mkdir -p test/node_modules && cp -r vendor/store test/node_modules && " + c.command,
+			file:    "test/fine.test.js",
+			// Jest resets packages, but not Node's own modules.
+			base: map[string]string{
+				"package.json":              `{"jest": {"transform": {}, "modulePathIgnorePatterns": ["vendor"]}}`,
+				"vendor/store/package.json": `{"name": "store", "main": "index.js"}`,
+				"vendor/store/index.js":     `module.exports = require("node:os").store ??= { seen: [] };`,
+			},
+			head: map[string]string{"src/fine.js": c.code}, header: c.header,
+		}.judge(t, claim{`it("# finds an earlier result", () => { store.seen.push(fine()); expect(store.seen).toContain(20); });`, proven, "fine.js:1"})
+	}
+}

@@ -5,7 +5,7 @@ const { readFileSync } = require("node:fs");
 const Module = require("node:module");
 const { namesOf, positionOf, watchingRuntime } = require("./circus.cjs");
 const { isProjectScript } = require("./reach.cjs");
-const { failure, joinShim, pick } = require("./resident.cjs");
+const { failure, isInstalled, joinShim, pick } = require("./resident.cjs");
 const { createSwitch } = require("./switch.cjs");
 
 /**
@@ -43,6 +43,7 @@ function serveRewritten(transformer) {
     const transform = transformer[name].bind(transformer);
     transformer[name] = (file, options, source) => {
       if (order.Observe && isProjectScript(file)) report({ Loaded: file });
+      if (order.Observe && isInstalled(file)) report({ Installed: true });
       const served = order.Rewritten[file] ? readFileSync(order.Rewritten[file], "utf8") : source;
       // A compiler's own threads and processes run none of the code.
       return unwatched(() => transform(file, options, served));

@@ -25,6 +25,8 @@ type record struct {
 	Started  bool
 	Result   *result
 	Uncaught string
+	// Installed says that the test has loaded an installed package, other than its runner.
+	Installed bool
 	// Child is a process that would outlive this one, and Gone is one that has ended.
 	Child, Gone int
 	// Done ends a trial in a process that stays for the next.
@@ -40,8 +42,8 @@ type report struct {
 	uncaught       string
 	children, gone []int
 	// started counts the selected tests that began. A loop may declare several.
-	started                 int
-	spawned, timedOut, done bool
+	started                            int
+	spawned, installed, timedOut, done bool
 }
 
 func scanRecords(from io.Reader) *bufio.Scanner {
@@ -73,6 +75,8 @@ func (seen *report) add(r record) {
 	switch {
 	case r.Spawned, r.Reached == unreadMark:
 		seen.spawned = true
+	case r.Installed:
+		seen.installed = true
 	case r.Started:
 		seen.started++
 	case r.Reached > 0:

@@ -39,6 +39,12 @@ function watchChildren(report) {
   });
 }
 
+/**
+ * @param {string} file
+ * @returns {boolean} whether it is of an installed package other than Jest or Vitest
+ */
+exports.isInstalled = (file) => /\/node_modules\/(?!.*\/node_modules\/)(?!(@?vitest|vite|vite-node|@jest|jest-circus)\/)/.test(file);
+
 /** @returns {Shim} */
 exports.joinShim = function () {
   const socket = connect(address);

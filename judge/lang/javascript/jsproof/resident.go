@@ -34,7 +34,7 @@ func conductResident(dir, planDir string) error {
 	w := newWorkers(listener, host.Launches, fromHost, os.Stdout)
 	defer w.retire()
 	return conduct(dir, planDir, host.Launches, w, func(h *harness) trial.Harness {
-		return &resident{harness: h, workers: w, cold: map[int]lang.Trial{}}
+		return &resident{harness: h, workers: w, cold: map[int]lang.Trial{}, shared: map[int]bool{}}
 	})
 }
 
@@ -45,6 +45,8 @@ type resident struct {
 	workers *workers
 	// cold has each target's first run.
 	cold map[int]lang.Trial
+	// shared has the targets that started out in a worker which serves many runs.
+	shared map[int]bool
 	// longest is the time of the slowest of those.
 	longest time.Duration
 }
@@ -63,8 +65,20 @@ func (r *resident) Warm(target lang.Target, timeout time.Duration) error {
 		first, err = r.harness.Observe(target, timeout-time.Since(started))
 	}
 	r.cold[target.ID], r.longest = first, max(r.longest, time.Since(started))
+	r.shared[target.ID] = !r.launchOf(target).fresh
 	return err
 }
+
+func (r *resident) launchOf(target lang.Target) *launch { return r.subjects[target.ID].launches[0] }
+
+// Shared is true where a package may have kept an earlier run's result, as a
+// cache or a registry does. The project's own modules are reset.
+func (r *resident) Shared(target lang.Target) bool {
+	return r.shared[target.ID] && r.launchOf(target).usesPackages
+}
+
+// Separate gives each of a target's later runs a worker of its own.
+func (r *resident) Separate(target lang.Target) { r.launchOf(target).fresh = true }
 
 // Observe runs a target again, to see whether it does the same in a used worker.
 func (r *resident) Observe(target lang.Target, timeout time.Duration) (lang.Trial, error) {
@@ -81,7 +95,7 @@ func (r *resident) Observe(target lang.Target, timeout time.Duration) (lang.Tria
 		_, reached := slices.BinarySearch(again.reached, id)
 		return !reached
 	}) {
-		s.launches[0].fresh = true
+		r.Separate(target)
 	}
 	return first, nil
 }
@@ -91,7 +105,7 @@ func (r *resident) Observe(target lang.Target, timeout time.Duration) (lang.Tria
 func (r *resident) Try(target lang.Target, mutant int, timeout time.Duration) (lang.Trial, error) {
 	timeout += patience
 	tried, err := r.harness.Try(target, mutant, timeout)
-	if err != nil || tried.Ending == lang.Survived || tried.Ending == lang.TimedOut || r.subjects[target.ID].launches[0].fresh {
+	if err != nil || tried.Ending == lang.Survived || tried.Ending == lang.TimedOut || r.launchOf(target).fresh {
 		return tried, err
 	}
 	if r.workers.current != nil {

@@ -26,6 +26,8 @@ type launch struct {
 	SetUp []string
 	// fresh is true when its tests cannot be run twice in one worker.
 	fresh bool
+	// usesPackages is true once its tests have loaded an installed package, which may remember them.
+	usesPackages bool
 }
 
 // Shim conducts the experiment in node's folder, for the launches on its input.

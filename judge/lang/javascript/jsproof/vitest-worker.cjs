@@ -4,7 +4,7 @@
 
 const { captureVitestClass } = require("./capture.cjs");
 const { isProjectScript, redirectReads } = require("./reach.cjs");
-const { failure, joinShim, pick } = require("./resident.cjs");
+const { failure, isInstalled, joinShim, pick } = require("./resident.cjs");
 const { shorten } = require("./results.cjs");
 const { createSwitch } = require("./switch.cjs");
 
@@ -22,6 +22,8 @@ let targets;
 const strays = [];
 /** @type {() => void} */
 let restore;
+/** @type {Set<string>} what the runner had required before any test */
+let preloaded;
 
 /**
  * Notes the state that outlives Vitest's own reset.
@@ -52,6 +54,7 @@ async function begin() {
     redirectReads(() => order, shim.report);
     for (const event of ["uncaughtException", "unhandledRejection"]) process.on(event, (thrown) => strays.push(thrown));
     restore = remember();
+    preloaded = new Set(Object.keys(require.cache));
   } else restore();
   [ask, strays.length] = [createSwitch(order, shim.report), 0];
   const { files } = globalThis.__vitest_worker__.ctx;
@@ -103,6 +106,11 @@ function end(file) {
   const { moduleCache, evaluatedModules } = globalThis.__vitest_worker__;
   const modules = order.Observe ? (evaluatedModules?.idToModuleMap ?? moduleCache) : [];
   for (const [id, { promise, evaluated }] of modules) if ((promise || evaluated) && isProjectScript(id)) shim.report({ Loaded: id });
+  if (order.Observe) {
+    const loaded = [...modules.keys(), ...Object.keys(require.cache).filter((id) => !preloaded.has(id))];
+    // A page is kept by a package too.
+    shim.report({ Installed: "document" in globalThis || loaded.some(isInstalled) });
+  }
   for (const target of testsIn(file).filter(({ test }) => targets.has(test))) {
     for (const Result of conclude(target)) shim.report({ Result });
   }

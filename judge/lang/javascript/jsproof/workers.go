@@ -91,6 +91,7 @@ func (w *workers) run(l *launch, o order, timeout time.Duration) (*report, error
 	// A worker that takes no order has died or hangs, and reading will show which.
 	_ = o.send(c.conn)
 	seen := o.collect(c.lines)
+	l.usesPackages = l.usesPackages || seen.installed
 	c.children = slices.DeleteFunc(append(c.children, seen.children...), func(pid int) bool { return slices.Contains(seen.gone, pid) })
 	if c.runs++; !seen.done {
 		w.retire()
