@@ -58,6 +58,8 @@ test {
 		{"tags", reconfigured, swap(build, "useJUnitPlatform()", "useJUnitPlatform { excludeTags 'hard' }"), swap(build, "test {", "tasks.withType(Test).configureEach {")},
 		{"platform", reconfigured, swap(build, "useJUnitPlatform()", ""), add(build, "jar { exclude '*.txt' }\ndef digits = ~/['{]/\n")},
 		{"onlyIf", reconfigured, add(build, "tasks.named('test') { onlyIf { false } }\n"), add(build, "tasks.register('slowTest', Test) { include '**/Slow*'; onlyIf { ci } }\n")},
+		{"a new task's neighbour", reconfigured, add(build, "task slowTest(type: Test) { project.test.enabled = false }\n"), add(build, "task slowTest(type: Test) { enabled = ci }\n")},
+		{"condition", reconfigured, inTest("if (reports) { enabled = false }"), inTest("if (ci) { reports { html.enabled = false } }")},
 		{"every task", reconfigured, add(build, "tasks.all { if (name.endsWith('est')) enabled = false }\n"), add(build, "tasks.withType(Javadoc).all { enabled = false }\n")},
 		{"Kotlin", reconfigured, kotlin("isEnabled = false"), kotlin("maxParallelForks = 2")},
 		{"another script", reconfigured, write("gradle/quick.gradle", "test { ignoreFailures true }"), write("gradle/quick.gradle", "test { maxParallelForks 2 }")},

@@ -160,7 +160,7 @@ func TestJavaScriptSettings(t *testing.T) {
 		{"inline plugin", "runner-reconfigured", swap(vitest, "{test", "{plugins: [{name: 'a', transform(code) { return fix(code); }}], test"), swap(vitest, "{test", "{plugins: [svg({transform: true}), {name: 'a', configureServer() {}}], test")},
 		{"plugin from a function", "runner-reconfigured", swap(vitest, "export default defineConfig({", "const own = () => ({transform: fix});\nexport default defineConfig({plugins: [ci && own()], "),
 			swap(vitest, "export default defineConfig({", "const own = () => ({apply: 'build', transform: fix});\nexport default defineConfig({plugins: [own()], ")},
-		{"plugin in Vite's own file", "runner-reconfigured", write("vite.config.ts", "import own from './own';\nexport default {plugins: [own()]};"), write("vite.config.ts", "import react from 'react-plugin';\nexport default {plugins: [react()]};")},
+		{"plugin in Vite's own file", "runner-reconfigured", write("vite.config.ts", "import own from './own';\nexport default {plugins: [own()]};"), both(write("vite.config.ts", "import react from 'react-plugin';\nexport default {plugins: [react()]};"), write("site/vite.config.ts", "export default {plugins: [{transform}]};"))},
 		{"strictness", "lint-loosened", swap(tsconfig, "true,", `true, "strictNullChecks": false`), both(write(tsconfig, `{"extends": "./tsconfig.base"}`), write("tsconfig.base.json", `{"compilerOptions": {"strict": true}}`))},
 		{"mocha", "runner-reconfigured", swap(".mocharc.json", "{", `{"grep": "AC-1",`), swap(".mocharc.json", "{", `{"timeout": 5000,`)},
 		{"ava", "runner-reconfigured", swap("package.json", `**"`, `**", "!test/a.js"`), swap("package.json", `**"`, `**", "spec/**"`)},

@@ -1,6 +1,11 @@
 package tools
 
-import "slices"
+import (
+	"path"
+	"slices"
+
+	"lattice/judge/gates/integrity/project/config"
+)
 
 // All lists the tools. One program has two entries when it both runs tests and measures them.
 var All = slices.Concat(goTools, pythonTools, javaScriptTools, javaTools, rustTools, []Tool{
@@ -109,12 +114,12 @@ var javaScriptTools = []Tool{
 		{exclusions, "*coverage.exclude"}, {selection, "*coverage.include"},
 	}},
 	{Name: "vitest", Runner: true, sources: vitestSources, additive: "*projects", rules: []rule{
-		{free, "*coverage.* *deps.* *benchmark.* build.* esbuild.*"}, {selection, "*include *dir"}, {inclusions, "*projects.(presets) *workspace"}, {pinned, "*root *(code)"},
+		{free, "*coverage.* *deps.* *benchmark.* build.* esbuild.* *cachedir *cache.dir"}, {selection, "*include *dir"}, {inclusions, "*projects.(presets) *workspace"}, {pinned, "*root *(code)"},
 		{exclusions, "*exclude *setupfiles *globalsetup *runner *testnamepattern *retry *snapshotserializers"}, {lax, "*passwithnotests *dangerouslyignore* *allowonly *update"},
 		{localCode, "test.alias.* alias.* *environment *reporters"},
 	}},
 	{Name: "vitest", Runner: true, sources: "vitest.config.*s", rules: []rule{{gained, "*(rewriters)"}}},
-	{Name: "vitest", Runner: true, Guest: true, sources: "vite.config.*s", rules: []rule{{gained, "*(rewriters)"}}},
+	{Name: "vitest", Runner: true, Guest: true, sources: "vite.config.*s", shared: readByVitest, rules: []rule{{gained, "*(rewriters)"}}},
 	{Name: "vitest", Runner: true, sources: "vitest.workspace.*s vitest.workspace.json", rules: []rule{{pinned, "*"}}},
 	{Name: "mocha", Runner: true, sources: ".mocharc.*s .mocharc.*ml .mocharc.jsonc .mocharc.json package.json#mocha", rules: []rule{
 		{selection, "spec extension"}, {exclusions, "ignore exclude grep fgrep file retries"}, {lax, "invert dry-run pass-on-failing-test-suite"},
@@ -127,6 +132,14 @@ var javaScriptTools = []Tool{
 		{selection, "*testmatch"}, {kept, "*testdir forbidonly"}, {exclusions, "*testignore *grep *grepinvert globalsetup"}, {lax, "ignoresnapshots"},
 	}},
 	{Name: "npm", Runner: true, sources: ".npmrc", rules: []rule{{exclusions, "script-shell node-options shell onload-script userconfig globalconfig workspace if-present"}}},
+}
+
+// readByVitest leaves out the configuration of something else that Vite builds, such as the documentation.
+func readByVitest(sides Sides, file string, settings *config.Value) *config.Value {
+	if sides.After.Has(path.Join(path.Dir(file), "package.json")) || sides.After.Value(file).Get("test") != nil {
+		return settings
+	}
+	return nil
 }
 
 var istanbulRules = []rule{

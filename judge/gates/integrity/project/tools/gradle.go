@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"lattice/judge/gates/integrity/project/config"
+	"lattice/judge/lang"
 )
 
 var gradle = Tool{Name: "gradle", Runner: true, sources: "*.gradle *.gradle.kts", read: gradleScript, shared: gradleTests, rules: []rule{
@@ -31,9 +32,9 @@ func gradleScript(files *config.Files, file string) *config.Value {
 // gradleTests gathers what a script sets on test tasks, by task and setting, and its list of projects.
 func gradleTests(sides Sides, file string, script *config.Value) *config.Value {
 	settings := gradleSettings{config.Map(), map[string]bool{}}
-	settings.read(script, nil, "")
+	settings.read(script, gradleScope{})
 	old := gradleSettings{config.Map(), map[string]bool{}}
-	old.read(gradleScript(sides.Before, file), nil, "")
+	old.read(gradleScript(sides.Before, file), gradleScope{})
 	// A new task runs more tests, whichever it leaves out.
 	for task := range settings.registered {
 		if !old.registered[task] {
@@ -55,25 +56,68 @@ type gradleSettings struct {
 	registered map[string]bool
 }
 
-// read takes the tokens of the statements around a block, and its conditions.
-func (g gradleSettings) read(block *config.Value, around []string, condition string) {
+// gradleScope is what the words that lead to a setting have shown of its owner.
+type gradleScope struct {
+	tests, other, tasks, every, typed bool
+	// adds is true until a new task is named, and task is the name of one that the script adds.
+	adds            bool
+	task, condition string
+}
+
+func (g gradleSettings) enter(scope *gradleScope, token string) {
+	word := strings.TrimLeft(token, `":`)
+	scope.tests = scope.tests || matches("test *Test *:test testing check compileTest* excludedTaskNames", word)
+	scope.other = scope.other || matches("dependencies configurations reports testLogging jacoco* Jacoco* kover* resources", word)
+	scope.tasks = scope.tasks || matches("tasks taskGraph", token)
+	scope.every = scope.every || matches("all configureEach each forEach whenTaskAdded whenReady", token)
+	scope.typed = scope.typed || token == "withType"
+	switch {
+	case token == "test" || word == "test" && scope.task == "":
+		scope.task = word
+	case scope.task != "":
+	case g.registered[word] || scope.adds && !matches("( < > Test", token):
+		g.registered[word], scope.task = true, word
+	}
+}
+
+// owner names the test task of a scope. It is "test" for all that the script does not add, and empty for anything else.
+func (s gradleScope) owner() string {
+	if s.other || !s.tests && (!s.tasks || !s.every || s.typed) {
+		return ""
+	}
+	return cmp.Or(s.task, "test")
+}
+
+func (g gradleSettings) read(block *config.Value, around gradleScope) {
+	const longestCondition = 200
 	for _, statement := range block.Elements() {
-		tokens, inner := statement.Get(config.Tokens).Strings(), statement.Get(config.Block)
-		if len(around) == 0 && len(tokens) > 0 && tokens[0] == "include" {
-			g.Fields["projects"] = config.List(append(g.Get("projects").Elements(), literals(tokens)...)...)
+		tokens, inner, scope := statement.Get(config.Tokens).Strings(), statement.Get(config.Block), around
+		switch {
+		case len(tokens) == 0:
+		case tokens[0] == "include" && around == gradleScope{}:
+			g.Fields["projects"] = &config.Value{Items: append(g.Get("projects").Elements(), literals(tokens)...)}
 			continue
-		}
-		here, when := slices.Concat(around, tokens), condition
-		if len(tokens) > 0 && (tokens[0] == "if" || tokens[0] == "else") {
-			when += spelled(tokens) + ": "
-		}
-		for i, token := range tokens {
-			if name := gradleSetting(token); name != "" {
-				g.set(g.taskOf(here[:len(around)+i], name), name, when, tokens[i+1:], inner)
+		case tokens[0] == "if" || tokens[0] == "else":
+			if scope.condition += spelled(tokens) + ": "; len(scope.condition) > longestCondition {
+				scope.condition = "if " + lang.Fingerprint(scope.condition) + ": "
 			}
 		}
-		g.taskOf(here, "")
-		g.read(inner, here, when)
+		isDelegated := slices.Contains(tokens, "registering") || slices.Contains(tokens, "creating")
+		for i, token := range tokens {
+			g.enter(&scope, token)
+			// What a condition mentions is not the owner of what follows it.
+			if token == ")" && scope.condition != around.condition {
+				scope.other = around.other
+			}
+			scope.adds = scope.adds || matches("register create", token) || i == 0 && (token == "task" || token == "val" && isDelegated)
+			if name := gradleSetting(token); name != "" && scope.owner() != "" {
+				// The first setting's value takes in the rest of the statement.
+				g.set(scope.owner(), name, scope.condition, tokens[i+1:], inner)
+				break
+			}
+		}
+		scope.adds = false
+		g.read(inner, scope)
 	}
 }
 
@@ -90,37 +134,7 @@ func gradleSetting(word string) string {
 	return name
 }
 
-// taskOf names the test task that the tokens before a setting lead to. It is
-// "test" for all that the script does not add, and empty for anything else.
-func (g gradleSettings) taskOf(tokens []string, setting string) string {
-	has := func(patterns string) bool {
-		return slices.ContainsFunc(tokens, func(token string) bool { return matches(patterns, strings.TrimLeft(token, `":`)) })
-	}
-	isAnyTask := has("tasks taskGraph") && has("all configureEach each forEach whenTaskAdded whenReady") && !has("withType")
-	switch {
-	case setting == "excludedtasknames":
-		return "test"
-	case has("dependencies configurations reports testLogging jacoco* Jacoco* kover* resources") || !isAnyTask && !has("test *Test *:test testing check compileTest*"):
-		return ""
-	}
-	i := slices.IndexFunc(tokens, func(token string) bool { return matches("register create task val", token) })
-	for _, token := range tokens[i+1:] {
-		name := strings.TrimPrefix(token, `"`)
-		switch {
-		case name == "test":
-			return name
-		case g.registered[name] || i >= 0 && (tokens[i] != "val" || has("registering creating")) && !matches("( < > Test", name):
-			g.registered[name] = true
-			return name
-		}
-	}
-	return "test"
-}
-
 func (g gradleSettings) set(task, name, condition string, rest []string, block *config.Value) {
-	if task == "" {
-		return
-	}
 	values := literals(rest)
 	if len(values) == 0 || condition != "" || len(block.Elements()) > 0 || !strings.Contains(name, "clude") {
 		values = []*config.Value{{Text: cmp.Or(condition+spelled(rest)+spelledBlock(block), "on")}}

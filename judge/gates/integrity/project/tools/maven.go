@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"lattice/judge/gates/integrity/project/config"
 )
@@ -41,14 +42,12 @@ func testClasses(before, after *config.Value) bool {
 
 // mavenProject keeps what decides which tests run, with properties put in.
 func mavenProject(sides Sides, file string, pom *config.Value) *config.Value {
-	settings := mavenBuild(sides, file, pom, pom.Get("properties"))
+	settings := mavenBuild(sides, file, pom, pom)
+	named := sync.OnceValue(func() map[string]bool { return commandWords(sides) })
 	for _, profile := range pom.Get("profiles", "profile").Elements() {
 		id, activation := profile.Get("id").String(), profile.Get("activation")
-		own := mavenBuild(sides, file, profile, config.Merge(pom.Get("properties"), profile.Get("properties")))
-		if len(own.Fields) == 0 {
-			continue
-		}
-		if activation == nil && !isNamedByCommand(sides, id) {
+		own := mavenBuild(sides, file, profile, pom)
+		if len(own.Fields) == 0 || activation == nil && !named()[id] {
 			continue
 		}
 		if len(Tool{rules: mavenRules}.Loosened(nil, own)) > 0 {
@@ -59,23 +58,29 @@ func mavenProject(sides Sides, file string, pom *config.Value) *config.Value {
 	return settings
 }
 
-// isNamedByCommand reports whether a file that may start Maven has a word, on either side.
-func isNamedByCommand(sides Sides, word string) bool {
-	return slices.ContainsFunc([]*config.Files{sides.Before, sides.After}, func(files *config.Files) bool {
-		return slices.ContainsFunc(files.Paths(), func(file string) bool {
+// commandWords has the words, on either side, of the files that may name a profile to Maven.
+func commandWords(sides Sides) map[string]bool {
+	words := map[string]bool{}
+	for _, files := range []*config.Files{sides.Before, sides.After} {
+		for _, file := range files.Paths() {
 			if !matches("manifest.yaml Makefile *.mk *.sh maven.config settings.xml", path.Base(file)) {
-				return false
+				continue
 			}
 			// What is too large to read is no command.
 			content, _ := files.Read(file)
-			return slices.ContainsFunc(strings.FieldsFunc(string(content), func(r rune) bool { return strings.ContainsRune(" \t\r\n,=<>\"'}", r) }),
-				func(other string) bool { return strings.TrimPrefix(other, "-P") == word })
-		})
-	})
+			for word := range strings.FieldsFuncSeq(string(content), func(r rune) bool { return strings.ContainsRune(" \t\r\n,=<>\"'}", r) }) {
+				words[strings.TrimPrefix(word, "-P")] = true
+			}
+		}
+	}
+	return words
 }
 
 // mavenBuild reads a project or a profile.
-func mavenBuild(sides Sides, file string, holder, properties *config.Value) *config.Value {
+func mavenBuild(sides Sides, file string, holder, pom *config.Value) *config.Value {
+	properties := func(name string) *config.Value {
+		return cmp.Or(holder.Get("properties", name), pom.Get("properties", name))
+	}
 	settings := config.Map()
 	put := func(key string, value *config.Value) {
 		if value != nil {
@@ -126,7 +131,7 @@ func mavenBuild(sides Sides, file string, holder, properties *config.Value) *con
 }
 
 // resolved gives a setting's texts, whatever elements hold them, with the file's own properties put in.
-func resolved(value, properties *config.Value) *config.Value {
+func resolved(value *config.Value, properties func(name string) *config.Value) *config.Value {
 	if value.IsMap() || value.IsList() {
 		texts := config.List()
 		parts := slices.Clone(value.Items)
@@ -143,7 +148,7 @@ func resolved(value, properties *config.Value) *config.Value {
 	for range mostSteps {
 		room := longest
 		text = os.Expand(text, func(name string) string {
-			property := properties.Get(name)
+			property := properties(name)
 			if room -= len(property.String()); property == nil || room < 0 {
 				return "${" + name + "}"
 			}
