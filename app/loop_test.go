@@ -1,0 +1,152 @@
+package app_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"lattice/app/standin"
+	"lattice/comment"
+	"lattice/judge/manifest"
+)
+
+// attempt is a change that fails as every other attempt does.
+func attempt(name string) standin.Files { return standin.Files{"broken": name + "\n"} }
+
+// spent waits for a conclusion, and returns the count that the comment gives an agent.
+func (w *world) spent(pull *standin.Pull, conclusion string) int {
+	w.Helper()
+	w.ends(pull, conclusion)
+	_, block, _ := strings.Cut(w.verdictComment(pull).Body, "```json\n")
+	var next comment.NextActions
+	require.NoError(w, json.NewDecoder(strings.NewReader(block)).Decode(&next))
+	return next.Retries.Spent
+}
+
+func TestFourFailingPushesEscalate(t *testing.T) {
+	w := newWorld(t)
+	w.repo.Main().Commit("maintainer", "Name owners", standin.Files{"CODEOWNERS": "* @maintainer\n"})
+	pull := w.open(attempt("first"))
+	require.Equal(t, 0, w.spent(pull, "failure"))
+	assert.Equal(t, "implementation", w.findings(pull)[0].Category)
+
+	deliveries := w.gh.Hold(func() { pull.Push("Try a second way\n\nCo-authored-by: Claude <noreply@anthropic.com>", attempt("second")) })
+	w.gh.Deliver(deliveries...)
+	require.Equal(t, 1, w.spent(pull, "failure"))
+	assert.Contains(t, w.ends(pull, "failure").Summary, "Retries: 1 of 3 spent, 2 left.")
+	assert.Contains(t, w.verdictComment(pull).Body, "Question the spec")
+	assert.Equal(t, 1, w.count(`SELECT COUNT(*) FROM runs WHERE report ->> 'agent' = 'Claude'
+		AND report -> 'origin' = '{"repository":"shop/till","pull_request":1,"branch":"change-1","author":"author"}'`))
+
+	w.gh.Deliver(deliveries...)
+	w.say(pull, "author", "/lattice rerun")
+	require.Equal(t, 1, w.spent(pull, "failure"), "a redelivery and a rerun")
+	runs := w.runs()
+	w.repo.Main().Commit("maintainer", "Move on", standin.Files{manifest.Path: rules + "# moved\n"})
+	require.Equal(t, 1, w.spent(pull, "failure"), "a move of the base")
+	require.Equal(t, runs+1, w.runs())
+
+	pull.ConvertToDraft("author")
+	pull.Push("Sketch", attempt("draft"))
+	require.Equal(t, 1, w.spent(pull, "failure"), "a draft")
+	pull.MarkReady("author")
+	require.Equal(t, 1, w.spent(pull, "failure"), "the same head, made ready")
+
+	w.box.fail.Store(true)
+	pull.Push("Push during an outage", attempt("outage"))
+	require.Equal(t, 1, w.spent(pull, "failure"), "the judge's own error")
+	assert.Contains(t, w.verdictComment(pull).Body, `"category": "judge_error"`)
+	w.box.fail.Store(false)
+
+	pull.Push("Try a third way", attempt("third"))
+	require.Equal(t, 2, w.spent(pull, "failure"))
+	assert.Empty(t, pull.View().Labels)
+	pull.Push("Try a fourth way", attempt("fourth"))
+	require.Equal(t, 3, w.spent(pull, "action_required"))
+	assert.Equal(t, []string{"lattice:escalated"}, pull.View().Labels)
+	assert.Equal(t, []string{"maintainer"}, pull.View().Reviewers)
+	for _, part := range []string{"it still fails after 3 retries", "What keeps failing", "unit-test exited with 1 (implementation, 4 attempts in a row)", "Try a second way"} {
+		assert.Contains(t, w.verdictComment(pull).Body, part)
+		assert.Contains(t, w.ends(pull, "action_required").Summary, part)
+	}
+
+	pull.Push("Mend it", standin.Files{"broken": standin.Removed})
+	require.Equal(t, 3, w.spent(pull, "action_required"), "it holds, even for a change that passes")
+	w.say(pull, "maintainer", "/lattice approve")
+	require.Equal(t, 0, w.spent(pull, "success"))
+	assert.Empty(t, pull.View().Labels)
+}
+
+func TestAnotherPullRequestIsNoEscape(t *testing.T) {
+	t.Parallel()
+	w := prepareWorld(t, standin.Files{manifest.Path: rules + "judge: {max_retries: 2}\n"})
+	w.start()
+	branch := w.repo.Branch("work")
+	open := func(author string, head *standin.Branch) *standin.Pull {
+		return w.repo.Open(standin.NewPull{Author: author, Head: head, Title: "A change"})
+	}
+	branch.Commit("author", "Try", attempt("first"))
+	first := open("author", branch)
+	w.ends(first, "failure")
+	first.Push("Try again", attempt("second"))
+	require.Equal(t, 1, w.spent(first, "failure"))
+	first.Close("author")
+	w.idle()
+	branch.Commit("author", "Try once more", attempt("third"))
+	second := open("author", branch)
+	require.Equal(t, 2, w.spent(second, "action_required"), "the count goes with the branch")
+	second.Close("author")
+
+	onTop, squashed := branch.Branch("on-top"), w.repo.Branch("squashed")
+	onTop.Commit("other", "Mend it", standin.Files{"broken": standin.Removed, "notes.txt": "mended\n"})
+	squashed.Commit("author", "All at once", attempt("third"))
+	branch.ForcePush("author", w.repo.Branch("fresh").Commit("author", "Start over", honest))
+	heirs := []*standin.Pull{open("other", onTop), open("author", squashed), open("author", branch)}
+	for _, heir := range heirs {
+		w.ends(heir, "action_required")
+		assert.Contains(t, w.verdictComment(heir).Body, fmt.Sprint("It was raised on pull request ", second.Number))
+		assert.Contains(t, w.verdictComment(heir).Body, "Try once more")
+		assert.Equal(t, []string{"lattice:escalated"}, heir.View().Labels)
+	}
+	w.ends(w.open(standin.Files{"unrelated.txt": "\n"}), "success")
+
+	w.say(heirs[2], "maintainer", "/lattice approve")
+	heirs[2].Push("Go on", standin.Files{"notes.txt": "more\n"})
+	w.ends(heirs[2], "success")
+}
+
+func TestOnlyItsAuthorsCopyEscalatesAPullRequest(t *testing.T) {
+	w := newWorld(t)
+	branch := w.repo.Branch("work")
+	branch.Commit("author", "Note", honest)
+	pull := w.repo.Open(standin.NewPull{Author: "author", Head: branch})
+	w.ends(pull, "success")
+	escalateACopy := func(user string) {
+		twin := w.repo.Open(standin.NewPull{Author: user, Head: branch.Branch("copy-" + user)})
+		w.say(twin, user, "/lattice escalate")
+		twin.Close(user)
+		w.idle()
+	}
+	escalateACopy("stranger")
+	w.say(pull, "author", "/lattice rerun")
+	w.ends(pull, "success")
+	escalateACopy("author")
+	w.ends(pull, "action_required")
+}
+
+func TestApprovalRefillsBeforeAnEscalation(t *testing.T) {
+	w := newWorld(t)
+	pull := w.open(attempt("first"))
+	w.ends(pull, "failure")
+	pull.Push("Try again", attempt("second"))
+	require.Equal(t, 1, w.spent(pull, "failure"))
+	w.say(pull, "author", "/lattice approve")
+	require.Equal(t, 1, w.spent(pull, "failure"))
+	reaction, _ := w.say(pull, "maintainer", "/lattice approve")
+	assert.Equal(t, "+1", reaction)
+	require.Equal(t, 0, w.spent(pull, "failure"))
+}
