@@ -14,7 +14,7 @@ default_events:
 
 default_permissions:
   checks: write # Publish the verdict.
-  contents: read # Fetch commits, and hear of pushes.
+  contents: read # Fetch commits, and hear of pushes. With write, /lattice learn opens a pull request.
   issues: write # Hear of comments, and react to commands.
   metadata: read # Look up who has write access.
   pull_requests: write # Comment, label and ask for reviews.

@@ -31,6 +31,8 @@ type Context struct {
 	RepoURL string
 	// Previous is the report of the last push, if there was one.
 	Previous *evidence.Report
+	// LearnDraft is the file that the pull request's escalation wrote, if it is escalated.
+	LearnDraft string
 }
 
 // Render returns the comment's body, which is at most 65,000 bytes long.
@@ -62,6 +64,7 @@ func Render(report evidence.Report, context Context) string {
 		changes(r, context.Previous),
 		links.Approvals(findings.Approved, approvalsBytes),
 		links.Advice("Advice", others.Advice, adviceBytes),
+		learnDraft(context.LearnDraft),
 		markdown.Folded("Next actions for the author's agent", markdown.Fence("json", nextActions(r, findings.Blocking))),
 	)
 	const separators = len("\n\n\n\n\n")

@@ -17,6 +17,7 @@ import (
 	"lattice/judge/gate"
 	"lattice/judge/gates"
 	"lattice/judge/gates/rules"
+	"lattice/judge/knowledge"
 	"lattice/judge/lang/catalog"
 	"lattice/judge/loop"
 	"lattice/judge/manifest"
@@ -158,6 +159,7 @@ func judge(ctx context.Context, in Input, report *evidence.Report, warming bool)
 	choice.Outcome.Findings = append(choice.Outcome.Findings, faults...)
 	err = newPipeline(in, commits, choice, warming).run(ctx, report)
 	categories.Classify(report, choice.Manifest.Steps)
+	report.Lessons = knowledge.Cite(commits.Base, choice.Manifest.KnowledgeDir, gates.Adjustable(), report)
 	return err
 }
 

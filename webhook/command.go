@@ -18,6 +18,7 @@ const (
 	Rerun    Verb = "rerun"
 	Escalate Verb = "escalate"
 	Approve  Verb = "approve"
+	Learn    Verb = "learn"
 	Help     Verb = "help"
 )
 
@@ -33,6 +34,8 @@ type Command struct {
 	Verb    Verb   `json:"verb,omitempty"`
 	Finding string `json:"finding,omitempty"`
 	Reason  string `json:"reason,omitempty"`
+	// Lesson is one line of text, as its writer typed it.
+	Lesson string `json:"lesson,omitempty"`
 	// Mistake is Markdown that says what is wrong. It quotes nothing of the comment.
 	Mistake string `json:"mistake,omitempty"`
 }
@@ -49,8 +52,11 @@ func Commands(markdown string) []Command {
 		return []Command{{Mistake: "That comment is too long or too deeply nested to read. Put the command in a comment of its own."}}
 	}
 	var commands []Command
+	lessons := lessonsIn(markdown)
 	for _, line := range lines {
-		if addressed(line) {
+		if _, isLesson := cutLearn(line); isLesson {
+			commands = append(commands, lessons.command(line))
+		} else if addressed(line) {
 			commands = append(commands, readCommand(strings.Fields(line)[1:]))
 		}
 	}
@@ -89,10 +95,9 @@ func readCommand(words []string) Command {
 	case verb == Approve:
 		return Command{Verb: verb, Finding: keyword(arguments[0]), Reason: reason(arguments[1:])}
 	}
-	for _, known := range []Verb{Rerun, Escalate, Approve, Help} {
-		if levenshtein.ComputeDistance(string(verb), string(known)) <= 2 {
-			return Command{Mistake: fmt.Sprintf("That is not a command. Did you mean `/lattice %s`?", known)}
-		}
+	distance := func(known Verb) int { return levenshtein.ComputeDistance(string(verb), string(known)) }
+	if nearest := slices.MinFunc([]Verb{Rerun, Escalate, Approve, Learn, Help}, func(a, b Verb) int { return distance(a) - distance(b) }); distance(nearest) <= 2 {
+		return Command{Mistake: fmt.Sprintf("That is not a command. Did you mean `/lattice %s`?", nearest)}
 	}
 	return Command{Mistake: "That is not a command. `/lattice help` lists them."}
 }

@@ -22,6 +22,7 @@ const help = "| Command | Who | Effect |\n|---|---|---|\n" +
 	"| `/lattice escalate [reason]` | the author, or write access | Hands the pull request to a maintainer. |\n" +
 	"| `/lattice approve` | write access, not the author or a bot | Clears what needs a person, lifts an escalation and refills the retries. |\n" +
 	"| `/lattice approve FINDING reason` | the same | Waives one finding. A failed command cannot be waived. |\n" +
+	"| `/lattice learn LESSON` | write access, not a bot | Proposes a lesson for the knowledge folder. |\n" +
 	"| `/lattice help` | anyone | Shows this table. |\n\n" +
 	"A command starts a line of a new comment, outside quotes and code."
 
@@ -41,8 +42,9 @@ type order struct {
 }
 
 func (o *order) needsWriteAccess() bool {
-	return !o.Bot && o.pull.Run != "" && slices.ContainsFunc(o.Commands, func(c webhook.Command) bool {
-		return c.Verb == webhook.Approve || (!o.byAuthor && (c.Verb == webhook.Rerun || c.Verb == webhook.Escalate))
+	return !o.Bot && slices.ContainsFunc(o.Commands, func(c webhook.Command) bool {
+		judging := c.Verb == webhook.Approve || (!o.byAuthor && (c.Verb == webhook.Rerun || c.Verb == webhook.Escalate))
+		return c.Verb == webhook.Learn || judging && o.pull.Run != ""
 	})
 }
 
@@ -74,6 +76,8 @@ func (o *order) run(ctx context.Context, command webhook.Command) error {
 	switch {
 	case command.Mistake != "":
 		return refusal(command.Mistake)
+	case command.Verb == webhook.Learn:
+		return o.learn(ctx, command.Lesson)
 	case !o.pull.Open:
 		return refusal("This pull request is closed, so there is nothing to judge.")
 	case o.pull.Run == "":

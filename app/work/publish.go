@@ -40,7 +40,11 @@ func (w *Workers) publishComment(ctx context.Context, github *hub.Repo, number i
 	if err := decide(ctx, w.Store.Queries, pull, run.Report, previous.Report); err != nil {
 		return err
 	}
-	body := comment.Render(*run.Report, comment.Context{RepoURL: pull.RepoURL, Previous: previous.Report})
+	draft, err := w.learnDraft(ctx, pull, run)
+	if err != nil {
+		return err
+	}
+	body := comment.Render(*run.Report, comment.Context{RepoURL: pull.RepoURL, Previous: previous.Report, LearnDraft: draft})
 	sent := time.Now()
 	if pull.Comment, err = github.PutComment(ctx, number, pull.Comment, comment.Marker, body); err != nil {
 		return err

@@ -59,6 +59,7 @@ func New(options Options) (*Workers, error) {
 	add(w, all, w.publish)
 	add(w, all, w.reply)
 	add(w, all, w.announceEscalation)
+	add(w, all, w.learn)
 	add(w, all, w.sweep)
 	add(w, all, w.catchUp)
 

@@ -117,6 +117,7 @@ func (flags *judgeFlags) run(cmd *cobra.Command) error {
 		report.Decide(evidence.Decisions{})
 	}
 	printer.Report(report)
+	flags.keepDraft(&report, screen)
 	if err := errors.Join(publish(report), flags.writeRecord(report)); err != nil {
 		return fmt.Errorf("write the record: %w", err)
 	}
