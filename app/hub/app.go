@@ -118,7 +118,7 @@ func (r *Repo) WithReadToken(ctx context.Context, use func(token string) error) 
 func (r *Repo) revoke(ctx context.Context, token string) error {
 	_, err := r.app.client(&gate{}).WithAuthToken(token).Apps.RevokeInstallationToken(ctx)
 	if err != nil {
-		return fmt.Errorf("revoke the token of the fetch: %w", err)
+		return fmt.Errorf("revoke a token after its use: %w", err)
 	}
 	return nil
 }

@@ -13,7 +13,9 @@ import (
 	"lattice/app/store"
 )
 
-func TestAnEscalationFromTheFirstSchemaIsStillKnown(t *testing.T) {
+// upgradedFrom opens a database of the first schema, into which a statement has put some rows.
+func upgradedFrom(t *testing.T, rows string) *store.Store {
+	t.Helper()
 	ctx, file := t.Context(), filepath.Join(t.TempDir(), "lattice.db")
 	db, err := sql.Open("sqlite", file)
 	require.NoError(t, err)
@@ -21,15 +23,20 @@ func TestAnEscalationFromTheFirstSchemaIsStillKnown(t *testing.T) {
 	require.NoError(t, err)
 	_, err = provider.UpTo(ctx, 1)
 	require.NoError(t, err)
-	_, err = db.ExecContext(ctx, `INSERT INTO pulls VALUES
-		(1, 7, FALSE, FALSE, 'author', 'abc', 'main', '', '', '', '', 0, '{"by": "author", "reason": "stuck"}'),
-		(1, 8, FALSE, FALSE, 'author', 'abc', 'main', '', '', '', '', 0, 'null')`)
+	_, err = db.ExecContext(ctx, rows)
 	require.NoError(t, err)
 	require.NoError(t, db.Close())
 
 	upgraded, err := store.Open(ctx, file)
 	require.NoError(t, err)
-	defer upgraded.Close()
+	t.Cleanup(func() { assert.NoError(t, upgraded.Close()) })
+	return upgraded
+}
+
+func TestAnEscalationFromTheFirstSchemaIsStillKnown(t *testing.T) {
+	ctx, upgraded := t.Context(), upgradedFrom(t, `INSERT INTO pulls VALUES
+		(1, 7, FALSE, FALSE, 'author', 'abc', 'main', '', '', '', '', 0, '{"by": "author", "reason": "stuck"}'),
+		(1, 8, FALSE, FALSE, 'author', 'abc', 'main', '', '', '', '', 0, 'null')`)
 	kin, err := upgraded.Kin(ctx, store.Pull{Repository: 1, Number: 9}, []string{"commit def", "commit abc"})
 	require.NoError(t, err)
 	require.Len(t, kin, 1)
