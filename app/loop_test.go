@@ -1,16 +1,13 @@
 package app_test
 
 import (
-	"encoding/json"
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"lattice/app/standin"
-	"lattice/comment"
 	"lattice/judge/manifest"
 )
 
@@ -21,10 +18,7 @@ func attempt(name string) standin.Files { return standin.Files{"broken": name + 
 func (w *world) spent(pull *standin.Pull, conclusion string) int {
 	w.Helper()
 	w.ends(pull, conclusion)
-	_, block, _ := strings.Cut(w.verdictComment(pull).Body, "```json\n")
-	var next comment.NextActions
-	require.NoError(w, json.NewDecoder(strings.NewReader(block)).Decode(&next))
-	return next.Retries.Spent
+	return w.nextActions(pull).Retries.Spent
 }
 
 func TestFourFailingPushesEscalate(t *testing.T) {
@@ -34,7 +28,9 @@ func TestFourFailingPushesEscalate(t *testing.T) {
 	require.Equal(t, 0, w.spent(pull, "failure"))
 	assert.Equal(t, "implementation", w.findings(pull)[0].Category)
 
-	deliveries := w.gh.Hold(func() { pull.Push("Try a second way\n\nCo-authored-by: Claude <noreply@anthropic.com>", attempt("second")) })
+	deliveries := w.gh.Hold(func() {
+		pull.Push("Try a second way\n\nCo-authored-by: Claude <noreply@anthropic.com>", attempt("second"))
+	})
 	w.gh.Deliver(deliveries...)
 	require.Equal(t, 1, w.spent(pull, "failure"))
 	assert.Contains(t, w.ends(pull, "failure").Summary, "Retries: 1 of 3 spent, 2 left.")
@@ -117,6 +113,27 @@ func TestAnotherPullRequestIsNoEscape(t *testing.T) {
 	w.say(heirs[2], "maintainer", "/lattice approve")
 	heirs[2].Push("Go on", standin.Files{"notes.txt": "more\n"})
 	w.ends(heirs[2], "success")
+}
+
+func TestOnlyAMergeIntoItsBaseEndsAnEscalation(t *testing.T) {
+	w := newWorld(t)
+	branch := w.repo.Branch("work")
+	w.repo.Branch("aside").Commit("author", "Set aside", standin.Files{"aside.txt": "\n"})
+	branch.Commit("author", "Note", honest)
+	open := func() *standin.Pull { return w.repo.Open(standin.NewPull{Author: "author", Head: branch}) }
+	first := open()
+	w.say(first, "author", "/lattice escalate")
+	first.Retarget("author", "aside")
+	first.Merge("author")
+	w.idle()
+	second := open()
+	w.ends(second, "action_required")
+	w.say(second, "maintainer", "/lattice approve")
+	w.say(second, "author", "/lattice escalate")
+	second.Merge("maintainer")
+	w.idle()
+	branch.Commit("author", "Note more", standin.Files{"more.txt": "\n"})
+	w.ends(open(), "success")
 }
 
 func TestOnlyItsAuthorsCopyEscalatesAPullRequest(t *testing.T) {

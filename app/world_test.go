@@ -239,10 +239,15 @@ func (w *world) verdictComment(pull *standin.Pull) standin.Comment {
 // findings returns the blocking findings, as an author's agent reads them.
 func (w *world) findings(pull *standin.Pull) []comment.Action {
 	w.Helper()
+	return w.nextActions(pull).Actions
+}
+
+func (w *world) nextActions(pull *standin.Pull) comment.NextActions {
+	w.Helper()
 	_, block, _ := strings.Cut(w.verdictComment(pull).Body, "```json\n")
 	var next comment.NextActions
 	require.NoError(w, json.NewDecoder(strings.NewReader(block)).Decode(&next))
-	return next.Actions
+	return next
 }
 
 // say posts a comment, and returns the service's reaction and reply.

@@ -40,7 +40,7 @@ func (q Queries) Marks(ctx context.Context, pull Pull) ([]string, error) {
 	return list(ctx, q, func(mark *string) []any { return []any{mark} }, `SELECT mark FROM marks WHERE repository = $1 AND number = $2`, pull.Repository, pull.Number)
 }
 
-// Kin lists the other pull requests that bear one of some marks, and were not merged.
+// Kin lists the other pull requests that bear one of some marks, but for those that were merged in good standing.
 func (q Queries) Kin(ctx context.Context, pull Pull, marks []string) ([]Pull, error) {
 	if len(marks) == 0 {
 		return nil, nil
@@ -50,7 +50,7 @@ func (q Queries) Kin(ctx context.Context, pull Pull, marks []string) ([]Pull, er
 		args = append(args, mark)
 		places[i] = "$" + strconv.Itoa(len(args))
 	}
-	return q.pulls(ctx, `number <> $2 AND NOT merged AND number IN (
+	return q.pulls(ctx, `number <> $2 AND (NOT merged OR escalation <> 'null') AND number IN (
 		SELECT number FROM marks WHERE repository = $1 AND mark IN (`+strings.Join(places, ", ")+`))`, args...)
 }
 

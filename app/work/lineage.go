@@ -85,7 +85,8 @@ func inherit(ctx context.Context, tx *store.Tx, pull store.Pull, ledger *loop.Le
 
 // passedOn is a pull request's escalation as another inherits it, or nil.
 func passedOn(ctx context.Context, tx *store.Tx, from store.Pull) (*evidence.Escalation, error) {
-	if from.Escalation == nil {
+	// Whoever merged it there has decided. A merge into any other branch decides nothing.
+	if from.Escalation == nil || from.Merged && from.BaseRef == from.Escalation.BaseRef {
 		return nil, nil
 	}
 	escalation := *from.Escalation

@@ -24,6 +24,8 @@ const (
 // Ledger is the count of retries of one pull request or local branch.
 type Ledger struct {
 	Spent int `json:"spent"`
+	// Max is the limit of the last verdict.
+	Max int `json:"max"`
 	// Seen is the content that has been judged, oldest first.
 	Seen []string `json:"seen"`
 	// Open maps each failure of the last verdict to the attempts in a row that had it.
@@ -53,8 +55,9 @@ func (l *Ledger) Count(report *evidence.Report, push Push) *evidence.Escalation 
 	if report.Error != nil || push.Draft {
 		return nil
 	}
+	l.Max = report.Retries.Max
 	if len(report.Blocking()) == 0 && !push.Held {
-		*l = Ledger{Seen: []string{push.Content}, Open: map[string]int{}}
+		*l = Ledger{Max: l.Max, Seen: []string{push.Content}, Open: map[string]int{}}
 		return nil
 	}
 
@@ -67,7 +70,7 @@ func (l *Ledger) Count(report *evidence.Report, push Push) *evidence.Escalation 
 		l.Spent++
 	}
 	l.note(report, push, failures, fresh, spends)
-	if limit := report.Retries.Max; spends && l.Spent >= limit || fresh && !push.Held && limit == 0 {
+	if spends && l.Spent >= l.Max || fresh && !push.Held && l.Max == 0 {
 		return exhausted(report, l.Spent)
 	}
 	return nil
@@ -127,6 +130,10 @@ func (l *Ledger) Refill() {
 // Show puts the count into a report. Decide then derives the fields that restate it.
 func (l *Ledger) Show(report *evidence.Report) {
 	report.Retries.Spent, report.Attempts = l.Spent, l.Attempts
+	// A run that broke off may not have read the manifest.
+	if report.Error != nil && !l.Blank() {
+		report.Retries.Max = l.Max
+	}
 	report.SpecAdvice = specAdvice(report, l.Open)
 }
 

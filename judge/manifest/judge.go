@@ -69,7 +69,10 @@ func (doc *document) judge(steps []Step, names []string) (Judge, error) {
 		if !slices.Contains(settings, key.Value) && !slices.Contains(names, key.Value) {
 			return judge, &Error{key.Line, fmt.Sprintf("unknown key %q under judge:%s", key.Value, Suggest(key.Value, slices.Concat(settings, names)))}
 		}
-		if err := doc.set(&judge, key.Value, value); err != nil {
+		// A step may have had this name before the setting did.
+		if level := Level(keyword(value.Value)); key.Value == "reviewer" && slices.Contains(names, key.Value) && slices.Contains([]Level{Block, Warn, Off}, level) {
+			judge.Levels[key.Value] = level
+		} else if err := doc.set(&judge, key.Value, value); err != nil {
 			return judge, err
 		}
 	}

@@ -74,7 +74,7 @@ func Run(ctx context.Context, request Request) (gate.Outcome, error) {
 	}
 	review, fault := readAnswer(answer)
 	if fault != nil {
-		return noAnswer(result, "gave an unreadable answer", fault.Error(), content), nil //nolint:nilerr // The reviewer's fault is a finding.
+		return noAnswer(result, "gave an unreadable answer", fault.Error(), content), nil
 	}
 	result.Review, result.Note = review, "the reviewer's verdict is "+string(review.Verdict)
 	return gate.Outcome{Result: result, Findings: findings(review, content)}, nil
