@@ -15,8 +15,13 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"lattice/app/attest"
+	"lattice/app/history"
 	"lattice/judge/sandbox"
 )
+
+// DatabaseName is the default database, in the data folder.
+const DatabaseName = "lattice.db"
 
 // Config is the operator's settings. A zero field takes its default.
 type Config struct {
@@ -34,6 +39,9 @@ type Config struct {
 	DataDir   string `yaml:"data_dir"`
 	// DatabaseURL is sqlite:PATH, or a bare path.
 	DatabaseURL string `yaml:"database_url"`
+	// SigningKeyFile is the Ed25519 key that signs records. Without it, one is made in the data folder.
+	SigningKeyFile string            `yaml:"signing_key_file"`
+	Retention      history.Retention `yaml:",inline"`
 	// Workers is how many pull requests are judged at once.
 	Workers int            `yaml:"workers"`
 	Sandbox sandbox.Config `yaml:"sandbox"`
@@ -78,6 +86,7 @@ func (c *Config) readEnvironment(getenv func(string) string) error {
 		"LATTICE_GITHUB_API_URL":   &c.GitHubAPIURL,
 		"LATTICE_LISTEN":           &c.Listen,
 		"LATTICE_PUBLIC_URL":       &c.PublicURL,
+		"LATTICE_SIGNING_KEY_FILE": &c.SigningKeyFile,
 		"LATTICE_DATA_DIR":         &c.DataDir,
 		"LATTICE_DATABASE_URL":     &c.DatabaseURL,
 	} {
@@ -90,7 +99,7 @@ func (c *Config) readEnvironment(getenv func(string) string) error {
 		}
 		c.AppID = id
 	}
-	return nil
+	return c.Retention.ReadEnvironment(getenv)
 }
 
 // resolved returns the checked settings, with defaults and absolute paths.
@@ -102,8 +111,8 @@ func (c Config) resolved() (Config, error) {
 	if err := c.check(); err != nil {
 		return Config{}, err
 	}
-	c.DatabaseURL = cmp.Or(sqlitePath(c.DatabaseURL), filepath.Join(c.DataDir, "lattice.db"))
-	for _, path := range []*string{&c.DataDir, &c.PrivateKeyFile, &c.DatabaseURL, &c.File} {
+	c.DatabaseURL = cmp.Or(sqlitePath(c.DatabaseURL), filepath.Join(c.DataDir, DatabaseName))
+	for _, path := range []*string{&c.DataDir, &c.PrivateKeyFile, &c.SigningKeyFile, &c.DatabaseURL, &c.File} {
 		if *path == "" {
 			continue
 		}
@@ -143,6 +152,18 @@ func (c Config) check() error {
 		problems = append(problems, errors.New("workers must be at least 1"))
 	}
 	return errors.Join(append(problems, c.Sandbox.Validate())...)
+}
+
+// signer never makes a key that was configured: a mistyped path would change it unnoticed.
+func (c Config) signer() (*attest.Signer, error) {
+	if c.SigningKeyFile != "" {
+		return attest.LoadSigner(c.SigningKeyFile)
+	}
+	file := filepath.Join(c.DataDir, "signing.key")
+	if err := attest.CreateKey(file); err != nil {
+		return nil, err
+	}
+	return attest.LoadSigner(file)
 }
 
 func isWebURL(text string) bool {

@@ -18,8 +18,8 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/rs/zerolog"
 
+	"lattice/app/attest"
 	"lattice/app/dashboard"
-	"lattice/app/history"
 	"lattice/app/hub"
 	"lattice/app/store"
 	"lattice/app/work"
@@ -40,7 +40,7 @@ type Service struct {
 	log     zerolog.Logger
 	lock    *flock.Flock
 	store   *store.Store
-	history *history.History
+	signer  *attest.Signer
 	workers *work.Workers
 	pages   dashboard.Service
 	hook    http.Handler
@@ -58,8 +58,10 @@ func NewSandbox(ctx context.Context, config Config) (sandbox.Sandbox, error) {
 	}
 	database := config.DatabaseURL
 	hidden := []string{config.DataDir, config.PrivateKeyFile, database, database + "-wal", database + "-shm"}
-	if config.File != "" {
-		hidden = append(hidden, config.File)
+	for _, file := range []string{config.File, config.SigningKeyFile} {
+		if file != "" {
+			hidden = append(hidden, file)
+		}
 	}
 	box, err := sandbox.NewBubblewrap(ctx, config.Sandbox, sandbox.Dirs{Cache: filepath.Join(config.DataDir, "cache"), Hidden: hidden})
 	if err != nil {
@@ -121,15 +123,15 @@ func (s *Service) open(ctx context.Context, github *hub.App, box sandbox.Sandbox
 	if s.store, err = store.Open(ctx, s.config.DatabaseURL); err != nil {
 		return fmt.Errorf("database %s: %w", s.config.DatabaseURL, err)
 	}
-	if s.history, err = history.Open(ctx, s.config.DatabaseURL); err != nil {
-		return fmt.Errorf("database %s: %w", s.config.DatabaseURL, err)
+	if s.signer, err = s.config.signer(); err != nil {
+		return fmt.Errorf("signing key: %w", err)
 	}
 	s.pages = dashboard.Service{
-		History: s.history, GitHub: github,
+		History: s.store.History, GitHub: github,
 		PublicURL: s.config.PublicURL, ClientID: s.config.ClientID, ClientSecret: s.config.ClientSecret,
 	}
 	s.workers, err = work.New(work.Options{
-		Store: s.store, GitHub: github, Sandbox: box, Log: s.log,
+		Store: s.store, GitHub: github, Sandbox: box, Log: s.log, Signer: s.signer, Retention: s.config.Retention,
 		Mirrors: filepath.Join(s.config.DataDir, "mirrors"), Workspaces: workspaces,
 		Judges: s.config.Workers, FirstRetry: firstRetry, RunURL: s.pages.RunURL,
 	})
@@ -144,9 +146,6 @@ func (s *Service) close() error {
 	var err error
 	if s.store != nil {
 		err = s.store.Close()
-	}
-	if s.history != nil {
-		err = errors.Join(err, s.history.Close())
 	}
 	return errors.Join(err, s.lock.Unlock())
 }
@@ -184,6 +183,7 @@ func (s *Service) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("POST "+webhook.Path, s.hook)
 	s.pages.Mount(mux)
+	mux.HandleFunc("GET "+attest.KeyPath, s.signer.ServeKey)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = io.WriteString(w, "ok\n")
 	})

@@ -184,7 +184,11 @@ func (p *pipeline) runCommands(ctx context.Context) (err error) {
 	return err
 }
 
-func (p *pipeline) step(ctx context.Context, i int, shell gate.Shell, earlier gate.Earlier) error {
+func (p *pipeline) step(ctx context.Context, i int, commands gate.Shell, earlier gate.Earlier) error {
+	transcript := shell.Transcribe(commands)
+	if commands != nil {
+		commands = transcript
+	}
 	step, started := p.rules.Manifest.Steps[i], time.Now()
 	g := gates.For(step)
 	if step.Builtin == evidence.StepReview {
@@ -197,7 +201,7 @@ func (p *pipeline) step(ctx context.Context, i int, shell gate.Shell, earlier ga
 			p.preview.Progress.Started(step.Name)
 		}
 		err = guarded(func() (err error) {
-			outcome, err = g.Run(ctx, &gate.Pass{Step: step, Manifest: p.rules.Manifest, Change: p.change, Shell: shell, Earlier: earlier, Ahead: p.ahead[i]})
+			outcome, err = g.Run(ctx, &gate.Pass{Step: step, Manifest: p.rules.Manifest, Change: p.change, Shell: commands, Earlier: earlier, Ahead: p.ahead[i]})
 			return err
 		})
 	}
@@ -211,7 +215,7 @@ func (p *pipeline) step(ctx context.Context, i int, shell gate.Shell, earlier ga
 	if outcome.Command == "" {
 		outcome.Command = step.Run
 	}
-	outcome.Name, outcome.DurationMS = step.Name, time.Since(started).Milliseconds()
+	outcome.Name, outcome.DurationMS, outcome.Log = step.Name, time.Since(started).Milliseconds(), transcript.Log()
 	outcome.Findings = weigh(outcome.Findings, p.rules.Manifest.Judge, step, g)
 	evidence.Identify(step.Name, outcome.Findings)
 	outcome.Status = outcome.StatusGiven(outcome.Findings)

@@ -3,14 +3,20 @@ package history
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 )
 
+// Off, as LATTICE_HISTORY, keeps no history.
+const Off = "off"
+
 // LocalPath is the user's own history, which all their repositories share.
 func LocalPath() (string, error) {
-	if file := os.Getenv("LATTICE_HISTORY"); file != "" {
+	if file := os.Getenv("LATTICE_HISTORY"); file == Off {
+		return "", errors.New("there is no history, since LATTICE_HISTORY is off")
+	} else if file != "" {
 		return filepath.Abs(file)
 	}
 	state := os.Getenv("XDG_STATE_HOME")

@@ -58,6 +58,7 @@ var routes = []route{
 	on("POST /repos/{repo}/git/refs", "contents:write", (*call).createRef),
 	on("PUT /repos/{repo}/contents/{name}", "contents:write", (*call).createFile),
 
+	on("GET /repos/{repo}/commits/{name}/pulls", "pull_requests:read", (*call).listCommitPulls),
 	on("GET /repos/{repo}/pulls", "pull_requests:read", (*call).listPulls),
 	on("POST /repos/{repo}/pulls", "pull_requests:write", (*call).createPull),
 	on("GET /repos/{repo}/pulls/{pull}", "pull_requests:read", (*call).getPull),

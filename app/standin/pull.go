@@ -281,10 +281,12 @@ func (c *call) listPulls() reply {
 	if cmp.Or(c.query.Get("direction"), defaultDirection) == "desc" {
 		slices.Reverse(pulls)
 	}
-	return answer(http.StatusOK, each(paginate(c, pulls), func(p *Pull) pullJSON {
-		listed := p.json()
-		// Lists have merged_at, but not this.
-		listed.Merged = nil
-		return listed
-	}))
+	return answer(http.StatusOK, each(paginate(c, pulls), (*Pull).listed))
+}
+
+func (p *Pull) listed() pullJSON {
+	listed := p.json()
+	// Lists have merged_at, but not this.
+	listed.Merged = nil
+	return listed
 }

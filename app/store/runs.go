@@ -68,7 +68,7 @@ func (t *Tx) AddRun(ctx context.Context, pull Pull, description string, job rive
 	}
 	return t.exec(ctx, `
 		INSERT INTO runs (id, repository, number, position, job, head_sha, base_ref, description, state)
-		VALUES ($1, $2, $3, (SELECT COUNT(*) FROM runs WHERE repository = $2 AND number = $3), $4, $5, $6, $7, 'queued')`,
+		VALUES ($1, $2, $3, (SELECT COALESCE(MAX(position) + 1, 0) FROM runs WHERE repository = $2 AND number = $3), $4, $5, $6, $7, 'queued')`,
 		pull.Run, pull.Repository, pull.Number, queued.Job.ID, pull.Head, pull.BaseRef, description)
 }
 
@@ -84,8 +84,12 @@ func (t *Tx) CancelRun(ctx context.Context, id string) error {
 
 // AdvanceRun moves a pending run to another state, and reports whether it did.
 func (q Queries) AdvanceRun(ctx context.Context, id string, state RunState, report *evidence.Report) (bool, error) {
-	return q.changed(ctx, `UPDATE runs SET state = $2, report = $3 WHERE id = $1 AND state <> $2 AND `+pending,
+	moved, err := q.changed(ctx, `UPDATE runs SET state = $2, report = $3 WHERE id = $1 AND state <> $2 AND `+pending,
 		id, state, document[*evidence.Report]{&report})
+	if err != nil || !moved || report == nil {
+		return moved, err
+	}
+	return true, q.saveLogs(ctx, id, report)
 }
 
 // MarkPublished records when a run's findings first became visible.

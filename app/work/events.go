@@ -71,6 +71,9 @@ func (w *Workers) handlePush(ctx context.Context, event webhook.Event) error {
 			jobs = append(jobs, refreshJob{target{event.Repository, pull.GetNumber()}})
 		}
 	}
+	if push.Default && push.Before != "" && after != "" {
+		jobs = append(jobs, revertJob{target{Repository: event.Repository}, push})
+	}
 	return w.Store.Update(ctx, func(tx *store.Tx) error {
 		if err := tx.Enqueue(ctx, jobs...); err != nil || !push.Default || after == "" {
 			return err

@@ -16,12 +16,13 @@ import (
 )
 
 // publish posts the comment first, so that whoever waits for the check finds it
-// there. A comment that fails does not hold the check back.
+// there. A comment or a record that fails does not hold the check back.
 func (w *Workers) publish(ctx context.Context, job *river.Job[publishJob]) error {
 	on, github := job.Args.target, w.GitHub.Repo(job.Args.Repository)
 	defer w.locks.lock(on.lockKey())()
+	recordErr := w.keepRecords(ctx, on)
 	commentErr := bestEffort(ctx, "the comment", w.publishComment(ctx, github, on.Number, job.Args.Head))
-	return errors.Join(w.publishChecks(ctx, github, job.Args.Head), commentErr)
+	return errors.Join(w.publishChecks(ctx, github, job.Args.Head), commentErr, recordErr)
 }
 
 func (w *Workers) publishComment(ctx context.Context, github *hub.Repo, number int, head string) error {

@@ -47,6 +47,11 @@ func (w *Workers) refresh(ctx context.Context, on target, priority int) (store.P
 		if err != nil {
 			return err
 		}
+		if pull.Merged && !was.Merged {
+			if err := tx.Enqueue(ctx, revertJob{target: on}); err != nil {
+				return err
+			}
+		}
 		if pull.Inputs == was.Inputs && run.State != store.Cancelled && (pull.Draft || !was.Draft) {
 			return tx.SavePull(ctx, pull)
 		}

@@ -2,6 +2,7 @@ package work
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -27,7 +28,7 @@ func (w *Workers) sweep(ctx context.Context, _ *river.Job[sweepJob]) error {
 				return err
 			}
 		}
-		return tx.Forget(ctx, time.Now().Add(-deliveryMemory))
+		return errors.Join(tx.Enqueue(ctx, archiveJob{}), tx.Forget(ctx, time.Now().Add(-deliveryMemory)))
 	})
 }
 

@@ -12,6 +12,8 @@ import (
 	"github.com/riverqueue/river/rivertype"
 	"github.com/rs/zerolog"
 
+	"lattice/app/attest"
+	"lattice/app/history"
 	"lattice/app/hub"
 	"lattice/app/store"
 	"lattice/judge/sandbox"
@@ -27,10 +29,12 @@ const (
 
 // Options are what the workers work with.
 type Options struct {
-	Store   *store.Store
-	GitHub  *hub.App
-	Sandbox sandbox.Sandbox
-	Log     zerolog.Logger
+	Store     *store.Store
+	GitHub    *hub.App
+	Sandbox   sandbox.Sandbox
+	Log       zerolog.Logger
+	Signer    *attest.Signer
+	Retention history.Retention
 	// Mirrors and Workspaces are folders.
 	Mirrors, Workspaces string
 	// Judges is how many runs go on at once.
@@ -61,6 +65,8 @@ func New(options Options) (*Workers, error) {
 	add(w, all, w.announceEscalation)
 	add(w, all, w.learn)
 	add(w, all, w.sweep)
+	add(w, all, w.archive)
+	add(w, all, w.linkReverts)
 	add(w, all, w.catchUp)
 
 	var err error

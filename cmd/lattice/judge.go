@@ -118,6 +118,7 @@ func (flags *judgeFlags) run(cmd *cobra.Command) error {
 	}
 	printer.Report(report)
 	flags.keepDraft(&report, screen)
+	keepRun(cmd.Context(), repo.Root, report)
 	if err := errors.Join(publish(report), flags.writeRecord(report)); err != nil {
 		return fmt.Errorf("write the record: %w", err)
 	}

@@ -30,7 +30,10 @@ Settings come from a YAML file, or from these variables, which win:
   LATTICE_CLIENT_ID         with the secret and the public URL, opens the dashboard
   LATTICE_CLIENT_SECRET     a client secret of the App
   LATTICE_DATA_DIR          default ./lattice-data
-  LATTICE_DATABASE_URL      default: SQLite in the data folder`,
+  LATTICE_DATABASE_URL      default: SQLite in the data folder
+  LATTICE_SIGNING_KEY_FILE  default: a key made in the data folder
+  LATTICE_KEEP_RUNS_DAYS    default forever
+  LATTICE_KEEP_LOGS_DAYS    default 90`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -35,4 +35,6 @@ type Result struct {
 	Review *Review `json:"review,omitempty"`
 	// Output is what failure categories are matched against. It does not outlive the run.
 	Output string `json:"-"`
+	// Log is all that the step's commands printed, within a bound. The history keeps it beside the record.
+	Log string `json:"-"`
 }

@@ -13,15 +13,16 @@ const excerptBytes = 256 << 10
 // excerpt keeps the start and the end of what is written to it.
 type excerpt struct {
 	start, end []byte
-	total      int
+	// room is how much is kept of each.
+	room, total int
 }
 
 func (e *excerpt) Write(p []byte) (int, error) {
 	e.total += len(p)
-	room := min(len(p), excerptBytes-len(e.start))
+	room := min(len(p), e.room-len(e.start))
 	e.start = append(e.start, p[:room]...)
-	if e.end = append(e.end, p[room:]...); len(e.end) > 2*excerptBytes {
-		e.end = append(e.end[:0], e.end[len(e.end)-excerptBytes:]...)
+	if e.end = append(e.end, p[room:]...); len(e.end) > 2*e.room {
+		e.end = append(e.end[:0], e.end[len(e.end)-e.room:]...)
 	}
 	return len(p), nil
 }

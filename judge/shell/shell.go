@@ -132,7 +132,7 @@ func (s *Shell) Run(ctx context.Context, job gate.Job) (gate.Execution, error) {
 	if err != nil {
 		return execution, err
 	}
-	output := new(excerpt)
+	output := &excerpt{room: excerptBytes}
 	command := job.Command
 	command.Env, command.Output = append(s.pathEnv(job.Project), command.Env...), output
 	if s.options.Log != nil {
