@@ -122,6 +122,10 @@ func TestALessonIsProposedOnceAndOnlyWithWriteAccess(t *testing.T) {
 	assert.Contains(t, reply, "#3 adds this lesson")
 	assert.Len(t, pull.View().AppComments(), replies+2)
 	assert.Len(t, w.repo.PullsBy(standin.BotLogin), 1)
+
+	w.repo.Main().Commit("maintainer", "Stop using Lattice", standin.Files{manifest.Path: standin.Removed})
+	_, reply = w.say(pull, "maintainer", command)
+	assert.Contains(t, reply, "the base branch has no usable")
 	for _, token := range w.gh.Tokens() {
 		assert.True(t, token.Permissions["contents"] != "write" || token.Revoked && len(token.RepositoryIDs) == 1)
 	}

@@ -100,6 +100,14 @@ func (w *Workers) evidenceOn(ctx context.Context, pull store.Pull) (knowledge.Dr
 	return knowledge.FromReport(*report), nil
 }
 
+func knowledgeFolder(manifestFile []byte) (dir string, usable bool) {
+	rules, err := manifest.Parse(manifestFile, gates.Adjustable())
+	if err != nil {
+		return "", false
+	}
+	return rules.KnowledgeDir, knowledge.CheckFolder(rules.KnowledgeDir) == nil
+}
+
 // propose returns the answer to the lesson's giver.
 func (w *Workers) propose(ctx context.Context, given learnJob, base string, draft knowledge.Draft) (string, error) {
 	github, promotion := w.GitHub.Repo(given.Repository), knowledge.Promotion{By: given.By, At: given.At}
@@ -113,13 +121,13 @@ func (w *Workers) propose(ctx context.Context, given learnJob, base string, draf
 	if err != nil && !hub.Refused(err) {
 		return "", err
 	}
-	rules, invalid := manifest.Parse(content, gates.Adjustable())
-	if err != nil || invalid != nil || knowledge.CheckFolder(rules.KnowledgeDir) != nil {
+	folder, usable := knowledgeFolder(content)
+	if !usable {
 		return byHand("the base branch has no usable `" + manifest.Path + "`"), nil
 	}
 	opened, err := github.Propose(ctx, hub.Proposal{
 		Base: base, Branch: "lattice/learn-" + draft.RunID,
-		File: path.Join(rules.KnowledgeDir, "lessons", draft.RunID+".md"), Content: draft.Page(promotion),
+		File: path.Join(folder, "lessons", draft.RunID+".md"), Content: draft.Page(promotion),
 		// The lesson stays out of both, where GitHub would act on words such as "fixes #1".
 		Title: fmt.Sprintf("Add a lesson from #%d", given.Number),
 		Body: fmt.Sprintf("%s gave this lesson on #%d. Once it is merged, a failure that fits one of its **Cited when** lines, or that it names, cites it. Edit those lines to widen or narrow that.",

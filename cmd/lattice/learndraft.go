@@ -16,10 +16,10 @@ import (
 
 // keepDraft writes an escalation's draft outside the working tree. The verdict stands even if that fails.
 func (flags *judgeFlags) keepDraft(report *evidence.Report, screen io.Writer) {
-	if report.Escalation == nil {
+	if report.Escalation == nil || len(report.Blocking()) == 0 {
 		return
 	}
-	file, err := knowledge.InboxOf(flags.CacheDir, flags.Repo.Root).Put(knowledge.FromReport(*report))
+	file, err := knowledge.InboxOf(flags.CacheDir, flags.Repo.Root).Put(knowledge.FromReport(*report), flags.Repo.Root)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "lattice: the learn draft was not written:", err)
 		return
@@ -69,21 +69,16 @@ func (flags *draftFlags) run(cmd *cobra.Command, p *knowledge.Project, args []st
 			return result, err
 		}
 	}
-	draft, err := flags.draft()
+	draft, err := flags.draft(cmd)
 	if err != nil {
 		return result, err
-	}
-	if cmd.Flags().Changed("lesson") {
-		if err := draft.Teach(flags.lesson); err != nil {
-			return result, err
-		}
 	}
 	draft.CreatedAt = p.Now
 	result.File, err = p.Add(cmp.Or(append(args, draft.Name())...), draft)
 	return result, err
 }
 
-func (flags *draftFlags) draft() (draft knowledge.Draft, _ error) {
+func (flags *draftFlags) draft(cmd *cobra.Command) (draft knowledge.Draft, _ error) {
 	if flags.record != "" {
 		content, err := os.ReadFile(flags.record)
 		if err != nil {
@@ -96,6 +91,11 @@ func (flags *draftFlags) draft() (draft knowledge.Draft, _ error) {
 		draft = knowledge.FromReport(report)
 	}
 	draft.Origin, draft.Category, draft.Action = cmp.Or(flags.origin, draft.Origin), cmp.Or(flags.category, draft.Category), cmp.Or(flags.action, draft.Action)
+	if cmd.Flags().Changed("lesson") {
+		if err := draft.Teach(flags.lesson); err != nil {
+			return draft, err
+		}
+	}
 	if flags.triggers != nil {
 		draft.Triggers = nil
 	}

@@ -55,10 +55,7 @@ func failuresOf(r *evidence.Report) []*failure {
 				steps, f.output = append(steps, finding.Step), f.output+phraseOf(plain.Tail(r.Steps[i].Summary, 2*bytes, 2*bytes).Text)
 			}
 		}
-		f.terms = (f.told + phraseOf(plain.Line(finding.Expected, bytes))).terms()
-		for term := range f.routine.terms() {
-			delete(f.terms, term)
-		}
+		f.terms = (f.told + phraseOf(plain.Line(finding.Expected, bytes))).terms().without(f.routine.terms())
 		failures = append(failures, f)
 	}
 	return failures
@@ -148,7 +145,11 @@ func cluesOf(l Lesson, base Files, ruleNames []string) clues {
 		}
 	}
 	if len(l.triggers) == 0 {
-		c.terms, c.triggers = phraseOf(text).terms(), archivedTriggers(base, l.archive)
+		c.terms = phraseOf(text).terms()
+		// Lattice copies a draft's triggers, so where its entry has none a person has removed them.
+		if !l.approved {
+			c.triggers = archivedTriggers(base, l.archive)
+		}
 	}
 	return c
 }
@@ -162,10 +163,9 @@ func archivedTriggers(base Files, archive string) []Trigger {
 	if err != nil {
 		return nil
 	}
-	// A draft with an origin is Lattice's own, whose triggers a person has removed.
-	d, err := ParseDraft(content)
-	if err != nil || d.Step == "" || d.Origin != "" {
-		return nil
+	d, _ := ParseDraft(content)
+	if len(d.Triggers) > 0 || d.Step == "" {
+		return d.Triggers
 	}
 	return outputTriggers(d.Step, d.SpecFile, d.summary)
 }

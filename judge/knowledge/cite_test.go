@@ -94,8 +94,21 @@ func pageFrom(t testing.TB, lesson string, findings ...evidence.Finding) string 
 
 func TestALessonIsCitedOnlyForTheFailureThatTaughtIt(t *testing.T) {
 	for name, finding := range failures {
-		assert.Equal(t, []string{name}, citing(files{pitfalls: pageFrom(t, "Check the code, and run the tests before every push.", finding)}))
+		lesson := "Check the code of /items and /orders, and run the tests before every push."
+		assert.Equal(t, []string{name}, citing(files{pitfalls: pageFrom(t, lesson, finding)}))
 	}
+}
+
+func TestAGeneralLessonOnDriftHoldsForItsRule(t *testing.T) {
+	for _, lesson := range []string{"Register every new route in `router.go`.", "新增接口时要同时注册路由。"} {
+		assert.Equal(t, []string{"items route", "orders route"}, citing(files{pitfalls: pageFrom(t, lesson, failures["items route"])}))
+	}
+}
+
+func TestALessonOnOneTestIsNotCitedForTheOthersOfItsSpec(t *testing.T) {
+	criterion := failure("ac-coverage", "implementation", "criterion-failing", "lattice/specs/items/spec.md", "AC-1 has a failing test", "")
+	base := files{pitfalls: pageFrom(t, "Ask first.", failures["login"], criterion)}
+	assert.Empty(t, knowledge.Cite(base, folder, ruleNames, reportOf(failures["rounding"], criterion)))
 }
 
 func TestTheSameFailureIsKnownInOtherNumbersAndPlaces(t *testing.T) {
@@ -146,6 +159,12 @@ func TestEntriesWithoutTriggersAreMatchedByWhatTheySay(t *testing.T) {
 func TestAShellEntryIsMatchedByItsArchivedDraft(t *testing.T) {
 	base := files{pitfalls: shellEntry("environment", "- Guidance: Start the services first."), knowledge.DraftsDir + "/promoted/escalation-1.md": shellDraft("")}
 	assert.Equal(t, []string{"database"}, citing(base))
+
+	base[knowledge.DraftsDir+"/promoted/escalation-1.md"] = knowledge.FromReport(*reportOf(failures["login"])).Markdown()
+	assert.Equal(t, []string{"login"}, citing(base))
+
+	base[pitfalls] += "**Approved by**: `maintainer`\n"
+	assert.Empty(t, citing(base))
 }
 
 func TestAnySectionCanSayWhenToCiteIt(t *testing.T) {

@@ -104,12 +104,13 @@ func (d Draft) Name() string {
 	return slug(d.RunID)
 }
 
-// Teach sets the lesson from plain text, in which only code spans are markup.
+// Teach sets the lesson from plain text, in which only code spans are markup, and fits the triggers to it.
 func (d *Draft) Teach(text string) error {
 	if err := CheckLesson(text); err != nil {
 		return err
 	}
 	d.Lesson = "- " + rulePrompt + ": " + inert(text)
+	d.Triggers = widened(d.Triggers, text, d.summary)
 	return nil
 }
 

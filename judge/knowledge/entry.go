@@ -69,6 +69,8 @@ type Lesson struct {
 	Expired bool   `json:"expired"`
 
 	promoted bool
+	// approved entries name their reviewer, as the shell Lattice's do not.
+	approved bool
 	archive  string
 	// when is the answer to the prompt "Applies when".
 	when     string
@@ -121,6 +123,8 @@ func (l *Lesson) read(s section, raw []string, now time.Time) {
 			l.Category = strings.ToLower(unticked(value))
 		case "default action":
 			l.action = unticked(value)
+		case "approved by":
+			l.approved = true
 		case "expires at":
 			l.expireOn(value, now)
 		case spec.Words(triggerLabel):
@@ -129,7 +133,7 @@ func (l *Lesson) read(s section, raw []string, now time.Time) {
 			} else {
 				l.faults = append(l.faults, fmt.Errorf("%s:%d: %w", l.File, line.Line, err))
 			}
-		case "promoted at", "source", "approved by", "proven in", spec.Words(targetPrompt):
+		case "promoted at", "source", "proven in", spec.Words(targetPrompt):
 		default:
 			apart[line.Line] = false
 			prompt, answer := answerOf(line)

@@ -1,6 +1,7 @@
 package knowledge
 
 import (
+	"maps"
 	"strings"
 	"unicode"
 
@@ -62,6 +63,11 @@ func (t terms) shared(other terms) (count int) {
 		}
 	}
 	return count
+}
+
+func (t terms) without(other terms) terms {
+	maps.DeleteFunc(t, func(term string, _ bool) bool { return other[term] })
+	return t
 }
 
 // common holds the words of any sentence, and of any failure.

@@ -259,13 +259,18 @@ func TestADraftThatCannotBeReadIsReportedAndCanBeDiscarded(t *testing.T) {
 }
 
 func TestTheInboxKeepsOneDraftOfTheSameFailures(t *testing.T) {
-	inbox := knowledge.InboxOf(t.TempDir(), "/project")
+	d := newDesk(t)
 	put := func(run, name string) string {
 		report := reportOf(failures[name])
 		report.RunID = run
-		file, err := inbox.Put(knowledge.FromReport(*report))
+		file, err := d.Inbox.Put(knowledge.FromReport(*report), d.Root)
 		require.NoError(t, err)
 		return filepath.Base(file)
 	}
 	assert.Equal(t, []string{"escalation-1.md", "escalation-1.md", "escalation-3.md"}, []string{put("1", "login"), put("2", "login"), put("3", "refund")})
+
+	d.review(knowledge.Reject, "escalation-1")
+	assert.Equal(t, "escalation-1.md", put("4", "login"))
+	assert.Contains(t, d.files(), knowledge.DraftsDir+"/escalation-1.md")
+	assert.Len(t, d.list().Drafts, 3)
 }

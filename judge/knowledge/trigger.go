@@ -91,6 +91,9 @@ func triggersOf(findings []evidence.Finding) []Trigger {
 	for _, f := range findings {
 		t := Trigger{Rule: f.Rule}
 		switch line := telltale(f.Seen); {
+		case f.Rule == "criterion-failing" && slices.ContainsFunc(triggers, func(t Trigger) bool { return t.Rule == "test-failed" }):
+			// It restates that test's failure, and would fit any other of the spec.
+			continue
 		case slices.Contains(toldByOutput, f.Rule) && line != "":
 			t.Output = line
 		case slices.Contains(toldByMessage, f.Rule) || f.File == "":
@@ -103,6 +106,30 @@ func triggersOf(findings []evidence.Finding) []Trigger {
 		}
 	}
 	return triggers
+}
+
+// widened frees the triggers of a drift from its file, when the lesson takes no word
+// from that drift's line of the summary: a spec drifts once, and the next one anew.
+func widened(triggers []Trigger, lesson, summary string) (result []Trigger) {
+	said := phraseOf(lesson).terms()
+	for _, t := range triggers {
+		general := false
+		for line := range strings.Lines(summary) {
+			if finding, found := strings.CutPrefix(line, "["+t.Rule+"] "); found && strings.HasSuffix(t.Rule, "-drift") {
+				particulars := phraseOf(finding).terms().without(phraseOf(t.Rule + " column api").terms())
+				if general = said.shared(particulars) == 0; !general {
+					break
+				}
+			}
+		}
+		if general {
+			t.File = ""
+		}
+		if !slices.Contains(result, t) {
+			result = append(result, t)
+		}
+	}
+	return result
 }
 
 // outputTriggers describes a failure of which only a step, its spec and its output are known.
