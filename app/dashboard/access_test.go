@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"testing"
 	"time"
 
@@ -99,4 +100,22 @@ func TestAnotherSiteCannotSignOneOutOrIn(t *testing.T) {
 	assert.Equal(t, http.StatusForbidden, reader.send(request).status)
 	assert.Equal(t, http.StatusBadRequest, reader.send(w.consent(w.signIn("visitor").client, "visitor")).status)
 	assert.Contains(t, reader.page("/"), ">reader<")
+}
+
+func TestAFailedSignInIsLoggedWithoutItsSecrets(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	reader := w.signIn("reader")
+	w.gh.Inject(standin.Fault{Path: "/user", Status: http.StatusBadGateway})
+	got := reader.send(w.consent(reader.client, "reader"))
+	assert.Equal(t, http.StatusBadGateway, got.status)
+	assert.Contains(t, got.body, "GitHub did not complete the sign-in")
+
+	log, err := os.ReadFile(w.log)
+	require.NoError(t, err)
+	assert.Contains(t, string(log), "ask who signed in")
+	require.Len(t, w.gh.UserTokens(), 2)
+	for _, secret := range append(w.gh.UserTokens(), w.gh.ClientSecret, "code=") {
+		assert.NotContains(t, string(log)+got.body, secret)
+	}
 }

@@ -1,14 +1,19 @@
 package dashboard_test
 
 import (
+	"context"
 	"io"
+	"net"
 	"net/http"
 	"net/http/cookiejar"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/rs/zerolog"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -26,9 +31,9 @@ import (
 // history and a stand-in for GitHub.
 type world struct {
 	testing.TB
-	gh      *standin.Server
-	history *history.History
-	url     string
+	gh       *standin.Server
+	history  *history.History
+	url, log string
 	// till is private, and "reader" can read it.
 	till history.Repository
 }
@@ -41,7 +46,13 @@ func newWorld(t testing.TB) *world {
 	require.NoError(t, err)
 
 	w, mux := &world{TB: t, gh: gh, history: historytest.Open(t)}, http.NewServeMux()
-	server := httptest.NewServer(http.StripPrefix("/judge", mux))
+	w.log = filepath.Join(t.TempDir(), "log")
+	log, err := os.Create(w.log)
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, log.Close()) })
+	server := httptest.NewUnstartedServer(http.StripPrefix("/judge", mux))
+	server.Config.BaseContext = func(net.Listener) context.Context { return zerolog.New(log).WithContext(context.Background()) }
+	server.Start()
 	t.Cleanup(server.Close)
 	w.url = server.URL + "/judge"
 	dashboard.Service{History: w.history, GitHub: github, PublicURL: w.url, ClientID: standin.ClientID, ClientSecret: gh.ClientSecret}.Mount(mux)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"net/http/cookiejar"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -93,8 +94,12 @@ func TestThePageOutlastsTheStoryEvenWithoutBubblewrap(t *testing.T) {
 	address := regexp.MustCompile(`http://\S+`).FindString(told)
 	assert.Contains(t, load(t, address), "6. Handed to a person")
 
-	// The page's button reaches the real service.
+	// A check leads to its run, by way of the stand-in's sign-in.
 	passing := address + "/demo/garage/pull/2"
+	assert.Contains(t, followDetails(t, passing, maintainer), "TestAC3_NextMinuteIsCharged")
+	assert.Contains(t, followDetails(t, passing, "visitor"), "There is no such run")
+
+	// The page's button reaches the real service.
 	button := regexp.MustCompile(`formaction="([^"]+)"`).FindStringSubmatch(load(t, passing))
 	require.NotNil(t, button)
 	response, err := http.PostForm(address+button[1], url.Values{"user": {maintainer}, "button": {checks.ActionEscalate}})
@@ -125,6 +130,29 @@ func load(t require.TestingT, address string) string {
 	response, err := http.Get(address)
 	require.NoError(t, err)
 	defer response.Body.Close()
+	return content(t, response)
+}
+
+// followDetails returns the page that a user reaches from a pull request's check.
+func followDetails(t *testing.T, pull, user string) string {
+	link := func(class, page string) string {
+		found := regexp.MustCompile(`class="` + class + `" href="([^"]+)"`).FindStringSubmatch(page)
+		require.NotNil(t, found, page)
+		return found[1]
+	}
+	jar, err := cookiejar.New(nil)
+	require.NoError(t, err)
+	browser := http.Client{Jar: jar}
+	consent, err := browser.Get(link("button primary", load(t, link("details", load(t, pull)))))
+	require.NoError(t, err)
+	defer consent.Body.Close()
+	run, err := browser.PostForm(consent.Request.URL.String(), url.Values{"user": {user}})
+	require.NoError(t, err)
+	defer run.Body.Close()
+	return content(t, run)
+}
+
+func content(t require.TestingT, response *http.Response) string {
 	page, err := io.ReadAll(response.Body)
 	require.NoError(t, err)
 	return string(page)

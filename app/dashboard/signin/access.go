@@ -40,13 +40,19 @@ func (d *Door) Visitor(r *http.Request) (Visitor, error) {
 		return Visitor{Login: session.user.Login}, fmt.Errorf("list the repositories of %s: %w", session.user.Login, err)
 	}
 	// All visitors share this list, so that they cannot spend the judge's rate limit.
-	public, err := d.public.get(r.Context(), now, d.github.PublicRepositories)
-	if err != nil {
-		zerolog.Ctx(r.Context()).Warn().Err(err).Msg("public repositories are shown only to those with a role on them")
-	}
+	public, err := d.public.get(context.WithoutCancel(r.Context()), now, d.publicRepositories)
 	readable := slices.Concat(roles, public)
 	slices.Sort(readable)
-	return Visitor{Login: session.user.Login, Repositories: slices.Compact(readable)}, nil
+	return Visitor{Login: session.user.Login, Repositories: slices.Compact(readable)}, err
+}
+
+// publicRepositories takes a failure for none, which keeps the dashboard working for those with a role.
+func (d *Door) publicRepositories(ctx context.Context) ([]int64, error) {
+	ids, err := d.github.PublicRepositories(ctx)
+	if err != nil {
+		zerolog.Ctx(ctx).Warn().Err(err).Msg("could not list the public repositories")
+	}
+	return ids, nil
 }
 
 // recent is GitHub's last list of repositories.

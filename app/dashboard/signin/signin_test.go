@@ -123,6 +123,12 @@ func TestAccessFollowsGitHubWithinMinutes(t *testing.T) {
 	restore()
 	assert.Equal(t, []int64{other.ID}, w.readable(session))
 
+	w.now = w.now.Add(recheckAfter)
+	public.SetPrivate(false)
+	restore = w.gh.Inject(standin.Fault{Path: "/app/installations", Status: http.StatusBadGateway})
+	assert.Equal(t, []int64{other.ID}, w.readable(session), "a role needs no word on what is public")
+	restore()
+
 	w.gh.RevokeAuthorization("reader")
 	w.now = w.now.Add(recheckAfter)
 	w.requireSignedOut(session)
