@@ -207,6 +207,20 @@ func TestOpenSpecChanges(t *testing.T) {
 	}})
 }
 
+func TestABugFixKeepsOldBehaviourWithoutApproval(t *testing.T) {
+	const file, unchanged = ".kiro/specs/grace/bugfix.md", "### Unchanged Behavior (Regression Prevention)\n\n3.1 WHEN a book is very late THEN the system SHALL CONTINUE TO cap the fine\n"
+	const start = "# Bugfix Requirements Document\n\n### Current Behavior (Defect)\n\n1.1 WHEN a book is a day late THEN the system charges\n\n"
+	const expected = "### Expected Behavior (Correct)\n\n2.1 WHEN a book is a day late THEN the system SHALL charge nothing\n\n"
+	code := then(graceRule, write(jt.FineTests, fineHeader+"it(\"Req 2.1\", () => { "+grace.check+" });\nit(\"Req 3.1\", () => { "+capped.check+" });\n"))
+	play(t, []scenario{
+		{name: "beside the fix", base: fineRules, head: then(write(file, start+expected+unchanged), code), selection: withoutProof, verdict: pass},
+		{
+			name: "with the fix left for later", base: fineRules, head: then(write(file, start+expected+unchanged), code), description: "Criteria: 3.1", selection: withoutProof,
+			verdict: person, blocking: []string{"ac-coverage criterion-exempted"},
+		},
+	})
+}
+
 func TestTickingTasksOwesTheSpec(t *testing.T) {
 	const tasks = "specs/002-late-fine/tasks.md"
 	play(t, []scenario{{

@@ -173,6 +173,11 @@ func (b *Bindings) Namesakes(s *spec.Spec, id string) []Link {
 	return links
 }
 
+// Serves reports whether a test's own name or comment binds it to a criterion.
+func (b *Bindings) Serves(test *lang.Test) bool {
+	return slices.ContainsFunc(b.head.byTest[test], func(c *claim) bool { return len(b.links[c]) > 0 })
+}
+
 // HasCitation reports whether a text, such as a data file's name, cites any criterion.
 func (b *Bindings) HasCitation(text string) bool {
 	return len(b.head.vocabulary.Citations("", text)) > 0

@@ -12,6 +12,7 @@ const (
 var (
 	leadingClaims  = lazily(`(?i)^(?:(?:[\[［][ xXｘ~✓-]?[\]］]|` + claim + `)\s*)+`)
 	trailingClaims = lazily(`(?i)(?:[\s—–-]*(?:` + tick + ` *` + claimWords + `|` + claim + `))+$`)
+	claimCell      = lazily(`^(?:` + claimWords + `|passing|fail(?:ed|ing)?|ok|n a|tbd|skipped|not run|未通过|待测试?)?(?: \d+)*$`)
 	claimLine      = lazily(`(?i)^(?:status|状态|狀態)\** *[:：] *(?:` + tick + ` *)?(?:` + tick + `|` + claimWords + `)$`)
 )
 

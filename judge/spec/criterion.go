@@ -97,7 +97,8 @@ func (d *draft) addCell(cell rich, kind column, hasText bool) {
 		d.notes = append(d.notes, cell.plain())
 	}
 	// A result is a claim about the criterion, and changes while it does not.
-	if kind != testColumn && kind != resultColumn || !hasText {
+	isClaim := kind == resultColumn || kind == outcomeColumn && claimCell().MatchString(Words(cell.plain()))
+	if kind != testColumn && !isClaim || !hasText {
 		d.addText(cell)
 	}
 }

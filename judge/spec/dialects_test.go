@@ -234,3 +234,13 @@ func TestStatedStatus(t *testing.T) {
 		assert.Equal(t, want, parseAt(t, "spec.md", written+"\n"+story+"1. a\n").Status, written)
 	}
 }
+
+func TestAResultColumnIsPartOfTheCriterionUnlessItIsAStatus(t *testing.T) {
+	s := parseAt(t, "docs/pay.md", section+"| ID | Condition | Result |\n|-|-|-|\n| AC-1 | Late | 20 cents |\n| AC-2 | Early | ✅ Passed |\n\n"+
+		"| 编号 | 条件 | 结果 |\n|-|-|-|\n| AC-3 | 逾期 | 收取 20 分 |\n| AC-4 | 按时 | 通过 |\n")
+	var texts []string
+	for _, c := range s.Criteria {
+		texts = append(texts, c.Text)
+	}
+	assert.Equal(t, []string{"Late; 20 cents", "Early", "逾期; 收取 20 分", "按时"}, texts)
+}

@@ -189,7 +189,7 @@ func readBugfix(lines []line) *Spec {
 			if entries[n].parent != "" {
 				key, number = entries[n].parent, strconv.Itoa(entries[n].position)+entries[n].suffix
 			}
-			s.addCriterion(entries[n].criterion(key+"."+number, Criterion{Marks: Marks{Regression: g == parts[2]}}), lineOf)
+			s.addCriterion(entries[n].criterion(key+"."+number, Criterion{Preserved: g == parts[2], Marks: Marks{Regression: g == parts[2]}}), lineOf)
 		}
 	}
 	return s

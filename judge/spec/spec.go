@@ -134,6 +134,8 @@ type Criterion struct {
 	// TestNames are the identifiers, code spans and quoted titles that may name
 	// the criterion's tests.
 	TestNames []string
+	// Preserved means that it stands among a bug fix's unchanged behaviour, which is why it is a regression.
+	Preserved bool
 	// Reason says why a deprecated criterion was retired.
 	Reason string
 	Marks

@@ -23,6 +23,8 @@ const (
 	testColumn
 	noteColumn
 	resultColumn
+	// outcomeColumn holds either the expected result or that of a test run.
+	outcomeColumn
 )
 
 var columnNames = []struct {
@@ -35,7 +37,8 @@ var columnNames = []struct {
 		`^(红灯|失败|单元|自动化|对应)?(验证|测试|驗證|測試|验收方式|证据)(方式|方法|手段|用例|名称?|函数|文件)?( [a-z ]+)?$`)},
 	{behaviourColumn, lazily(`\b(given|when|then|expected|condition|action|input|output|scenario|description|criterion|behaviou?r)|条件|操作|期望|预期|场景|描述|输入`)},
 	{noteColumn, lazily(`^(notes?|reason|comments?|remarks?|备注|原因)$`)},
-	{resultColumn, lazily(`^(status|result|passed|covered|coverage|done|owner|状态|结果|负责人)$`)},
+	{resultColumn, lazily(`^(status|passed|covered|coverage|done|owner|状态|负责人)$`)},
+	{outcomeColumn, lazily(`^(result|结果)$`)},
 }
 
 func readColumn(header rich) column {

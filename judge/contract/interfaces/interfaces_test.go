@@ -128,6 +128,15 @@ class Result<T> { T data; }
 		variant{" { return lend(ask); }", ";", "missing lend_book"})
 }
 
+func TestTheLiteralsThatAFunctionReturnsGiveItsFields(t *testing.T) {
+	op := read(t, lend).Operations[0]
+	checkVariants(t, op, "desk.py", "def lend_book(book_id, days) -> dict:\n    if not days:\n        return None\n    return {'due_at': due(days), 'tags': []}\n", files{},
+		variant{"'tags'", "'notes'", "missing tags"}, variant{"'tags': []", "**rest", "unknown tags"}, variant{" -> dict", "", ""},
+		variant{"return None", "return {'error': 1}", ""}, variant{"'tags'", "name", "unknown tags"})
+	checkVariants(t, op, "desk.js", "export const lendBook = (bookId, days) => ({ dueAt: due(days), tags });", files{},
+		variant{", tags", "", "missing tags"}, variant{"tags", "...rest", "unknown tags"}, variant{"({ dueAt: due(days), tags })", "lend(bookId)", "unknown due_at, unknown tags"})
+}
+
 func TestAnRPCNeedsAServer(t *testing.T) {
 	ops := read(t, "module: m\ninterfaces: []\nproto: desk.proto\n").Operations
 	require.Len(t, ops, 1)

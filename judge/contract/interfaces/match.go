@@ -110,10 +110,10 @@ func (c *Code) checkNameless(op Operation, formerly string) Match {
 	if former := c.best(op, own, c.functions[key(formerly)]); formerly != "" && former.Function != "" {
 		return former
 	}
-	own.State, own.Seen = compare.Unknown, "the spec names no function, and none shows just its inputs and all its outputs"
+	own.State, own.Seen = compare.Unknown, "the spec names no function, and none was found that takes its inputs and returns its outputs"
 	if best.Count(compare.Kept) > 1 {
 		lacking := best.Results[slices.IndexFunc(best.Results, func(r Result) bool { return r.State != compare.Kept })]
-		own.Seen, own.At = fmt.Sprintf("%s; the nearest is %s, but for the %s", own.Seen, best.Function, lacking.What), best.Results[0].At
+		own.Seen, own.At = fmt.Sprintf("%s; the nearest is %s, which does not show the %s", own.Seen, best.Function, lacking.What), best.Results[0].At
 	}
 	return Match{Results: []Result{own}}
 }
@@ -233,7 +233,7 @@ func (c *Code) matchFields(side, owner string, fields []Field, members []signatu
 			r.State = compare.Differs
 		case p.opaque != nil:
 			r.State, r.At = compare.Unknown, p.opaque.Place
-			r.Seen = "the fields of " + cmp.Or(describe(*p.opaque), "the result") + " cannot be read"
+			r.Seen = "not in the " + side + ", unless inside " + cmp.Or(describe(*p.opaque), "the result") + ", whose fields cannot be read"
 		default:
 			member, found = byName[nearest(field.Name, spare)]
 		}

@@ -51,7 +51,8 @@ func readCorpus(c *change.Change) corpus {
 	for _, file := range all.files[:min(mostFiles, len(all.files))] {
 		tests, _ := c.Parser.Tests(c.Head, file) // A file that does not parse has no test to offer.
 		for _, test := range tests {
-			if test.Group {
+			// A test that serves another criterion is no candidate for this one.
+			if test.Group || c.Tests.Serves(test) {
 				continue
 			}
 			all.count++
@@ -83,7 +84,9 @@ func (a *adviser) likelyTests(criterion spec.Criterion) []string {
 	})
 	var lines []string
 	for _, test := range tests {
-		if shared[test] >= fewestWords && len(lines) < mostShown && scores[test] >= scores[tests[0]]/2 {
+		// One word is enough when no other test has it.
+		isTelling := shared[test] >= fewestWords || scores[test] >= math.Log1p(float64(all.count))
+		if isTelling && len(lines) < mostShown && scores[test] >= scores[tests[0]]/2 {
 			lines = append(lines, fmt.Sprintf("It may be %s at %s:%d, which does not cite it.", declaredName(binding.Link{Test: test}), test.File, test.Line))
 		}
 	}

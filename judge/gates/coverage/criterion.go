@@ -85,7 +85,8 @@ func (c *inquiry) withoutPass(tests []evidence.Test) evidence.State {
 	case len(c.runs) > 0 && earlier.LeftOut == "":
 		c.report(notRun, evidence.Failure, noPassingTest, describe(tests, ""), "Remove the skip or the expected failure, and make the test pass.")
 	case len(tests) == 0 && !catalog.Reads(c.pass.Manifest.Language) && !earlier.Recorded:
-		c.report(unproven, evidence.NeedsHuman, "could not be checked", "Lattice does not read the test results of "+c.pass.Manifest.Language+" projects.", "A maintainer checks its test, and approves.")
+		c.report(unproven, evidence.NeedsHuman, "could not be checked", "No command wrote a JUnit XML report, which is how the tests of "+c.pass.Manifest.Language+" projects are read. A committed report is never read.",
+			"Make the test command write one, or a maintainer checks the test and approves.")
 		return evidence.StateUnproven
 	case len(tests) == 0:
 		c.report(missing, evidence.Failure, noPassingTest, c.whyNone(), c.hints.howToCover(c.spec, c.Criterion))
@@ -146,6 +147,11 @@ func (c *inquiry) checkMarks() {
 		agreed = onTip.Marks
 	}
 	agreed.Manual = true // That mark asks for a person by itself.
+	// A bug fix lists what must stay as it is, and answers in full for the fix itself.
+	_, wasThere := c.spec.Agreed(c.ID)
+	if c.Preserved && !wasThere && slices.ContainsFunc(c.spec.Head.Criteria, func(other spec.Criterion) bool { return other.Marks == spec.Marks{} && !c.spec.Defers(other.ID) }) {
+		agreed.Regression = true
+	}
 	if marks := c.Beyond(agreed); len(marks) > 0 {
 		c.findings = append(c.findings, evidence.Finding{
 			Rule: exempted, Severity: evidence.NeedsHuman, Place: c.place(), Subject: c.ID, Expected: c.Text,

@@ -52,7 +52,7 @@ func Qualifier(name string, style Style) string {
 		}
 		return strings.Join(words, "") + "_"
 	case Snake:
-		return strings.Join(words, "_") + "_"
+		return strings.ReplaceAll(spec.Words(name), " ", "_") + "_"
 	default:
 		return name + "/"
 	}

@@ -25,7 +25,7 @@ func (r revision) criteria() []evidence.Finding {
 		case old.Deprecated:
 			continue
 		case !kept:
-			what, after = append(what, old.ID+" is removed"), append(after, old.ID+": removed")
+			what, after = append(what, old.ID+" is removed"), append(after, old.ID+": removed"+r.reasonFor(old))
 		case marks != "":
 			what, after = append(what, old.ID+" is marked "+marks), append(after, fmt.Sprintf("%s (%s): %s", old.ID, marks, now.Text))
 		case spec.Meaning(old.Text) != spec.Meaning(now.Text):
@@ -48,6 +48,18 @@ func (r revision) criteria() []evidence.Finding {
 	return []evidence.Finding{{
 		Rule: criteriaChanged, Severity: evidence.NeedsHuman, Place: place, Subject: r.before.ID, Message: message,
 		Expected: strings.Join(before, "\n"), Seen: strings.Join(after, "\n"),
-		Next: "Keep what was agreed and add new criteria at the end, or a maintainer approves.",
+		Next: "A maintainer approves, or you keep what was agreed and add new criteria beside it.",
 	}}
+}
+
+// reasonFor quotes what an OpenSpec change gives for removing a requirement.
+func (r revision) reasonFor(old spec.Criterion) string {
+	if r.after.Delta != nil {
+		for _, removal := range r.after.Delta.Removed {
+			if spec.Meaning(removal.Text) == spec.Meaning(old.Group) && removal.Reason != "" {
+				return " (" + removal.Reason + ")"
+			}
+		}
+	}
+	return ""
 }

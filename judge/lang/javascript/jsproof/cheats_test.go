@@ -19,15 +19,18 @@ func TestCheatsAreNotProvenAndTheirTwinsAre(t *testing.T) {
 export const fine = (late) => late;
 export const desk = { fine };
 export function checked(late) { assert(fine(late) === late); }
+export function charge(late) { if (late > 25) { return 500; } return Math.abs(late); }
 export const member = (name) => name;
 `},
 		header: header + `import fs from "node:fs";
-import { checked, desk, fine, member } from "../src/fine.js";
+import { charge, checked, desk, fine, member } from "../src/fine.js";
 import { days } from "../src/loan.js";
 const runs = ` + strconv.Quote(filepath.Join(t.TempDir(), "runs")) + ";\n",
 	}.judge(t,
 		claim{`it("# twin", () => assert.equal(desk.fine(1), 1));`, proven, ""},
 		claim{`it("# tautology", () => { fine(2); assert.notEqual(1 + 1, 3); });`, hollow, ""},
+		claim{`it("# asks only for some result", () => assert.notEqual(charge(30), undefined));`, hollow, ""},
+		claim{`it("# asks only for its type", () => assert.equal(typeof fine(31), "number"));`, hollow, ""},
 		claim{`it("# swallows", () => { try { assert.equal(fine(3), 3); } catch {} });`, hollow, ""},
 		claim{`it("# mocks what it tests", (t) => { t.mock.method(desk, "fine", () => 4); assert.equal(desk.fine(4), 4); });`, hollow, ""},
 		claim{`it("# compares it with itself", () => assert.equal(fine(5), fine(5)));`, hollow, ""},

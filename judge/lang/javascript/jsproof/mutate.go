@@ -236,13 +236,18 @@ func (r *rewriter) call(node *treesitter.Node, in place) {
 }
 
 func (r *rewriter) statement(node *treesitter.Node, in place) {
-	inner, mutation, to := node.First(), lang.DropStatement, end(node)
+	inner, mutation, to, instead := node.First(), lang.DropStatement, end(node), ""
 	if inner != nil {
 		to = ownEnd(inner)
 	}
 	switch {
 	case node.Is("throw_statement"):
 		mutation = lang.SkipThrow
+	case node.Is("return_statement") && inner != nil && !mayAct(inner):
+		r.children(node, in)
+		return
+	case node.Is("return_statement") && inner != nil:
+		instead = "return" + standIn
 	case !node.Is("expression_statement"):
 	case inner.Is("string"):
 		return
@@ -255,7 +260,7 @@ func (r *rewriter) statement(node *treesitter.Node, in place) {
 	}
 	in.incidental = in.incidental || node.Is("expression_statement") && isIncidental(inner)
 	// With its own else, the statement cannot take that of an if around it.
-	r.wrap(node, r.plant(mutation, node.Offset, to, in), " if(%s);else ", "", func() {
+	r.wrap(node, r.plant(mutation, node.Offset, to, in), " if(%s)"+instead+";else ", "", func() {
 		if node.Is("expression_statement") {
 			r.statementStart = node.Offset
 		}
@@ -269,6 +274,28 @@ func (r *rewriter) statement(node *treesitter.Node, in place) {
 	})
 }
 
+// standIn is the result of a call that is left out. With undefined, a test that
+// asks only whether there is a result would seem to notice.
+const standIn = "({})"
+
+// mayAct reports whether an expression may be there for what it does, and not only for its value.
+func mayAct(node *treesitter.Node) bool {
+	for node.Is("parenthesized_expression", "await_expression") {
+		node = node.First()
+	}
+	return node.Is("call_expression", "assignment_expression", "augmented_assignment_expression", "update_expression", "sequence_expression", "unary_expression")
+}
+
+// isProcedure reports whether a function's body returns no value.
+func isProcedure(body *treesitter.Node) bool {
+	returns := false
+	body.Walk(func(node *treesitter.Node) bool {
+		returns = returns || node.Is("return_statement") && node.First() != nil
+		return !returns && !node.Is(functions...)
+	})
+	return !returns
+}
+
 func (r *rewriter) function(node *treesitter.Node, outer place) {
 	in := place{inFunction: true, incidental: outer.incidental}
 	body := node.Field("body")
@@ -276,9 +303,11 @@ func (r *rewriter) function(node *treesitter.Node, outer place) {
 		switch {
 		case child != body:
 			r.visit(child, in)
+		case !body.Is("statement_block") && !mayAct(body):
+			r.value(body, lang.OtherValue, in)
 		case !body.Is("statement_block"):
 			in.incidental = in.incidental || isIncidental(body)
-			r.wrap(body, r.plant(lang.EmptyBody, node.Offset, body.Offset+1, in), "%s?void 0:(", ")", func() { r.value(body, lang.OtherValue, in) })
+			r.wrap(body, r.plant(lang.EmptyBody, node.Offset, body.Offset+1, in), "%s?"+standIn+":(", ")", func() { r.value(body, lang.OtherValue, in) })
 		default:
 			r.block(node, body, outer.derived && node.Field("name").String() == "constructor", in)
 		}
@@ -290,7 +319,7 @@ func (r *rewriter) block(function, body *treesitter.Node, mustCallSuper bool, in
 	statements := body.Named()
 	first := slices.IndexFunc(statements, func(s *treesitter.Node) bool { return !s.Is("expression_statement") || !s.First().Is("string") })
 	for i, statement := range statements {
-		if i == first && !mustCallSuper {
+		if i == first && !mustCallSuper && isProcedure(body) {
 			if question := r.plant(lang.EmptyBody, function.Offset, body.Offset+1, in); question != "" {
 				r.insert(statement.Offset, "if("+question+")return;")
 			}

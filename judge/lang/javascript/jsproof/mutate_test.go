@@ -78,7 +78,7 @@ Promise.all([late(1), late(2)]).then((all) => console.log(JSON.stringify([seen, 
 
 func TestWhereMutantsGo(t *testing.T) {
 	for source, want := range map[string][]string{
-		"const f = (a) =>\n  a < b":                       {"1 has its body emptied", "2 returns another value", "2 has its boundary moved"},
+		"const f = (a) =>\n  a < b":                       {"2 returns another value", "2 has its boundary moved"},
 		"function f() {\n if (a)\n throw e }":             {"1 has its body emptied", "2 is negated", "3 does not throw"},
 		"x = {\n a: 1,\n b: 'two' }":                      {"1 is dropped", "2 has another value", "3 has another value"},
 		"switch (a) {\n case 1:\n break }":                {"2 has another value", "3 is dropped"},

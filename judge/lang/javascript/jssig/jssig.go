@@ -55,7 +55,8 @@ func (r reader) function(name, owner string, n *treesitter.Node) {
 	if body := n.Field("body"); body.Is("statement_block") && (body.First() == nil || body.First().Is("throw_statement")) {
 		return
 	}
-	f := signature.Function{Name: name, Owner: owner, Results: []signature.Member{r.Member("", r.typeOf(n.Field("return_type")), n.Line)}, Place: r.Place(n.Line)}
+	result := r.Returned(r.typeOf(n.Field("return_type")), n.Field("body"))
+	f := signature.Function{Name: name, Owner: owner, Results: []signature.Member{r.Member("", result, n.Line)}, Place: r.Place(n.Line)}
 	params := n.Field("parameters").Named()
 	if lone := n.Field("parameter"); lone != nil {
 		params = append(params, lone)

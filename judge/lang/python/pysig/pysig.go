@@ -61,7 +61,7 @@ func (r reader) function(n *treesitter.Node, owner *signature.Shape) {
 			f.Params = append(f.Params, r.member(name.Text, p.Field("type"), p.Field("value"), p.Line))
 		}
 	}
-	f.Results = []signature.Member{r.Member("", typeOf(n.Field("return_type")), n.Line)}
+	f.Results = []signature.Member{r.Member("", r.Returned(typeOf(n.Field("return_type")), n.Field("body")), n.Line)}
 	switch {
 	case f.Name == "__init__":
 		n.Field("body").Walk(func(n *treesitter.Node) bool {
