@@ -198,6 +198,9 @@ func TestOpenSpecChanges(t *testing.T) {
 		name: "archived unbuilt", base: openSpec.spec(grows, capped), head: archive,
 		verdict: fail, blocking: []string{missingTest, missingTest},
 	}, {
+		name: "archived unbuilt, and no copy kept", base: openSpec.spec(grows, capped), head: then(remove("openspec/changes/add-fine"), current.spec(grows, capped)),
+		verdict: fail, blocking: []string{missingTest, missingTest},
+	}, {
 		name: "dropped", base: openSpec.delivered(grows, capped), head: remove("openspec/changes/add-fine"),
 		verdict: person, blocking: []string{"integrity spec-withdrawn"},
 	}, {
@@ -219,6 +222,13 @@ func TestABugFixKeepsOldBehaviourWithoutApproval(t *testing.T) {
 			verdict: person, blocking: []string{"ac-coverage criterion-exempted"},
 		},
 	})
+}
+
+func TestASpecCannotBeHiddenBehindANeighbour(t *testing.T) {
+	play(t, []scenario{{
+		name: "in its folder", base: write("docs/fines/late.md", freeForm.text(grows)), head: write("docs/fines/spec.md", freeForm.text(capped)),
+		verdict: person, blocking: []string{"integrity spec-withdrawn"},
+	}})
 }
 
 func TestTickingTasksOwesTheSpec(t *testing.T) {

@@ -39,7 +39,8 @@ func (c *Change) narrow(said statements) {
 // finished, from making a change answer for scenarios that it leaves alone.
 func (c *Change) narrowCurrent(s *Spec) {
 	var before map[string]spec.Criterion
-	if s.Base != nil {
+	// Git may take an archived proposal for the capability's earlier self.
+	if s.Base != nil && s.Base.IsCurrent() {
 		before = predecessors(s.Head, s.Base.Criteria)
 	}
 	s.Promised = map[string]bool{}

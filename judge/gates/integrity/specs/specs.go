@@ -65,14 +65,17 @@ func revisions(pass *gate.Pass) []revision {
 	var list []revision
 	for _, before := range c.BaseSpecs {
 		// An OpenSpec proposal ends by being archived, so only its capability as a whole can lose something.
-		if moved[before.Path] == "" || !isAgreed(before) || spec.Locate(before.Path).Capability != "" && before.Dialect == spec.OpenSpec {
+		if !isAgreed(before) || spec.Locate(before.Path).Capability != "" && before.Dialect == spec.OpenSpec {
 			continue
 		}
 		r := revision{before: before, agreed: before.Criteria}
-		if i := slices.IndexFunc(c.HeadSpecs, func(s *spec.Spec) bool { return s.Path == moved[before.Path] }); i >= 0 {
+		if i := slices.IndexFunc(c.HeadSpecs, func(s *spec.Spec) bool { return s.Path == cmp.Or(moved[before.Path], before.Path) }); i >= 0 {
 			r.after, r.inForce = c.HeadSpecs[i], c.HeadSpecs[i].Criteria
 		}
-		list = append(list, r)
+		// An untouched file stops being a spec when another takes over its folder.
+		if r.after == nil || moved[before.Path] != "" {
+			list = append(list, r)
+		}
 	}
 	return append(list, capabilities(c)...)
 }
