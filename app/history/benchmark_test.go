@@ -9,6 +9,7 @@ import (
 
 	"lattice/app/history"
 	"lattice/app/history/historytest"
+	"lattice/app/history/reports"
 )
 
 // BenchmarkQueries asks each question of 100,000 runs, over two years and 200 repositories.
@@ -39,6 +40,9 @@ func BenchmarkQueries(b *testing.B) {
 	} {
 		measure("runs/"+name, func() error { return errorOf(h.Runs(ctx, history.RunFilter{Filter: filter}, history.Page{})) })
 		measure("series/"+name, func() error { return errorOf(h.Series(ctx, filter, history.Auto)) })
+		scope := reports.Scope{History: h, Filter: filter, Limit: 20}
+		measure("eval history/"+name, func() error { return errorOf(reports.NewHistory(ctx, scope)) })
+		measure("eval query/"+name, func() error { return errorOf(reports.NewQuery(ctx, scope, "runs", reports.Terms{Status: "fail"})) })
 		measure("specs/"+name, func() error { return errorOf(h.Specs(ctx, filter, history.Page{})) })
 		measure("outcomes/"+name, func() error { return errorOf(h.Outcomes(ctx, filter)) })
 	}

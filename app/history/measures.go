@@ -64,22 +64,11 @@ func (m *Measures) counts() []*int {
 	return []*int{&m.Runs, &m.Passed, &m.Changes, &m.FirstPass, &m.WithSpec, &m.Greens, &m.Retries, &m.Escalations, &m.Waivers, &m.EscapedDefects, &m.LessonsCited}
 }
 
-func (m *Measures) fields() []any {
-	var fields []any
-	for _, count := range m.counts() {
-		fields = append(fields, count)
-	}
-	return fields
-}
+func (m *Measures) fields() []any { return fieldsOf(m.counts()) }
 
 func (m *Measures) shareFields() []any { return m.fields()[2:] }
 
-func (m *Measures) add(other Measures) {
-	counts := m.counts()
-	for i, count := range other.counts() {
-		*counts[i] += *count
-	}
-}
+func (m *Measures) add(other Measures) { addTo(m.counts(), other.counts()) }
 
 // facts are what the measures need to know of one run.
 type facts struct {
@@ -93,6 +82,7 @@ type facts struct {
 	Waived        []string `json:"waived,omitempty"`
 	Lessons       int      `json:"lessons,omitempty"`
 	Blocks        []Block  `json:"blocks,omitempty"`
+	Figures       Figures  `json:"figures"`
 }
 
 func (r *Run) facts() facts {
@@ -101,9 +91,10 @@ func (r *Run) facts() facts {
 	f := facts{
 		Attempt: report.Verdict != evidence.VerdictError && (!passed || !report.Partial), Passed: passed && !report.Partial,
 		Work: report.HeadSHA, HasSpec: len(report.Specs) > 0, Escalated: report.Escalation != nil, Blocks: r.Revisions[0].Blocks,
-		EverEscalated: slices.ContainsFunc(r.Revisions, func(v Revision) bool { return v.Escalated }),
+		Figures: r.Figures(), EverEscalated: slices.ContainsFunc(r.Revisions, func(v Revision) bool { return v.Escalated }),
 	}
-	if report.Uncommitted {
+	// The shell Lattice judged the working tree, and did not say what was committed.
+	if report.Uncommitted || report.SchemaVersion == "" {
 		f.Work = report.RunID
 	}
 	for _, finding := range report.Findings {

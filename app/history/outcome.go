@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"lattice/app/database"
@@ -77,10 +76,12 @@ func NewOutcome(id string, at time.Time, run Run, event Event, contextRefs ...st
 		SchemaVersion: "lattice.outcome-link.v1", Kind: "outcome-link", ID: id, CreatedAt: at.UTC(), Repository: run.Repository,
 		Run:   LinkedRun{ID: report.RunID, SpecFile: report.SpecFile, GitSHA: report.GitSHA, Status: report.Pipeline.Status},
 		Event: event, ContextRefs: append([]string{}, contextRefs...),
+		Reviews: Reviews{report.Metrics.ReviewTotal, report.Metrics.ReviewFailed, report.Metrics.ReviewCannotVerify},
 	}
 }
 
-func (o Outcome) check() error {
+// Check says why an outcome cannot be stored.
+func (o Outcome) Check() error {
 	switch {
 	case o.ID == "" || o.Run.ID == "":
 		return errors.New("an outcome needs an outcome_id and an eval_run.run_id")
@@ -88,8 +89,6 @@ func (o Outcome) check() error {
 		return fmt.Errorf("the type %q is none of %v", o.Type, OutcomeTypes())
 	case !slices.Contains(Severities(), o.Severity):
 		return fmt.Errorf("the severity %q is none of %v", o.Severity, Severities())
-	case strings.TrimSpace(o.Summary) == "":
-		return errors.New("an outcome needs a summary")
 	}
 	return nil
 }
@@ -107,7 +106,7 @@ func (h *History) Link(ctx context.Context, outcomes ...Outcome) error {
 }
 
 func (w *writer) link(ctx context.Context, o Outcome) error {
-	if err := o.check(); err != nil {
+	if err := o.Check(); err != nil {
 		return err
 	}
 	if _, err := w.touch(ctx, o.Repository.ID, o.Run.ID); err != nil {

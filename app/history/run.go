@@ -65,11 +65,17 @@ type Block struct {
 
 // Run returns a run of one of the repositories, or ErrNotFound.
 func (h *History) Run(ctx context.Context, repositories []int64, id string) (Run, error) {
+	run, err := h.RunWithoutLogs(ctx, repositories, id)
+	if err == nil {
+		run.Logs, run.LogsPruned, err = readLogs(ctx, h.db, run.Repository.ID, id)
+	}
+	return run, err
+}
+
+// RunWithoutLogs is Run for a caller that shows none.
+func (h *History) RunWithoutLogs(ctx context.Context, repositories []int64, id string) (Run, error) {
 	run, err := readRun(ctx, h.db, repositories, id)
 	if err != nil {
-		return Run{}, err
-	}
-	if run.Logs, run.LogsPruned, err = readLogs(ctx, h.db, run.Repository.ID, id); err != nil {
 		return Run{}, err
 	}
 	run.Outcomes, err = readOutcomes(ctx, h.db, `o.run = $1 AND o.repository = $2 ORDER BY o.created_at, o.id`, id, run.Repository.ID)
@@ -94,6 +100,6 @@ func readRun(ctx context.Context, conn database.Conn, repositories []int64, id s
 		return Run{}, ErrNotFound
 	}
 	run := runs[0]
-	run.Report, err = readReport(run.Record)
+	run.Report, err = readReport(run.Record, run.Revisions[0].At)
 	return run, err
 }

@@ -3,7 +3,6 @@ package history
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -62,9 +61,8 @@ func (h *History) Series(ctx context.Context, filter Filter, interval Interval) 
 	var blocks []dayBlocks
 	var both errgroup.Group
 	both.Go(func() (err error) {
-		sums := "SUM(" + strings.ReplaceAll(measureColumns, ", ", "), SUM(") + ")"
 		days, err = database.List(ctx, h.db, func(d *dayMeasures) []any { return append(d.fields(), &d.day) },
-			`SELECT `+sums+`, day FROM history_days WHERE `+where.String()+` GROUP BY day ORDER BY day`, where.args...)
+			`SELECT `+sums(measureColumns)+`, day FROM history_days WHERE `+where.String()+` GROUP BY day ORDER BY day`, where.args...)
 		return err
 	})
 	both.Go(func() (err error) {

@@ -133,6 +133,7 @@ func (w *writer) countDay(ctx context.Context, key dayKey) error {
 		startOf(key.day).UnixMicro(), startOf(key.day+1).UnixMicro(), key.repository)
 	err = errors.Join(err,
 		w.exec(ctx, `DELETE FROM history_days WHERE day = $1 AND repository = $2`, key.day, key.repository),
+		w.exec(ctx, `DELETE FROM history_figures WHERE day = $1 AND repository = $2`, key.day, key.repository),
 		w.exec(ctx, `DELETE FROM history_blocks WHERE day = $1 AND repository = $2`, key.day, key.repository))
 	if err != nil {
 		return err
@@ -141,11 +142,13 @@ func (w *writer) countDay(ctx context.Context, key dayKey) error {
 		person
 		Block
 	}
-	sums, blocks := map[person]Measures{}, map[blocked]int{}
+	sums, figures, blocks := map[person]Measures{}, map[person]Figures{}, map[blocked]int{}
 	for _, r := range rows {
 		r.share.Runs, r.share.Passed = 1, count(r.facts.Passed)
 		r.share.add(sums[r.person])
-		sums[r.person] = r.share
+		before := figures[r.person]
+		addTo(r.facts.Figures.counts(), before.counts())
+		sums[r.person], figures[r.person] = r.share, r.facts.Figures
 		for _, block := range r.facts.Blocks {
 			blocks[blocked{r.person, block}]++
 		}
@@ -155,6 +158,14 @@ func (w *writer) countDay(ctx context.Context, key dayKey) error {
 			INSERT INTO history_days (`+measureColumns+`, day, repository, author, agent)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)`,
 			append(sum.fields(), key.day, key.repository, p.author, p.agent)...)
+		if err != nil {
+			return err
+		}
+		total := figures[p]
+		err = w.exec(ctx, `
+			INSERT INTO history_figures (`+figureColumns+`, day, repository, author, agent)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)`,
+			append(fieldsOf(total.counts()), key.day, key.repository, p.author, p.agent)...)
 		if err != nil {
 			return err
 		}

@@ -45,7 +45,7 @@ func Repositories(count int) []history.Repository {
 	return repositories
 }
 
-// Fill saves the plan's runs and their outcomes. 100,000 runs take about a minute.
+// Fill saves the plan's runs and their outcomes. 100,000 runs take a few minutes.
 func Fill(ctx context.Context, h *history.History, plan Plan) error {
 	m := maker{Plan: plan, random: rand.New(rand.NewPCG(plan.Seed, 0))}
 	for m.made < plan.Runs {

@@ -83,7 +83,7 @@ CREATE TABLE history_outcomes (
 );
 CREATE INDEX history_outcomes_by_run ON history_outcomes (run, repository, type);
 
--- The two daily tables are rebuilt from history_runs, one day of one repository at a time.
+-- The daily tables are rebuilt from history_runs, one day of one repository at a time.
 CREATE TABLE history_days (
     day         BIGINT NOT NULL,
     repository  BIGINT NOT NULL,
