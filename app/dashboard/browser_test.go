@@ -127,7 +127,7 @@ func TestInABrowser(t *testing.T) {
 
 	t.Log("exported, from disk")
 	dir := t.TempDir()
-	_, err = dashboard.Local{History: w.history}.Export(t.Context(), dir)
+	_, err = dashboard.Local{History: w.history, Repositories: []int64{w.till.ID}}.Export(t.Context(), dir)
 	require.NoError(t, err)
 	b.do(chromedp.Navigate("file://" + filepath.Join(dir, dashboard.IndexFile)))
 	b.reach(http.StatusOK, click(".choices a[href^=author-helper]"))

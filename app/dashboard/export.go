@@ -17,10 +17,7 @@ const IndexFile = "index.html"
 
 // Export writes every page that can be reached by links into one folder, and returns the number of files.
 func (l Local) Export(ctx context.Context, dir string) (files int, err error) {
-	v := &visit{ctx: ctx, history: l.History, Exported: true}
-	if v.readable, err = l.readable(ctx); err != nil {
-		return 0, err
-	}
+	v := &visit{ctx: ctx, history: l.History, readable: l.Repositories, Exported: true}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return 0, err
 	}

@@ -16,16 +16,8 @@ import (
 // Local is the dashboard of the user's own runs. It has no sign-in.
 type Local struct {
 	History *history.History
-	// Only is the repositories to show. Nil is all that the history has.
-	Only []int64
-}
-
-func (l Local) readable(ctx context.Context) ([]int64, error) {
-	if l.Only != nil {
-		return l.Only, nil
-	}
-	all, err := l.History.Repositories(ctx)
-	return history.IDs(all), err
+	// Repositories are the ids of those to show.
+	Repositories []int64
 }
 
 // Listen refuses every address but a loopback one.
@@ -57,10 +49,7 @@ func (l Local) Serve(ctx context.Context, listener net.Listener) error {
 
 func (l Local) handler() http.Handler {
 	mux := http.NewServeMux()
-	mount(mux, visit{history: l.History}, func(v *visit, _ http.ResponseWriter, r *http.Request) (_ document, err error) {
-		if v.readable, err = l.readable(r.Context()); err != nil {
-			return document{}, err
-		}
+	mount(mux, visit{history: l.History, readable: l.Repositories}, func(v *visit, _ http.ResponseWriter, r *http.Request) (document, error) {
 		return v.open(r.URL)
 	})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

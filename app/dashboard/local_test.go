@@ -25,14 +25,15 @@ func TestTheLocalDashboardAnswersOnlyOnLoopback(t *testing.T) {
 	}
 	listener, err := dashboard.Listen("127.0.0.1:0")
 	require.NoError(t, err)
-	local, ended := dashboard.Local{History: historytest.Open(t)}, make(chan error)
+	till := history.LocalRepository("/home/till")
+	local, ended := dashboard.Local{History: historytest.Open(t), Repositories: []int64{till.ID}}, make(chan error)
 	ctx, stop := context.WithCancel(t.Context())
 	go func() { ended <- local.Serve(ctx, listener) }()
 	user := reader{t, http.DefaultClient, "http://" + listener.Addr().String()}
 
 	assert.Contains(t, user.page("/"), "Run <code>lattice judge</code>")
 	assert.Contains(t, user.page("/specs"), "lattice spec new")
-	require.NoError(t, local.History.Save(ctx, story(history.LocalRepository("/home/till"))...))
+	require.NoError(t, local.History.Save(ctx, story(till)...))
 	assert.Contains(t, user.page("/runs/red"), "TestAC2_UsedCode failed")
 
 	for host, want := range map[string]int{
@@ -51,7 +52,7 @@ func TestTheLocalDashboardAnswersOnlyOnLoopback(t *testing.T) {
 func TestAnExportIsWholeAndOfOneRepository(t *testing.T) {
 	t.Parallel()
 	till, other := history.LocalRepository("/home/till"), history.LocalRepository("/home/secret")
-	local := dashboard.Local{History: historytest.Open(t), Only: []int64{till.ID}}
+	local := dashboard.Local{History: historytest.Open(t), Repositories: []int64{till.ID}}
 	require.NoError(t, historytest.Fill(t.Context(), local.History, historytest.Plan{Runs: 60, Repositories: []history.Repository{till}, End: time.Now(), Days: 9}))
 	odd := story(till)
 	odd[0].Report.RunID, odd[1].Report.RunID, odd[2].Report.RunID = "../../Odd id?#%", "../../odd id?#%", "index"

@@ -22,8 +22,8 @@ const paragraphBytes = 2000
 
 var tones = map[plain.Tone]string{plain.Bad: "bad", plain.Person: "person", plain.Caution: "caution", plain.Quiet: "quiet", plain.Good: "good"}
 
-// Every untrusted string goes through line, paragraph or an Excerpt. Escaping
-// keeps markup out; these bound its length, and drop what would reorder the text.
+// Untrusted text goes through line, paragraph or an Excerpt. Escaping keeps
+// markup out; these bound its length, and drop what would reorder the text.
 var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"line":      func(text string) string { return plain.Line(text, plain.SentenceBytes) },
 	"paragraph": func(text string) string { return plain.Line(text, paragraphBytes) },

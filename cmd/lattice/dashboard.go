@@ -9,9 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"lattice/app/dashboard"
-	"lattice/app/history"
+	"lattice/app/history/reports"
 	"lattice/judge/terminal/plain"
-	"lattice/judge/workspace"
 )
 
 type dashboardFlags struct {
@@ -24,9 +23,9 @@ func dashboardCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "dashboard",
 		Short: "Show this repository's runs, specs and trends in a browser",
-		Long: `Show the runs of lattice judge in this repository: each run with its evidence and
-logs, each spec's criteria, and charts over time. The pages have no sign-in, so
-they are served on loopback only.`,
+		Long: `Show this repository's runs, from lattice judge and from lattice/state: each with
+its evidence and logs, each spec's criteria, and charts over time. The pages have
+no sign-in, so they are served on loopback only.`,
 		Example: `  lattice dashboard
   lattice dashboard --all --listen 127.0.0.1:8081
   lattice dashboard --export report`,
@@ -41,48 +40,30 @@ they are served on loopback only.`,
 	return cmd
 }
 
-func (flags *dashboardFlags) run(cmd *cobra.Command) (err error) {
+func (flags *dashboardFlags) run(cmd *cobra.Command) error {
 	if cmd.Flag("export").Changed && flags.export == "" {
 		return errors.New("--export needs a folder")
 	}
-	ctx := logger().WithContext(cmd.Context())
-	var pages dashboard.Local
-	if pages.Only, err = flags.repositories(ctx); err != nil {
-		return err
-	}
-	file, err := history.LocalPath()
-	if err != nil {
-		return err
-	}
-	if pages.History, err = history.Open(ctx, file); err != nil {
-		return fmt.Errorf("history %s: %w", file, err)
-	}
-	defer pages.History.Close()
-
-	if flags.export != "" {
-		files, err := pages.Export(ctx, flags.export)
-		if err != nil {
-			return fmt.Errorf("export: %w", err)
+	ctx, place := logger().WithContext(cmd.Context()), scopeFlags{all: flags.all, limit: 1, format: "json"}
+	return place.within(ctx, func(scope reports.Scope) error {
+		pages := dashboard.Local{History: scope.History, Repositories: scope.Filter.Repositories}
+		if flags.export != "" {
+			return exportDashboard(ctx, pages, flags.export)
 		}
-		fmt.Printf("Wrote %s. Open %s\n", plain.Count(files, "file", ""), filepath.Join(flags.export, dashboard.IndexFile))
-		return nil
-	}
-	listener, err := dashboard.Listen(flags.listen)
-	if err != nil {
-		return err
-	}
-	fmt.Printf("The dashboard is at http://%s\nPress Ctrl-C to stop.\n", listener.Addr())
-	return pages.Serve(ctx, listener)
+		listener, err := dashboard.Listen(flags.listen)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("The dashboard is at http://%s\nPress Ctrl-C to stop.\n", listener.Addr())
+		return pages.Serve(ctx, listener)
+	})
 }
 
-func (flags *dashboardFlags) repositories(ctx context.Context) ([]int64, error) {
-	if flags.all {
-		return nil, nil
-	}
-	repo, err := workspace.OpenLocal(ctx, ".")
+func exportDashboard(ctx context.Context, pages dashboard.Local, dir string) error {
+	files, err := pages.Export(ctx, dir)
 	if err != nil {
-		return nil, fmt.Errorf("%w\nWith --all, the dashboard shows every repository in your history", err)
+		return fmt.Errorf("export: %w", err)
 	}
-	defer repo.Close()
-	return []int64{history.LocalRepository(repo.Root).ID}, nil
+	fmt.Printf("Wrote %s. Open %s\n", plain.Count(files, "file", ""), filepath.Join(dir, dashboard.IndexFile))
+	return nil
 }
