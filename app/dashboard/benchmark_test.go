@@ -1,7 +1,9 @@
 package dashboard_test
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -20,16 +22,26 @@ func BenchmarkPages(b *testing.B) {
 		repositories = append(repositories, w.private(fmt.Sprint("shop/service-", len(repositories)), "reader"))
 	}
 	require.NoError(b, historytest.Fill(b.Context(), w.history, historytest.Plan{Seed: 1, Runs: 100_000, Repositories: repositories, End: time.Now(), Days: 730}))
+	noisy := story(w.till)[0]
+	noisy.Logs = nil
+	for _, step := range noisy.Report.Steps {
+		const line, mostKept = "\x1b[32m--- PASS\x1b[0m: TestAC1_Discount (0.00s)\n", 3 << 19
+		noisy.Logs = append(noisy.Logs, history.Log{Step: step.Name, Text: strings.Repeat(line, mostKept/len(line))})
+	}
+	w.save(noisy)
 	reader := w.signIn("reader")
 
-	paths := []string{"runs/run-50000", "runs/run-50000/record.json", "runs?verdict=error", fmt.Sprintf("runs?after=%d.0.run", time.Now().AddDate(-1, 0, 0).UnixMicro())}
+	paths := []string{
+		"runs/run-50000", "runs/run-50000/record.json", "runs/red", "runs/red/log-1.txt",
+		"runs?verdict=error", fmt.Sprintf("runs?after=%d.0.run", time.Now().AddDate(-1, 0, 0).UnixMicro()),
+	}
 	for _, section := range []string{"", "runs", "specs"} {
 		for _, query := range []string{"", "?days=90", fmt.Sprint("?repository=", repositories[199].ID), "?author=author-7", "?agent=agent-a", "?author=nobody"} {
 			paths = append(paths, section+query)
 		}
 	}
 	for _, path := range paths {
-		b.Run("/"+path, func(b *testing.B) {
+		b.Run(cmp.Or(path, "trends"), func(b *testing.B) {
 			var slowest time.Duration
 			for b.Loop() {
 				start := time.Now()
