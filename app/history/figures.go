@@ -83,7 +83,7 @@ func (h *History) Projects(ctx context.Context, filter Filter) ([]Project, error
 	where := filter.days()
 	return database.List(ctx, h.db, func(p *Project) []any { return []any{&p.ID, &p.Name, &p.Runs} }, `
 		SELECT id, name, runs FROM history_repositories JOIN (
-			SELECT repository, SUM(runs) AS runs FROM history_days WHERE `+where.String()+` GROUP BY repository
+			SELECT repository, SUM(pass + fail + escalation) AS runs FROM history_figures WHERE `+where.String()+` GROUP BY repository
 		) counted ON repository = id ORDER BY name, id`, where.args...)
 }
 

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 )
 
-// Off, as LATTICE_HISTORY, keeps no history.
+// Off is the value of LATTICE_HISTORY that keeps no history.
 const Off = "off"
 
 // LocalPath is the user's own history, which all their repositories share.

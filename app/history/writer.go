@@ -50,10 +50,10 @@ func (h *History) write(ctx context.Context, work func(*writer) error) error {
 	return tx.Commit()
 }
 
-// prepare parses each statement once. The transaction closes them.
+// prepare parses each statement once.
 func (w *writer) prepare(ctx context.Context, query string) (err error) {
 	if w.statements[query] == nil {
-		w.statements[query], err = w.tx.PrepareContext(ctx, query)
+		w.statements[query], err = w.tx.PrepareContext(ctx, query) //nolint:sqlclosecheck // The transaction closes its statements.
 	}
 	return err
 }

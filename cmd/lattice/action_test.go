@@ -72,7 +72,7 @@ func (j *job) run(t *testing.T) {
 		cmd := exec.Command("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
 		cmd.Dir = j.workspace
 		cmd.Env = append(os.Environ(), "GITHUB_ACTIONS=true", "GITHUB_EVENT_NAME="+j.event, "GITHUB_ACTION_PATH="+j.actionPath, "GITHUB_REPOSITORY=owner/library",
-			"GITHUB_OUTPUT="+outputs, "GITHUB_STEP_SUMMARY="+summary, "RUNNER_TEMP="+temp, "LATTICE_CACHE_DIR="+filepath.Join(temp, "cache"))
+			"GITHUB_OUTPUT="+outputs, "GITHUB_STEP_SUMMARY="+summary, "RUNNER_TEMP="+temp, "LATTICE_HISTORY=off", "LATTICE_CACHE_DIR="+filepath.Join(temp, "cache"))
 		for name, value := range step.Env {
 			cmd.Env = append(cmd.Env, name+"="+j.evaluate(value))
 		}

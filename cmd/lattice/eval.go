@@ -127,7 +127,7 @@ func evalExportCommand() *cobra.Command {
 }
 
 func evalImportCommand() *cobra.Command {
-	var flags scopeFlags
+	flags := scopeFlags{adds: true}
 	cmd := &cobra.Command{
 		Use:   "import [PATH...]",
 		Short: "Add exports, records and outcomes to the history",

@@ -32,6 +32,8 @@ type scopeFlags struct {
 	json                 bool
 	format, out          string
 
+	// adds is set by a command that is of no use without a lasting history.
+	adds bool
 	// here is the current repository, or zero on the service's data.
 	here history.Repository
 }
@@ -106,31 +108,38 @@ func (flags *scopeFlags) open(ctx context.Context, work func(*history.History, [
 	case flags.dataDir != "":
 		file, err = serviceDatabase(flags.dataDir)
 	case len(folders) > 0:
+		flags.here, flags.all = history.LocalRepository(projectRoot(ctx)), true
+	default:
+		root := projectRoot(ctx)
+		flags.here, folders = history.LocalRepository(root), stateFolders(root)
+		if flags.adds || os.Getenv("LATTICE_HISTORY") != history.Off {
+			file, err = history.LocalPath()
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if file == "" {
 		scratch, err := os.MkdirTemp("", "lattice-history-")
 		if err != nil {
 			return err
 		}
 		defer os.RemoveAll(scratch)
-		file, flags.here, flags.all = filepath.Join(scratch, "history.db"), history.LocalRepository(projectRoot(ctx)), true
-	default:
-		root := projectRoot(ctx)
-		flags.here = history.LocalRepository(root)
-		for _, name := range []string{"eval-runs", "outcomes"} {
-			folder := filepath.Join(root, "lattice", "state", name)
-			if _, err := os.Stat(folder); !errors.Is(err, fs.ErrNotExist) {
-				folders = append(folders, folder)
-			}
-		}
-		file, err = history.LocalPath()
-	}
-	if err != nil {
-		return err
+		file = filepath.Join(scratch, "history.db")
 	}
 	h, err := history.Open(ctx, file)
 	if err != nil {
 		return fmt.Errorf("history %s: %w", file, err)
 	}
 	return errors.Join(work(h, folders), h.Close())
+}
+
+func stateFolders(root string) []string {
+	state := filepath.Join(root, "lattice", "state")
+	return slices.DeleteFunc([]string{filepath.Join(state, "eval-runs"), filepath.Join(state, "outcomes")}, func(folder string) bool {
+		_, err := os.Stat(folder)
+		return errors.Is(err, fs.ErrNotExist)
+	})
 }
 
 // projectRoot is the current folder when that is in no repository: records need no git.

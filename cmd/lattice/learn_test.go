@@ -23,7 +23,7 @@ func TestTheCommandsInAReplyAddItsEntry(t *testing.T) {
 	r := judgetest.Library(t)
 	shell := exec.Command("sh", "-c", draft.Commands(lesson, "maintainer"))
 	shell.Dir = r.Dir
-	shell.Env = append(shell.Environ(), "LATTICE_CACHE_DIR="+t.TempDir())
+	shell.Env = append(shell.Environ(), "LATTICE_HISTORY=off", "LATTICE_CACHE_DIR="+t.TempDir())
 	output, err := shell.CombinedOutput()
 	require.NoError(t, err, "%s", output)
 

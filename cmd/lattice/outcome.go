@@ -19,7 +19,7 @@ func outcomeCommand() *cobra.Command {
 }
 
 func outcomeLinkCommand() *cobra.Command {
-	var flags scopeFlags
+	flags := scopeFlags{adds: true}
 	var name string
 	var event history.Event
 	var refs []string

@@ -36,7 +36,7 @@ func countOutcomes(outcomes []history.Outcome) OutcomeCounts {
 	return OutcomeCounts{len(outcomes), having(negative), having(severe), having(func(o history.Outcome) bool { return o.Type == history.Success })}
 }
 
-func (c OutcomeCounts) String() string {
+func (c OutcomeCounts) sentence() string {
 	return fmt.Sprintf("%d total / %d negative / %d high or critical / %d success", c.Total, c.Negative, c.Severe, c.Success)
 }
 

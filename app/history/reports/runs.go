@@ -96,16 +96,19 @@ func (t Totals) fields() []field {
 		{"Pipeline Pass Rate", fmt.Sprintf("%s (%d pass / %d fail / %d escalation)", percent(t.Pass, t.EvalRuns), t.Pass, t.Fail, t.Escalation)},
 	}, figureFields(t.Figures), []field{
 		{"Loop", fmt.Sprintf("%d total retries / %d retry runs / %d learn drafts", t.RetryCount, t.RetryRuns, t.LearnDrafts)},
-		{"Outcome Links", t.OutcomeCounts.String()},
+		{"Outcome Links", t.sentence()},
 	})
 }
 
 func (s Scope) totals(ctx context.Context) (Totals, []history.Outcome, error) {
-	figures, err := s.History.Totals(ctx, s.Filter)
-	if err != nil {
-		return Totals{}, nil, err
-	}
+	var figures history.Figures
+	var beside errgroup.Group
+	beside.Go(func() (err error) {
+		figures, err = s.History.Totals(ctx, s.Filter)
+		return err
+	})
 	outcomes, err := s.History.Outcomes(ctx, s.Filter)
+	err = errors.Join(err, beside.Wait())
 	return Totals{figures.Runs(), figures, countOutcomes(outcomes)}, outcomes, err
 }
 
