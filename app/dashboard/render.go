@@ -5,6 +5,7 @@ import (
 	"embed"
 	"html/template"
 	"net/http"
+	"sync"
 	"time"
 
 	"lattice/judge/evidence"
@@ -24,23 +25,25 @@ var tones = map[plain.Tone]string{plain.Bad: "bad", plain.Person: "person", plai
 
 // Untrusted text goes through line, paragraph or an Excerpt. Escaping keeps
 // markup out; these bound its length, and drop what would reorder the text.
-var templates = template.Must(template.New("").Funcs(template.FuncMap{
-	"line":      func(text string) string { return plain.Line(text, plain.SentenceBytes) },
-	"paragraph": func(text string) string { return plain.Line(text, paragraphBytes) },
-	"quote":     plain.Quote,
-	"cause":     plain.Cause,
-	"commit":    plain.Commit,
-	"count":     plain.Count,
-	"leftOut":   plain.LeftOut,
-	"state":     plain.State,
-	"effect":    plain.Finding,
-	"status":    plain.Step,
-	"note":      plain.Note,
-	"duration":  plain.Duration,
-	"verdict":   verdictLabel,
-	"tone":      func(label plain.Label) string { return tones[label.Tone] },
-	"when":      func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },
-}).ParseFS(sources, "templates/*.html"))
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"line":      func(text string) string { return plain.Line(text, plain.SentenceBytes) },
+		"paragraph": func(text string) string { return plain.Line(text, paragraphBytes) },
+		"quote":     plain.Quote,
+		"cause":     plain.Cause,
+		"commit":    plain.Commit,
+		"count":     plain.Count,
+		"leftOut":   plain.LeftOut,
+		"state":     plain.State,
+		"effect":    plain.Finding,
+		"status":    plain.Step,
+		"note":      plain.Note,
+		"duration":  plain.Duration,
+		"verdict":   verdictLabel,
+		"tone":      func(label plain.Label) string { return tones[label.Tone] },
+		"when":      func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },
+	}).ParseFS(sources, "templates/*.html"))
+})
 
 func verdictLabel(verdict evidence.Verdict, partial bool) plain.Label {
 	switch {
@@ -94,7 +97,7 @@ func (v *visit) frame(title, current string, selected selection) frame {
 
 func page[T any](name string, content T) (document, error) {
 	var html bytes.Buffer
-	err := templates.ExecuteTemplate(&html, name, content)
+	err := templates().ExecuteTemplate(&html, name, content)
 	return document{status: http.StatusOK, contentType: "text/html; charset=utf-8", body: html.Bytes()}, err
 }
 

@@ -12,11 +12,12 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // route is one REST operation.
 type route struct {
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 	// needs is a permission and its level, as "checks:write", or appJWT or userToken.
 	needs  string
 	handle func(*call) reply
@@ -35,7 +36,8 @@ var placeholders = strings.NewReplacer(
 
 // on does not use http.ServeMux, which rejects GitHub's overlapping paths.
 func on(pattern, needs string, handle func(*call) reply) route {
-	return route{regexp.MustCompile("(?s)^" + placeholders.Replace(pattern) + "$"), needs, handle}
+	compile := func() *regexp.Regexp { return regexp.MustCompile("(?s)^" + placeholders.Replace(pattern) + "$") }
+	return route{sync.OnceValue(compile), needs, handle}
 }
 
 var routes = []route{
@@ -111,12 +113,12 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 func (s *Server) dispatch(c *call) reply {
 	line := c.request.Method + " " + strings.TrimPrefix(c.request.URL.Path, apiRoot)
 	for _, route := range routes {
-		match := route.pattern.FindStringSubmatch(line)
+		match := route.pattern().FindStringSubmatch(line)
 		if match == nil {
 			continue
 		}
 		c.params = map[string]string{}
-		for i, name := range route.pattern.SubexpNames() {
+		for i, name := range route.pattern().SubexpNames() {
 			c.params[name] = match[i]
 		}
 		return c.serve(route)

@@ -6,6 +6,7 @@ import (
 	"html/template"
 	"net/http"
 	"strings"
+	"sync"
 )
 
 //go:embed assets
@@ -14,13 +15,15 @@ var assets embed.FS
 //go:embed page.html
 var pageSource string
 
-var templates = template.Must(template.New("").Funcs(template.FuncMap{
-	"markdown": renderMarkdown,
-	"emoji":    func(reaction string) string { return reactionEmoji[reaction] },
-	"short":    func(sha string) string { return sha[:7] },
-	"words":    func(identifier string) string { return strings.ReplaceAll(identifier, "_", " ") },
-	"bot":      func() string { return BotLogin },
-}).Parse(pageSource))
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"markdown": renderMarkdown,
+		"emoji":    func(reaction string) string { return reactionEmoji[reaction] },
+		"short":    func(sha string) string { return sha[:7] },
+		"words":    func(identifier string) string { return strings.ReplaceAll(identifier, "_", " ") },
+		"bot":      func() string { return BotLogin },
+	}).Parse(pageSource))
+})
 
 // Narrate adds Markdown to the story on the front page.
 func (s *Server) Narrate(markdown string) {
@@ -76,7 +79,7 @@ func (s *Server) show(name string, load loader) http.HandlerFunc {
 			return
 		}
 		var html bytes.Buffer
-		if err := templates.ExecuteTemplate(&html, name, content); err != nil {
+		if err := templates().ExecuteTemplate(&html, name, content); err != nil {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 			return
 		}

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/gofrs/flock"
 
@@ -145,14 +146,16 @@ func (p *Project) read(file string) (Draft, error) {
 
 // Add writes a new draft to the drafts folder, and returns its path.
 func (p *Project) Add(name string, d Draft) (string, error) {
-	if name = strings.TrimSuffix(name, ".md"); !draftName.MatchString(name) || strings.EqualFold(name, "README") {
+	if name = strings.TrimSuffix(name, ".md"); !draftName.MatchString(name) || utf8.RuneCountInString(name) > maxNameLength || strings.EqualFold(name, "README") {
 		return "", fmt.Errorf("%q cannot name a draft: use up to 70 letters, digits, hyphens, dots and underscores", name)
 	}
 	d.RunID = cmp.Or(d.RunID, name)
 	return p.add(name+".md", []byte(d.Markdown()))
 }
 
-var draftName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]{0,69}$`)
+var draftName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]*$`)
+
+const maxNameLength = 70
 
 func (p *Project) add(name string, content []byte) (string, error) {
 	file := path.Join(DraftsDir, name)
