@@ -107,10 +107,15 @@ func startService(ctx context.Context, gh *standin.Server, dir string, out *cons
 	if err := os.WriteFile(config.PrivateKeyFile, gh.PrivateKey, 0o600); err != nil {
 		return nil, nil, err
 	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, nil, err
+	}
+	config.PublicURL = "http://" + listener.Addr().String()
 	box, err := app.NewSandbox(ctx, config)
 	switch {
 	case ctx.Err() != nil:
-		return nil, nil, context.Cause(ctx)
+		return nil, nil, errors.Join(context.Cause(ctx), listener.Close())
 	case err != nil:
 		// Safe here alone: the page cannot push, so only the sample is ever run.
 		box = sandbox.Host{}
@@ -120,11 +125,6 @@ func startService(ctx context.Context, gh *standin.Server, dir string, out *cons
 		out.say("Their code runs in a bubblewrap sandbox.")
 	}
 
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return nil, nil, err
-	}
-	config.PublicURL = "http://" + listener.Addr().String()
 	service, err := app.New(ctx, config, box, out.logger())
 	if err != nil {
 		return nil, nil, errors.Join(err, listener.Close())
