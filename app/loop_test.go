@@ -75,6 +75,9 @@ func TestFourFailingPushesEscalate(t *testing.T) {
 	w.say(pull, "maintainer", "/lattice approve")
 	require.Equal(t, 0, w.spent(pull, "success"))
 	assert.Empty(t, pull.View().Labels)
+	approved := w.recorded(pull.Number)[0].Report
+	assert.Equal(t, 3, approved.Retries.Spent, "the record keeps what the approval refilled")
+	assert.Len(t, approved.Attempts, 5, "the four that counted, and the draft made ready")
 }
 
 func TestAnotherPullRequestIsNoEscape(t *testing.T) {
@@ -100,7 +103,7 @@ func TestAnotherPullRequestIsNoEscape(t *testing.T) {
 	onTop, squashed := branch.Branch("on-top"), w.repo.Branch("squashed")
 	onTop.Commit("other", "Mend it", standin.Files{"broken": standin.Removed, "notes.txt": "mended\n"})
 	squashed.Commit("author", "All at once", attempt("third"))
-	branch.ForcePush("author", w.repo.Branch("fresh").Commit("author", "Start over", honest))
+	branch.ForcePush("author", w.repo.Branch("fresh").Commit("author", "Start over", attempt("afresh")))
 	heirs := []*standin.Pull{open("other", onTop), open("author", squashed), open("author", branch)}
 	for _, heir := range heirs {
 		w.ends(heir, "action_required")
@@ -111,7 +114,7 @@ func TestAnotherPullRequestIsNoEscape(t *testing.T) {
 	w.ends(w.open(standin.Files{"unrelated.txt": "\n"}), "success")
 
 	w.say(heirs[2], "maintainer", "/lattice approve")
-	heirs[2].Push("Go on", standin.Files{"notes.txt": "more\n"})
+	heirs[2].Push("Go on", standin.Files{"broken": standin.Removed, "notes.txt": "more\n"})
 	w.ends(heirs[2], "success")
 }
 
@@ -166,4 +169,52 @@ func TestApprovalRefillsBeforeAnEscalation(t *testing.T) {
 	reaction, _ := w.say(pull, "maintainer", "/lattice approve")
 	assert.Equal(t, "+1", reaction)
 	require.Equal(t, 0, w.spent(pull, "failure"))
+}
+
+func TestABranchsNameAloneEscalatesNothing(t *testing.T) {
+	w := newWorld(t)
+	branch := w.repo.Branch("patch-1")
+	branch.Commit("author", "Note", honest)
+	given := w.repo.Open(standin.NewPull{Author: "author", Head: branch})
+	w.ends(given, "success")
+	w.say(given, "author", "/lattice escalate")
+	given.Close("author")
+	for user, file := range map[string]string{"other": "notes.txt", "author": "unrelated.txt"} {
+		branch.ForcePush(user, w.repo.Branch("by-"+user).Commit(user, "New work", standin.Files{file: "new\n"}))
+		pull := w.repo.Open(standin.NewPull{Author: user, Head: branch})
+		w.ends(pull, "success")
+		pull.Close(user)
+	}
+}
+
+func TestAStackFollowsTheEscalationBeneathIt(t *testing.T) {
+	w := newWorld(t)
+	branch := w.repo.Branch("work")
+	branch.Commit("author", "Note", honest)
+	bottom := w.repo.Open(standin.NewPull{Author: "author", Head: branch})
+	w.say(bottom, "author", "/lattice escalate")
+	stack := func(user, name string) *standin.Pull {
+		top := branch.Branch(name)
+		top.Commit(user, "Build on it", standin.Files{name: "\n"})
+		pull := w.repo.Open(standin.NewPull{Author: user, Head: top})
+		w.ends(pull, "action_required")
+		return pull
+	}
+	approved := stack("author", "approved")
+	w.say(approved, "maintainer", "/lattice approve")
+	w.say(approved, "author", "/lattice rerun")
+	w.ends(approved, "success")
+	w.ends(bottom, "action_required")
+
+	waiting, givenUp := stack("other", "waiting"), stack("other", "given-up")
+	w.say(bottom, "maintainer", "/lattice approve")
+	w.ends(waiting, "success")
+	assert.Empty(t, waiting.View().Labels)
+
+	w.say(givenUp, "other", "/lattice escalate")
+	w.say(bottom, "author", "/lattice escalate")
+	late := stack("other", "late")
+	bottom.Merge("maintainer")
+	w.ends(late, "success")
+	w.ends(givenUp, "action_required")
 }

@@ -34,7 +34,7 @@ func setEscalation(ctx context.Context, tx *store.Tx, on target, pull *store.Pul
 	}
 	var err error
 	if escalation == nil {
-		err = tx.Lift(ctx, pull.Repository, escalationID(*pull))
+		err = lift(ctx, tx, *pull)
 	} else {
 		// No run of it may have ended yet.
 		err = tx.Mark(ctx, *pull, lineage{}.marks(*pull))
@@ -43,12 +43,15 @@ func setEscalation(ctx context.Context, tx *store.Tx, on target, pull *store.Pul
 	return errors.Join(err, tx.SavePull(ctx, *pull), tx.Enqueue(ctx, jobs...))
 }
 
-// announceEscalation makes the label agree with the store, and asks the owners
-// of an escalated pull request for a review.
+// announceEscalation makes the label agree with the store and the heirs with
+// the pull request, and asks the owners of an escalated one for a review.
 func (w *Workers) announceEscalation(ctx context.Context, job *river.Job[escalationJob]) error {
 	on, github := job.Args.target, w.GitHub.Repo(job.Args.Repository)
 	pull, err := w.label(ctx, github, on)
-	if err != nil || pull.Escalation == nil {
+	if err != nil {
+		return err
+	}
+	if err := w.releaseHeirs(ctx, on); err != nil || pull.Escalation == nil || settledByMerge(pull) {
 		return err
 	}
 	if err := w.spread(ctx, on, pull); err != nil {

@@ -14,16 +14,20 @@ import (
 	"lattice/judge/loop"
 )
 
-// maxCommits is how far back a pull request is searched for another's heads.
-const maxCommits = 2000
+const (
+	// maxCommits is how far back a pull request is searched for another's heads.
+	maxCommits = 2000
+	// maxFiles is how many of its changed files a branch is known by.
+	maxFiles = 200
+)
 
 // lineage tells whose work a pull request carries on. It is empty when the
 // commits could not be read.
 type lineage struct {
 	subject string
 	// change survives a squash or a rebase, which commits do not.
-	change  string
-	commits []string
+	change         string
+	commits, files []string
 }
 
 // readLineage leaves a history that cannot be read for the run to report.
@@ -33,6 +37,10 @@ func readLineage(ctx context.Context, input judge.Input) (l lineage) {
 	l.commits, _ = input.Repo.Commits(ctx, input.Base, input.Head, maxCommits)
 	if mergeBase, err := input.Repo.MergeBase(ctx, input.Base, input.Head); err == nil {
 		l.change, _ = input.Repo.ChangeID(ctx, mergeBase, input.Head)
+		files, _ := input.Repo.Diff(ctx, mergeBase, input.Head)
+		for _, file := range files[:min(maxFiles, len(files))] {
+			l.files = append(l.files, file.Path)
+		}
 	}
 	return l
 }
@@ -41,8 +49,9 @@ func readLineage(ctx context.Context, input judge.Input) (l lineage) {
 // them, since those may be the work of an honest one that it is stacked on.
 func (l lineage) marks(pull store.Pull) []string {
 	marks := []string{"commit " + pull.Head}
-	if pull.HeadLabel != "" {
-		marks = append(marks, "branch "+pull.HeadLabel)
+	// A name such as patch-1 is used again and again, so alone it tells nothing.
+	for _, file := range l.files {
+		marks = append(marks, fmt.Sprintf("branch %q %q %q", pull.HeadLabel, strings.ToLower(pull.Author), file))
 	}
 	if l.change != "" {
 		marks = append(marks, "change "+l.change)
@@ -70,7 +79,7 @@ func inherit(ctx context.Context, tx *store.Tx, pull store.Pull, ledger *loop.Le
 		if !isNew && !strings.EqualFold(other.Author, pull.Author) {
 			continue
 		}
-		escalation, err := passedOn(ctx, tx, other)
+		escalation, err := passedOn(ctx, tx, other, pull)
 		if err != nil {
 			return nil, err
 		}
@@ -84,17 +93,43 @@ func inherit(ctx context.Context, tx *store.Tx, pull store.Pull, ledger *loop.Le
 }
 
 // passedOn is a pull request's escalation as another inherits it, or nil.
-func passedOn(ctx context.Context, tx *store.Tx, from store.Pull) (*evidence.Escalation, error) {
-	// Whoever merged it there has decided. A merge into any other branch decides nothing.
-	if from.Escalation == nil || from.Merged && from.BaseRef == from.Escalation.BaseRef {
+func passedOn(ctx context.Context, tx *store.Tx, from, to store.Pull) (*evidence.Escalation, error) {
+	if from.Escalation == nil || settledByMerge(from) {
 		return nil, nil
 	}
 	escalation := *from.Escalation
 	escalation.ID, escalation.From, escalation.At = escalationID(from), cmp.Or(escalation.From, from.Number), time.Now().UTC()
-	if lifted, err := tx.Lifted(ctx, from.Repository, escalation.ID); err != nil || lifted {
-		return nil, err
+	for _, id := range []string{escalation.ID, liftedOn(escalation.ID, to)} {
+		if lifted, err := tx.Lifted(ctx, from.Repository, id); err != nil || lifted {
+			return nil, err
+		}
 	}
 	return &escalation, nil
+}
+
+// settledByMerge holds for a merge into the base that an escalation was raised
+// under: whoever merged it there has decided. Any other merge decides nothing.
+func settledByMerge(pull store.Pull) bool {
+	return pull.Escalation != nil && pull.Merged && pull.BaseRef == pull.Escalation.BaseRef
+}
+
+// liftedOn names an escalation as one pull request is freed from it.
+func liftedOn(id string, pull store.Pull) string { return fmt.Sprintf("%s on %d", id, pull.Number) }
+
+// lift records that a person has ended a pull request's escalation. That frees
+// no other while the one that it was raised on still waits for a person.
+func lift(ctx context.Context, tx *store.Tx, pull store.Pull) error {
+	open, err := tx.OpenPulls(ctx, pull.Repository)
+	if err != nil {
+		return err
+	}
+	id := escalationID(pull)
+	if slices.ContainsFunc(open, func(other store.Pull) bool {
+		return other.Number != pull.Number && other.Escalation != nil && other.Escalation.From == 0 && escalationID(other) == id
+	}) {
+		id = liftedOn(id, pull)
+	}
+	return tx.Lift(ctx, pull.Repository, id)
 }
 
 // escalationID names an escalation, even one that was stored without an id.
@@ -125,10 +160,39 @@ func (w *Workers) passOn(ctx context.Context, from store.Pull, to target) error 
 		if err != nil || pull.Escalation != nil || pull.Run == "" {
 			return err
 		}
-		escalation, err := passedOn(ctx, tx, from)
+		escalation, err := passedOn(ctx, tx, from, pull)
 		if err != nil || escalation == nil {
 			return err
 		}
 		return setEscalation(ctx, tx, to, &pull, escalation)
+	})
+}
+
+// releaseHeirs frees the open pull requests that inherited an escalation which has since ended.
+func (w *Workers) releaseHeirs(ctx context.Context, on target) error {
+	open, err := w.Store.OpenPulls(ctx, on.Repository.ID)
+	for _, other := range open {
+		if err == nil && other.Escalation != nil {
+			err = w.release(ctx, on.Number, target{on.Repository, other.Number})
+		}
+	}
+	return err
+}
+
+func (w *Workers) release(ctx context.Context, from int, heir target) error {
+	defer w.locks.lock(heir.lockKey())()
+	return w.Store.Update(ctx, func(tx *store.Tx) error {
+		pull, err := tx.Pull(ctx, heir.Repository.ID, heir.Number)
+		// What was decided for one base says nothing for another.
+		if err != nil || pull.Escalation == nil || pull.Escalation.From != from || pull.Escalation.BaseRef != pull.BaseRef {
+			return err
+		}
+		if lifted, err := tx.Lifted(ctx, pull.Repository, escalationID(pull)); err != nil || !lifted {
+			return err
+		}
+		if err := setEscalation(ctx, tx, heir, &pull, nil); err != nil {
+			return err
+		}
+		return refill(ctx, tx, pull)
 	})
 }

@@ -140,7 +140,7 @@ func (o *order) approve(ctx context.Context, command webhook.Command) error {
 	} else if len(questions) == 0 && (escalation != nil || shown.Retries.Spent == 0) {
 		return refusal("Nothing that was published before this command needs a person. To waive a failure, write `/lattice approve FINDING reason`.")
 	}
-	if err := o.refill(ctx); err != nil {
+	if err := refill(ctx, o.tx, o.pull); err != nil {
 		return err
 	}
 	return o.record(ctx, questions, command)

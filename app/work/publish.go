@@ -65,20 +65,23 @@ func decide(ctx context.Context, from store.Queries, pull store.Pull, reports ..
 	if err != nil {
 		return err
 	}
-	// An author could allow self-approval on a branch of their own, approve, and retarget.
-	byOthers := slices.DeleteFunc(slices.Clone(approvals), func(a evidence.Approval) bool { return strings.EqualFold(a.By, pull.Author) })
 	for _, report := range reports {
 		if report == nil {
 			continue
 		}
-		decisions := evidence.Decisions{Approvals: byOthers, Escalation: pull.Escalation}
-		if report.Settings.SelfApproval {
-			decisions.Approvals = approvals
-		}
+		decisions := decisionsOn(pull, approvals, report)
 		report.Decide(decisions)
 		// The advice depends on what is approved, and the derived fields on the count.
 		ledger.Show(report)
 		report.Decide(decisions)
 	}
 	return nil
+}
+
+func decisionsOn(pull store.Pull, approvals []evidence.Approval, report *evidence.Report) evidence.Decisions {
+	// An author could allow self-approval on a branch of their own, approve, and retarget.
+	if !report.Settings.SelfApproval {
+		approvals = slices.DeleteFunc(slices.Clone(approvals), func(a evidence.Approval) bool { return strings.EqualFold(a.By, pull.Author) })
+	}
+	return evidence.Decisions{Approvals: approvals, Escalation: pull.Escalation}
 }

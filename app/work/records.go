@@ -64,14 +64,19 @@ func (w *Workers) keepRecords(ctx context.Context, on target) error {
 	if err != nil {
 		return err
 	}
+	approvals, err := w.Store.Approvals(ctx, pull)
+	if err != nil {
+		return err
+	}
 	for i, run := range runs {
 		report := run.Report
 		if report.Origin.PullRequest == 0 {
 			// Such a report has the author for its agent.
 			report.Origin, report.Agent = originOf(on, pull), agentOf(pull, "")
 		}
-		if err := decide(ctx, w.Store.Queries, pull, &report); err != nil {
-			return err
+		// The ledger has moved on, or been refilled. A record keeps the count that its run had.
+		if report.Decide(decisionsOn(pull, approvals, &report)); len(report.Blocking()) == 0 {
+			report.SpecAdvice = ""
 		}
 		if i+1 < len(runs) {
 			report = asOf(report, runs[i+1].Report.StartedAt)
@@ -96,6 +101,7 @@ func (w *Workers) saveVersions(ctx context.Context, on target, versions []eviden
 	repository := history.Repository{ID: on.Repository.ID, Name: on.Repository.Owner + "/" + on.Repository.Name}
 	var runs []history.Run
 	for _, report := range versions {
+		// An earlier release stored its reports as they came.
 		report = history.Conceal(report, nil)
 		envelope, err := w.Signer.Sign(ctx, report)
 		if err != nil {

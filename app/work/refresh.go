@@ -48,7 +48,7 @@ func (w *Workers) refresh(ctx context.Context, on target, priority int) (store.P
 			return err
 		}
 		if pull.Merged && !was.Merged {
-			if err := tx.Enqueue(ctx, revertJob{target: on}); err != nil {
+			if err := noteMerge(ctx, tx, on, pull); err != nil {
 				return err
 			}
 		}
@@ -70,6 +70,13 @@ func (w *Workers) refresh(ctx context.Context, on target, priority int) (store.P
 		return startRun(ctx, tx, on, &pull, description, priority)
 	})
 	return pull, description, err
+}
+
+func noteMerge(ctx context.Context, tx *store.Tx, on target, pull store.Pull) error {
+	if err := tx.Enqueue(ctx, revertJob{target: on}); err != nil || !settledByMerge(pull) {
+		return err
+	}
+	return errors.Join(lift(ctx, tx, pull), tx.Enqueue(ctx, escalationJob{on}))
 }
 
 // readPull updates what is stored with what GitHub says. It leaves Inputs empty

@@ -52,13 +52,13 @@ func countRetries(ctx context.Context, tx *store.Tx, on target, run store.Run, r
 }
 
 // refill gives a pull request its retries back, unless it is still escalated.
-func (o *order) refill(ctx context.Context) error {
-	ledger, err := o.tx.Ledger(ctx, o.pull)
-	if err != nil || o.pull.Escalation != nil {
+func refill(ctx context.Context, tx *store.Tx, pull store.Pull) error {
+	ledger, err := tx.Ledger(ctx, pull)
+	if err != nil || pull.Escalation != nil {
 		return err
 	}
 	ledger.Refill()
-	return o.tx.SaveLedger(ctx, o.pull, ledger)
+	return tx.SaveLedger(ctx, pull, ledger)
 }
 
 // refillIfPassed follows a waiver, which can turn the current result into a pass.
@@ -70,5 +70,5 @@ func (o *order) refillIfPassed(ctx context.Context) error {
 	if err := decide(ctx, o.tx.Queries, o.pull, run.Report); err != nil || run.Report.Verdict != evidence.VerdictPass {
 		return err
 	}
-	return o.refill(ctx)
+	return refill(ctx, o.tx, o.pull)
 }
