@@ -130,3 +130,22 @@ func TestALessonIsProposedOnceAndOnlyWithWriteAccess(t *testing.T) {
 		assert.True(t, token.Permissions["contents"] != "write" || token.Revoked && len(token.RepositoryIDs) == 1)
 	}
 }
+
+func TestASecretIsNeitherStoredNorPublishedNorLearnt(t *testing.T) {
+	w := newLearningWorld(t)
+	w.gh.Grant("contents", "write")
+	const lesson, output = "Renew it first", "error: ledger rejected postgres://app:%s@db/shop as expired"
+	pull := w.open(failing(fmt.Sprintf(output, "opensesame")))
+	w.ends(pull, "failure")
+	w.say(pull, "author", "/lattice escalate")
+	check := w.ends(pull, "action_required")
+	w.say(pull, "maintainer", "/lattice learn "+lesson)
+	proposal := w.repo.PullsBy(standin.BotLogin)[0]
+	assert.NotContains(t, fmt.Sprint(check, w.verdictComment(pull).Body, proposal.Added(), w.recorded(pull.Number)[0].Logs), "opensesame")
+	assert.Zero(t, w.count(`SELECT COUNT(*) FROM runs WHERE report || learn_draft LIKE '%opensesame%'`))
+
+	proposal.Merge("maintainer")
+	later := w.open(failing(fmt.Sprintf(output, "another")))
+	w.ends(later, "failure")
+	assert.Contains(t, w.verdictComment(later).Body, lesson)
+}

@@ -2,14 +2,13 @@ package history
 
 import (
 	"cmp"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/evidence"
 )
-
-const concealed = "[secret]"
 
 var (
 	secretName = regexp.MustCompile(`(?i)(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|APIKEY)(_|$)|_(KEY|PASS|PAT|AUTH)$`)
@@ -22,7 +21,7 @@ var (
 		regexp.MustCompile(`xox[abprs]-[\w-]{10,}`),
 		regexp.MustCompile(`AKIA[A-Z0-9]{16}`),
 		regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.*?-----END [A-Z ]*PRIVATE KEY-----|[\w+/=\s]*)`),
-		regexp.MustCompile(`(uthorization: (?:Bearer|Basic|[Tt]oken) )\S+`),
+		regexp.MustCompile(`(uthorization["']?: ?\[?["']?(?i:Bearer|Basic|Token) )[\w.~+/=:-]+`),
 	}
 	urlPassword = regexp.MustCompile(`(://[^\s:/@]*:)[^\s/@]+@`)
 )
@@ -31,37 +30,73 @@ var (
 // values of the environment's variables that are named like one, and text in
 // the shape of a well-known kind.
 func Conceal(report evidence.Report, environment []string) evidence.Report {
-	report.Steps, report.Findings, report.Attempts = slices.Clone(report.Steps), slices.Clone(report.Findings), slices.Clone(report.Attempts)
+	values := secretValues(environment)
+	for _, text := range detachTexts(&report) {
+		for _, value := range values {
+			*text = strings.ReplaceAll(*text, value, evidence.Concealed)
+		}
+		for _, shape := range secretShapes {
+			*text = shape.ReplaceAllString(*text, "${1}"+evidence.Concealed)
+		}
+		*text = urlPassword.ReplaceAllString(*text, "${1}"+evidence.Concealed+"@")
+	}
+	return report
+}
+
+// detachTexts gives a report its own copy of all that a command can have
+// printed, test names included, and points at it.
+func detachTexts(report *evidence.Report) []*string {
 	texts := []*string{&report.Headline, &report.LoopState.FailureSummary}
-	for i := range report.Steps {
-		step := &report.Steps[i]
-		texts = append(texts, &step.Log, &step.Summary, &step.Command, &step.Note)
+	for step := range detached(&report.Steps) {
+		texts = append(texts, &step.Log, &step.Output, &step.Summary, &step.Command, &step.Note, &step.Unchecked)
+		if step.Review != nil {
+			step.Review = new(*step.Review)
+			for finding := range detached(&step.Review.Findings) {
+				texts = append(texts, &finding.Issue, &finding.Reference)
+			}
+		}
 	}
-	for i := range report.Findings {
-		texts = append(texts, &report.Findings[i].Message, &report.Findings[i].Expected, &report.Findings[i].Seen, &report.Findings[i].Next)
+	for finding := range detached(&report.Findings) {
+		texts = append(texts, &finding.Message, &finding.Expected, &finding.Seen, &finding.Next)
 	}
-	for i := range report.Attempts {
-		failures := slices.Clone(report.Attempts[i].Failures)
-		report.Attempts[i].Failures = failures
-		for j := range failures {
-			texts = append(texts, &failures[j].Message)
+	for criterion := range detached(&report.Criteria) {
+		for test := range detached(&criterion.Tests) {
+			texts = append(texts, &test.Name)
+		}
+		for proof := range detached(&criterion.Evidence) {
+			texts = append(texts, &proof.Test, &proof.Text)
+		}
+	}
+	for gate := range detached(&report.Gates) {
+		for finding := range detached(&gate.Findings) {
+			if finding.Test != nil {
+				finding.Test = new(*finding.Test)
+				texts = append(texts, finding.Test)
+			}
+		}
+	}
+	for attempt := range detached(&report.Attempts) {
+		for failure := range detached(&attempt.Failures) {
+			texts = append(texts, &failure.Message)
 		}
 	}
 	if report.Error != nil {
 		report.Error = new(*report.Error)
 		texts = append(texts, &report.Error.Message)
 	}
-	values := secretValues(environment)
-	for _, text := range texts {
-		for _, value := range values {
-			*text = strings.ReplaceAll(*text, value, concealed)
+	return texts
+}
+
+// detached replaces a slice with a copy, and yields the address of each item in it.
+func detached[T any](items *[]T) iter.Seq[*T] {
+	return func(yield func(*T) bool) {
+		*items = slices.Clone(*items)
+		for i := range *items {
+			if !yield(&(*items)[i]) {
+				return
+			}
 		}
-		for _, shape := range secretShapes {
-			*text = shape.ReplaceAllString(*text, "${1}"+concealed)
-		}
-		*text = urlPassword.ReplaceAllString(*text, "${1}"+concealed+"@")
 	}
-	return report
 }
 
 // secretValues puts the longest first, since one can hold another. Short ones, such as "true", are no secrets.

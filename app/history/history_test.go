@@ -99,6 +99,18 @@ func TestMeasuresDoNotDependOnTheOrderOfArrival(t *testing.T) {
 	}
 }
 
+func TestAStandingEscalationCountsOnceAndMakesNoAttemptOfAnError(t *testing.T) {
+	h := historytest.Open(t)
+	under := func(id string) trait {
+		return func(_ *evidence.Report, d *evidence.Decisions) { d.Escalation = &evidence.Escalation{ID: id} }
+	}
+	require.NoError(t, h.Save(t.Context(),
+		run(1, 1, "a", fails, under("first")), run(1, 2, "a", partial), run(1, 3, "b", crashes, under("first")), run(1, 4, "c"), run(1, 5, "d", fails, under("second")),
+	))
+	total := must(h.Series(t.Context(), inShop, history.Day)).Total
+	assert.Equal(t, []int{2, 1}, []int{total.Escalations, total.Retries})
+}
+
 func TestALaterDecisionShowsAndKeepsThePast(t *testing.T) {
 	h := historytest.Open(t)
 	require.NoError(t, h.Save(t.Context(), run(1, 1, "a", fails), run(1, 1, "a", fails, escalated), run(1, 1, "a", fails, waived)))
@@ -195,11 +207,19 @@ func TestSecretsAreConcealed(t *testing.T) {
 		"ghp_" + fmt.Sprintf("%036d", 1) + " leaked":                     "[secret] leaked",
 		"postgres://app:s3cret@db:5432/shop http://host:80/a@b":          "postgres://app:[secret]@db:5432/shop http://host:80/a@b",
 		"Authorization: Bearer abc.def\nnext":                            "Authorization: Bearer [secret]\nnext",
+		`{"authorization":"bearer abc"} map[Authorization:[Basic abc]]`:  `{"authorization":"bearer [secret]"} map[Authorization:[Basic [secret]]]`,
 		"-----BEGIN PRIVATE KEY-----\nAAAA\n-----END PRIVATE KEY----- x": "[secret] x",
 	} {
-		report := evidence.Report{Steps: []evidence.Result{{Log: printed, Summary: printed}}, Findings: []evidence.Finding{{Seen: printed}}}
-		safe := history.Conceal(report, environment)
-		assert.Equal(t, []string{stored, stored, stored}, []string{safe.Steps[0].Log, safe.Steps[0].Summary, safe.Findings[0].Seen})
-		assert.Equal(t, printed, report.Steps[0].Log)
+		holding := func(text string) evidence.Report {
+			return evidence.Report{
+				Steps:    []evidence.Result{{Log: text, Summary: text, Review: &evidence.Review{Findings: []evidence.ReviewFinding{{Issue: text}}}}},
+				Findings: []evidence.Finding{{Seen: text}},
+				Criteria: []evidence.Criterion{{Tests: []evidence.Test{{Name: text}}, Evidence: []evidence.Evidence{{Text: text}}}},
+			}
+		}
+		report := holding(printed)
+		assert.Equal(t, holding(stored), history.Conceal(report, environment))
+		assert.Equal(t, holding(stored), history.Conceal(holding(stored), environment))
+		assert.Equal(t, holding(printed), report)
 	}
 }

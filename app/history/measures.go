@@ -27,7 +27,7 @@ type Measures struct {
 	Greens  int `json:"greens"`
 	Retries int `json:"retries"`
 	// Escalations counts the runs that were ever escalated, except where the
-	// change's run before still is.
+	// change's run before still is, or an earlier one had the same escalation.
 	Escalations int `json:"escalations"`
 	// Waivers counts findings that a person waived by name, once in a change.
 	Waivers int `json:"waivers"`
@@ -79,6 +79,7 @@ type facts struct {
 	HasSpec       bool     `json:"spec,omitempty"`
 	Escalated     bool     `json:"escalated,omitempty"`
 	EverEscalated bool     `json:"ever_escalated,omitempty"`
+	Escalation    string   `json:"escalation,omitempty"`
 	Waived        []string `json:"waived,omitempty"`
 	Lessons       int      `json:"lessons,omitempty"`
 	Blocks        []Block  `json:"blocks,omitempty"`
@@ -89,9 +90,12 @@ func (r *Run) facts() facts {
 	report := &r.Report
 	passed := report.Verdict == evidence.VerdictPass
 	f := facts{
-		Attempt: report.Verdict != evidence.VerdictError && (!passed || !report.Partial), Passed: passed && !report.Partial,
+		Attempt: report.Error == nil && (!passed || !report.Partial), Passed: passed && !report.Partial,
 		Work: report.HeadSHA, HasSpec: len(report.Specs) > 0, Escalated: report.Escalation != nil, Blocks: r.Revisions[0].Blocks,
 		Figures: r.Figures(), EverEscalated: slices.ContainsFunc(r.Revisions, func(v Revision) bool { return v.Escalated }),
+	}
+	if report.Escalation != nil {
+		f.Escalation = report.Escalation.ID
 	}
 	// The shell Lattice judged the working tree, and did not say what was committed.
 	if report.Uncommitted || report.SchemaVersion == "" {
@@ -116,11 +120,12 @@ func shares(runs []facts) []Measures {
 	shares := make([]Measures, len(runs))
 	var first *Measures
 	var green bool
-	tried, waived := map[string]bool{}, map[string]bool{}
+	tried, waived, raised := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for i, run := range runs {
 		share := &shares[i]
 		share.LessonsCited = run.Lessons
-		share.Escalations = count(run.EverEscalated && (i == 0 || !runs[i-1].Escalated))
+		share.Escalations = count(run.EverEscalated && (i == 0 || !runs[i-1].Escalated) && !raised[run.Escalation])
+		raised[run.Escalation] = run.Escalation != ""
 		for _, digest := range run.Waived {
 			share.Waivers += count(!waived[digest])
 			waived[digest] = true

@@ -53,5 +53,5 @@ func (q Queries) saveLogs(ctx context.Context, id string, report *evidence.Repor
 	if err != nil {
 		return err
 	}
-	return history.SaveLogs(ctx, q.conn, repository, id, report.EndedAt, history.LogsOf(history.Conceal(*report, nil)))
+	return history.SaveLogs(ctx, q.conn, repository, id, report.EndedAt, history.LogsOf(*report))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/rs/zerolog"
 
+	"lattice/app/history"
 	"lattice/app/hub"
 	"lattice/app/store"
 	"lattice/judge"
@@ -93,6 +94,7 @@ func (w *Workers) advance(ctx context.Context, on target, run store.Run, state s
 // conclude is advance for a run's end. The report and the count of retries are
 // stored together, so a job that runs twice counts once.
 func (w *Workers) conclude(ctx context.Context, on target, run store.Run, result outcome) error {
+	*result.report = history.Conceal(*result.report, nil)
 	defer w.locks.lock(on.lockKey())()
 	return w.Store.Update(ctx, func(tx *store.Tx) error {
 		if now, err := tx.Run(ctx, run.ID); err != nil || !now.State.Pending() {

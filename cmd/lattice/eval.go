@@ -95,7 +95,7 @@ func evalQueryCommand() *cobra.Command {
 		},
 	}
 	flags.registerReport(cmd)
-	cmd.Flags().StringVar(&terms.Status, "status", "", "only runs of this `STATUS`: pass, fail, escalation or error")
+	cmd.Flags().StringVar(&terms.Status, "status", "", "only runs of this `STATUS`: pass, fail (errors too), needs_human (or escalation) or error")
 	cmd.Flags().StringVar(&terms.Type, "type", "", "only outcomes of this `TYPE`")
 	cmd.Flags().StringVar(&terms.Severity, "severity", "", "only outcomes of this `SEVERITY`")
 	return cmd

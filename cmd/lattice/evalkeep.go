@@ -33,7 +33,6 @@ func saveLocally(ctx context.Context, root string, report evidence.Report) error
 		return fmt.Errorf("%s: %w", file, err)
 	}
 	defer h.Close()
-	report = history.Conceal(report, os.Environ())
 	run := history.Run{Repository: history.LocalRepository(root), Source: history.FromLocal, Report: report, Logs: history.LogsOf(report)}
 	var keep history.Retention
 	if err := errors.Join(h.Save(ctx, run), keep.ReadEnvironment(os.Getenv)); err != nil {

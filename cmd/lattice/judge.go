@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"lattice/app/history"
 	"lattice/judge"
 	"lattice/judge/evidence"
 	"lattice/judge/loop"
@@ -117,6 +118,8 @@ func (flags *judgeFlags) run(cmd *cobra.Command) error {
 		report.Decide(evidence.Decisions{})
 	}
 	printer.Report(report)
+	// All that follows is kept, and may be committed or uploaded.
+	report = history.Conceal(report, os.Environ())
 	flags.keepDraft(&report, screen)
 	keepRun(cmd.Context(), repo.Root, report)
 	if err := errors.Join(publish(report), flags.writeRecord(report)); err != nil {
@@ -126,7 +129,7 @@ func (flags *judgeFlags) run(cmd *cobra.Command) error {
 }
 
 func (flags *judgeFlags) judge(ctx context.Context) (report evidence.Report, err error) {
-	flags.Agent = cmp.Or(os.Getenv("LATTICE_AGENT"), os.Getenv("AGENT_NAME"), loop.UnknownAgent)
+	flags.Agent = cmp.Or(agentName(), loop.UnknownAgent)
 	if err := flags.Retries.ReadEnvironment(os.Getenv); err != nil {
 		return report, err
 	}
@@ -147,16 +150,7 @@ func (flags *judgeFlags) judge(ctx context.Context) (report evidence.Report, err
 	return judge.RunLocal(ctx, flags.Local)
 }
 
-func cacheDir() (string, error) {
-	if dir := os.Getenv("LATTICE_CACHE_DIR"); dir != "" {
-		return filepath.Abs(dir)
-	}
-	dir, err := os.UserCacheDir()
-	if err != nil {
-		return "", fmt.Errorf("no folder for checkouts: %w; set LATTICE_CACHE_DIR", err)
-	}
-	return filepath.Join(dir, "lattice"), nil
-}
+func agentName() string { return cmp.Or(os.Getenv("LATTICE_AGENT"), os.Getenv("AGENT_NAME")) }
 
 func (flags *judgeFlags) writeRecord(report evidence.Report) error {
 	if flags.jsonOut == "" {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -20,18 +19,14 @@ import (
 )
 
 func learnCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "learn",
-		Short: "Turn failures into lessons that later runs cite",
-		Long: `An escalation writes a draft. A person writes its lesson, approves it and
+	cmd := commandGroup("learn", "Turn failures into lessons that later runs cite",
+		learnListCommand(), learnDraftCommand(), learnReviewCommand(), learnPromoteCommand(), learnDiscardCommand())
+	cmd.Long = `An escalation writes a draft. A person writes its lesson, approves it and
 promotes it to the knowledge folder. Once that is on the base branch, a failure
 that matches the lesson cites it.
 
-It exits with 0 when done, 1 when it refuses, and 3 on any other error.`,
-		Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
+It exits with 0 when done, 1 when it refuses, and 3 on any other error.`
 	cmd.PersistentFlags().Bool("json", false, "print JSON")
-	cmd.AddCommand(learnListCommand(), learnDraftCommand(), learnReviewCommand(), learnPromoteCommand(), learnDiscardCommand())
 	return cmd
 }
 
@@ -77,7 +72,7 @@ func openProject(cmd *cobra.Command, root string) (*knowledge.Project, error) {
 	}
 	return knowledge.Open(cmd.Context(), knowledge.Options{
 		Root: root, Manifest: rules, Inbox: knowledge.InboxOf(cache, root), Now: time.Now(),
-		Agent: cmp.Or(os.Getenv("LATTICE_AGENT"), os.Getenv("AGENT_NAME")),
+		Agent: agentName(),
 	})
 }
 

@@ -68,3 +68,6 @@ type Lesson struct {
 	// Place is in the base branch.
 	Place
 }
+
+// Concealed stands where a secret was, in a report that is kept.
+const Concealed = "[secret]"

@@ -97,7 +97,8 @@ func triggersOf(findings []evidence.Finding) []Trigger {
 		case slices.Contains(toldByOutput, f.Rule) && line != "":
 			t.Output = line
 		case slices.Contains(toldByMessage, f.Rule) || f.File == "":
-			t.Message = wholeWords(f.Message)
+			// A later failure is matched before its secrets are concealed.
+			t.Message = wholeWords(slices.MaxFunc(strings.Split(f.Message, evidence.Concealed), func(a, b string) int { return len(a) - len(b) }))
 		default:
 			t.File = f.File
 		}
@@ -145,8 +146,8 @@ func outputTriggers(step, specFile, output string) (triggers []Trigger) {
 
 var (
 	complaint = regexp.MustCompile(`(?i)error|fail|fatal|panic|exception|cannot|not found|no such|denied|refused|missing|错误|失败|无法|异常|缺少`)
-	// volatile is what differs between two runs of one failure: absolute paths, hashes, times and durations.
-	volatile = regexp.MustCompile(`(?:^|\s)/\S+/\S+|\b(?:0x)?[0-9a-f]{8,}\b|\b\d+T\d+\S*|\(?\b[\d.]+ ?m?s\b\)?`)
+	// volatile is what differs between two runs of one failure: absolute paths, hashes, times, durations and secrets.
+	volatile = regexp.MustCompile(`(?:^|\s)/\S+/\S+|\b(?:0x)?[0-9a-f]{8,}\b|\b\d+T\d+\S*|\(?\b[\d.]+ ?m?s\b\)?|` + regexp.QuoteMeta(evidence.Concealed))
 )
 
 // telltale picks what best identifies a failure in a command's output: the
