@@ -21,7 +21,8 @@ var (
 		regexp.MustCompile(`xox[abprs]-[\w-]{10,}`),
 		regexp.MustCompile(`AKIA[A-Z0-9]{16}`),
 		regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.*?-----END [A-Z ]*PRIVATE KEY-----|[\w+/=\s]*)`),
-		regexp.MustCompile(`(uthorization["']?: ?\[?["']?(?i:Bearer|Basic|Token) )[\w.~+/=:-]+`),
+		// A plain word, as in a test named "needs Authorization: Bearer token", is no secret.
+		regexp.MustCompile(`(uthorization["']?: ?\[?["']?(?i:Bearer|Basic|Token) )(?:[a-z]{16}|[a-z]*(?:[A-Z0-9_=+/~%]|[.:-]\w))[^\s"'\]]*`),
 	}
 	urlPassword = regexp.MustCompile(`(://[^\s:/@]*:)[^\s/@]+@`)
 )

@@ -203,12 +203,13 @@ func TestSeveralWritersCanStartAHistoryAtOnce(t *testing.T) {
 func TestSecretsAreConcealed(t *testing.T) {
 	environment := []string{"DEPLOY_TOKEN=hunter2hunter2", "USE_TOKEN=true", "PWD=/home/author", "SSH_AUTH_SOCK=/run/agent"}
 	for printed, stored := range map[string]string{
-		"got hunter2hunter2, true in /home/author /run/agent":            "got [secret], true in /home/author /run/agent",
-		"ghp_" + fmt.Sprintf("%036d", 1) + " leaked":                     "[secret] leaked",
-		"postgres://app:s3cret@db:5432/shop http://host:80/a@b":          "postgres://app:[secret]@db:5432/shop http://host:80/a@b",
-		"Authorization: Bearer abc.def\nnext":                            "Authorization: Bearer [secret]\nnext",
-		`{"authorization":"bearer abc"} map[Authorization:[Basic abc]]`:  `{"authorization":"bearer [secret]"} map[Authorization:[Basic [secret]]]`,
-		"-----BEGIN PRIVATE KEY-----\nAAAA\n-----END PRIVATE KEY----- x": "[secret] x",
+		"got hunter2hunter2, true in /home/author /run/agent":                     "got [secret], true in /home/author /run/agent",
+		"ghp_" + fmt.Sprintf("%036d", 1) + " leaked":                              "[secret] leaked",
+		"postgres://app:s3cret@db:5432/shop http://host:80/a@b":                   "postgres://app:[secret]@db:5432/shop http://host:80/a@b",
+		"Authorization: Bearer abc.def\nnext":                                     "Authorization: Bearer [secret]\nnext",
+		`{"authorization":"bearer abc1"} map[Authorization:[Basic dXNlcjpwYXNz]]`: `{"authorization":"bearer [secret]"} map[Authorization:[Basic [secret]]]`,
+		"needs Authorization: Bearer token.":                                      "needs Authorization: Bearer token.",
+		"-----BEGIN PRIVATE KEY-----\nAAAA\n-----END PRIVATE KEY----- x":          "[secret] x",
 	} {
 		holding := func(text string) evidence.Report {
 			return evidence.Report{
