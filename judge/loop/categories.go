@@ -127,7 +127,9 @@ func (l *linter) file(root *yaml.Node) Categories {
 	if l.text(file, "schema_version") != categoriesSchema {
 		l.fault(file.fields["schema_version"].Line, "schema_version must be %s", categoriesSchema)
 	}
-	if fallback, ok := l.section(file.fields["default"], "default"); ok {
+	if node, given := file.fields["default"]; !given {
+		l.fault(file.line, "default is missing: add `default: {category: unknown, default_action: escalate}`")
+	} else if fallback, ok := l.section(node, "default"); ok {
 		if categories.fallback = l.class(fallback); categories.fallback.Category == "" || categories.fallback.Action == "" {
 			l.fault(fallback.line, "default needs both category and default_action")
 		}

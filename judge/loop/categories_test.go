@@ -111,7 +111,7 @@ func TestLint(t *testing.T) {
 		"a: [":                      "0: it is not valid YAML",
 		"- a":                       "1: the file must be keys and values",
 		strings.Repeat("#", 70_000): "0: the file is over the limit of 64 KiB",
-		"rules: [{step: a}]":        "0: schema_version must be lattice.failure-categories.v1\n0: default must be keys and values",
+		"rules: [{step: a}]":        "0: schema_version must be lattice.failure-categories.v1\n1: default is missing",
 		header:                      "3: rules must be a list",
 		header + "  - a":            "4: rule 1 must be keys and values",
 		header + "  - {name: A}":    "4: name of rule 1 is \"A\", and must match ^[a-z][a-z0-9_-]*$\n4: rule A needs a step",
