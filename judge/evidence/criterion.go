@@ -65,7 +65,7 @@ type Evidence struct {
 	Test   string `json:"test"`
 	// Place is the broken line, for a mutant.
 	Place
-	// Text is as in "fails when redeem.go:13 is negated".
+	// Text is as in "fails when fee.go:13 is negated".
 	Text string `json:"text"`
 }
 

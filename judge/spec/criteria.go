@@ -164,5 +164,5 @@ func (s *Spec) findUndefined() {
 	}
 }
 
-// otherSpec matches the end of a qualifier, as in issue-coupon/AC-7.
+// otherSpec matches the end of a qualifier, as in late-fine/AC-7.
 var otherSpec = lazily(`\pL[/#]$`)
