@@ -17,7 +17,7 @@ type standing int
 
 const (
 	never standing = iota
-	// possible is a spec if it defines criteria.
+	// possible is a spec if it defines criteria, or seems to and cannot be read.
 	possible
 	// likely is also reported when it cannot be read.
 	likely
@@ -29,7 +29,7 @@ const (
 
 func (s standing) admits(entry Entry) bool {
 	if entry.Spec == nil {
-		return entry.Err != nil && s >= likely
+		return entry.Err != nil && (s >= likely || entry.showsCriteria)
 	}
 	isOfTool := entry.Spec.Dialect != spec.FreeForm && entry.Spec.Dialect != spec.Lattice
 	return s >= certain || len(entry.Spec.Criteria) > 0 || s == likely && isOfTool
@@ -136,16 +136,18 @@ func (s *Shelf) isOwnFolder(dir string) bool {
 // signs are the words, in lower case, of a heading or label above criteria that have no ids.
 var signs = []string{"acceptance", "scenario", "验收", "驗收", "场景", "場景", "受け入れ", "受入"}
 
-// mayBeSpec spares the parsing of most documents, by looking for a line that
-// starts with an AC id, or for such a heading with a numbered or named part.
+// mayBeSpec spares the parsing of most documents.
 func mayBeSpec(file string, content []byte) bool {
 	if spec.IsYAMLFile(file) {
 		return spec.MayBeYAML(content)
 	}
 	// UTF-16 hides its words.
-	if spec.OwnsFolder(file) || bytes.IndexByte(content, 0) >= 0 {
-		return true
-	}
+	return spec.OwnsFolder(file) || bytes.IndexByte(content, 0) >= 0 || showsCriteria(content)
+}
+
+// showsCriteria looks for a line that starts with an AC id, or for one of the
+// signs beside a numbered or named part.
+func showsCriteria(content []byte) bool {
 	var hasSign, hasPart bool
 	for line := range bytes.Lines(content) {
 		const enough = 120

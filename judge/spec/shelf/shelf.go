@@ -25,6 +25,9 @@ type Entry struct {
 	// Spec is nil when Err says why the file cannot be read.
 	Spec *spec.Spec
 	Err  error
+
+	// showsCriteria is set for Markdown that cannot be read, and looks like a spec.
+	showsCriteria bool
 }
 
 // Shelf remembers what it has read.
@@ -119,6 +122,7 @@ func open(src lang.Source, file string, standing standing) (entry Entry, err err
 	case standing >= certain || standing == likely && !spec.IsYAMLFile(file) || mayBeSpec(file, content):
 		entry.Hash = fmt.Sprintf("sha256:%x", sha256.Sum256(content))
 		entry.Spec, entry.Err = spec.Parse(file, content)
+		entry.showsCriteria = entry.Err != nil && !spec.IsYAMLFile(file) && showsCriteria(content)
 	}
 	return entry, nil
 }

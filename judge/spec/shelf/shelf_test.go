@@ -25,12 +25,12 @@ func TestWhereSpecsAreFound(t *testing.T) {
 		".kiro/specs/archive/requirements.md": prose, "web/.kiro/specs/fix/bugfix.md": prose,
 		"openspec/specs/desk/examples/spec.md": prose, "openspec/changes/add-loans/specs/desk/spec.md": prose,
 		"docs/验收标准.md": criteria, "docs/requirements.md": criteria, "docs/features/plan-upgrades.md": criteria,
-		".docs/loans.md": criteria, "docs/audit-log.md": criteria,
+		".docs/loans.md": criteria, "docs/notes.md": broken, "docs/audit-log.md": criteria,
 		"docs/renewals.md": "### Requirement 1\n\n#### Acceptance Criteria\n\n1. WHEN asked, THE Desk SHALL renew\n",
 		"docs/fines.md":    "## 验收标准\n\n| 编号 | 内容 |\n|-|-|\n| **ＡＣ－１** | 罚款 |\n",
 	}
 	others := map[string]string{
-		"README.md": criteria, "docs/AUDIT_loans.md": criteria, "docs/tasks-E1-S2.md": criteria, "docs/测试报告.md": criteria, "docs/guide.md": prose, "docs/notes.md": broken, "docs/test-plan.md": criteria, "specs/protocol/spec.md": prose,
+		"README.md": criteria, "docs/AUDIT_loans.md": criteria, "docs/tasks-E1-S2.md": criteria, "docs/测试报告.md": criteria, "docs/guide.md": prose, "notes/requirements.md": "---\nleft: open\n" + prose, "docs/test-plan.md": criteria, "specs/protocol/spec.md": prose,
 		"lattice/specs/README.md": criteria, "lattice/specs/empty/verify.md": criteria, "lattice/specs/_template.md": criteria,
 		"specs/001-templates/checklists/requirements.md": criteria, "specs/001-templates/contracts/api.yaml": "openapi: 3.0.0\npaths: {}\n",
 		".specify/templates/spec.md": criteria, ".github/pull_request_template.md": criteria, ".kiro/specs/archive/design.md": criteria,
