@@ -230,6 +230,8 @@ func (p *pipeline) fill(report *evidence.Report) {
 	for i, outcome := range p.outcomes {
 		report.Steps = append(report.Steps, outcome.Result)
 		report.Findings = append(report.Findings, outcome.Findings...)
+		report.Rules = append(report.Rules, outcome.Rules...)
+		report.Subjects = append(report.Subjects, outcome.Subjects...)
 		// Proof restates the criteria with what it has learnt of them.
 		if len(outcome.Criteria) > 0 && (report.Criteria == nil || p.rules.Manifest.Steps[i].Builtin == evidence.StepProof) {
 			report.Criteria = outcome.Criteria

@@ -40,6 +40,10 @@ type Report struct {
 	// SpecAdvice says why the spec should be questioned before another try.
 	SpecAdvice string   `json:"spec_advice,omitempty"`
 	Lessons    []Lesson `json:"lessons,omitempty"`
+	// Rules are the team's rules that the change touches.
+	Rules []TouchedRule `json:"rules_touched,omitempty"`
+	// Subjects are the specs, routes and tables that the change adds, alters or removes.
+	Subjects []Subject `json:"subjects,omitempty"`
 	// Error is set when the judge could not finish.
 	Error      *Error      `json:"error,omitempty"`
 	Escalation *Escalation `json:"escalation,omitempty"`

@@ -52,6 +52,8 @@ type Outcome struct {
 	evidence.Result
 	Findings []evidence.Finding
 	Criteria []evidence.Criterion
+	Rules    []evidence.TouchedRule
+	Subjects []evidence.Subject
 	Tests    []TestRun
 	// Recorded means that a test runner which Lattice reads was started.
 	Recorded bool
