@@ -37,10 +37,14 @@ type showing struct {
 // publishChecks makes a commit's checks show the worst state among the open
 // pull requests on it, since GitHub shows one set of checks on all of them.
 func (w *Workers) publishChecks(ctx context.Context, github *hub.Repo, head string) error {
-	defer w.locks.lock(lockKey{repository: github.ID, commit: head})()
+	ctx, unlock, err := w.locks.lock(ctx, lockKey{repository: github.ID, commit: head})
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	var wanted []showing
 	var existing []store.Check
-	err := w.Store.Update(ctx, func(tx *store.Tx) (err error) {
+	err = w.Store.Update(ctx, func(tx *store.Tx) (err error) {
 		if existing, err = tx.Checks(ctx, github.ID, head); err != nil {
 			return err
 		}

@@ -87,7 +87,11 @@ func (w *Workers) announceEscalation(ctx context.Context, job *river.Job[escalat
 }
 
 func (w *Workers) label(ctx context.Context, github *hub.Repo, on target) (store.Pull, error) {
-	defer w.locks.lock(on.lockKey())()
+	ctx, unlock, err := w.locks.lock(ctx, on.lockKey())
+	if err != nil {
+		return store.Pull{}, err
+	}
+	defer unlock()
 	pull, err := w.Store.Pull(ctx, github.ID, on.Number)
 	if err != nil {
 		return pull, err

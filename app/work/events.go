@@ -27,12 +27,18 @@ func (w *Workers) handleEvent(ctx context.Context, job *river.Job[eventJob]) err
 	switch {
 	case event.Request != nil:
 		return w.handleRequest(ctx, event)
+	case event.Installation != nil:
+		return nil
 	case event.Push != nil:
 		return w.handlePush(ctx, event)
 	}
 	on := target{event.Repository, event.Pull.Number}
-	defer w.locks.lock(on.lockKey())()
-	pull, _, err := w.refresh(ctx, on, river.PriorityDefault)
+	ctx, unlock, err := w.locks.lock(ctx, on.lockKey())
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	pull, _, err := w.refresh(ctx, on, ordinary)
 	if err == nil && pull.Open && pull.Head == event.Pull.Before && job.Attempt < lagAttempts {
 		return errors.New("GitHub still shows the head from before the push")
 	}

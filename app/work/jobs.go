@@ -12,8 +12,14 @@ const (
 	queueWarm  = "warm"
 )
 
-// background is the priority of work that nobody is waiting for.
-const background = 2
+// The priorities of runs, first to last.
+const (
+	// merging is for a merge group, which holds back all that is queued behind it.
+	merging = iota + 1
+	ordinary
+	// background is for work that nobody is waiting for.
+	background
+)
 
 // target names a pull request.
 type target struct {

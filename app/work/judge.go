@@ -95,7 +95,11 @@ func (w *Workers) advance(ctx context.Context, on target, run store.Run, state s
 // stored together, so a job that runs twice counts once.
 func (w *Workers) conclude(ctx context.Context, on target, run store.Run, result outcome) error {
 	*result.report = history.Conceal(*result.report, nil)
-	defer w.locks.lock(on.lockKey())()
+	ctx, unlock, err := w.locks.lock(ctx, on.lockKey())
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	return w.Store.Update(ctx, func(tx *store.Tx) error {
 		if now, err := tx.Run(ctx, run.ID); err != nil || !now.State.Pending() {
 			return err

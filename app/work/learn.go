@@ -61,7 +61,11 @@ func (w *Workers) learn(ctx context.Context, job *river.Job[learnJob]) error {
 	given := job.Args
 	// The name is the same whenever this lesson is given here, so it is proposed once.
 	name := fmt.Sprintf("pull-%d-%.4x", given.Number, sha256.Sum256([]byte(given.Lesson)))
-	defer w.locks.lock(lockKey{repository: given.Repository.ID, number: given.Number, commit: name})()
+	ctx, unlock, err := w.locks.lock(ctx, lockKey{repository: given.Repository.ID, number: given.Number, commit: name})
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	pull, err := w.Store.Pull(ctx, given.Repository.ID, given.Number)
 	if err != nil {
 		return err

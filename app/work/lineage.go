@@ -154,7 +154,11 @@ func (w *Workers) spread(ctx context.Context, on target, pull store.Pull) error 
 }
 
 func (w *Workers) passOn(ctx context.Context, from store.Pull, to target) error {
-	defer w.locks.lock(to.lockKey())()
+	ctx, unlock, err := w.locks.lock(ctx, to.lockKey())
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	return w.Store.Update(ctx, func(tx *store.Tx) error {
 		pull, err := tx.Pull(ctx, to.Repository.ID, to.Number)
 		if err != nil || pull.Escalation != nil || pull.Run == "" {
@@ -180,7 +184,11 @@ func (w *Workers) releaseHeirs(ctx context.Context, on target) error {
 }
 
 func (w *Workers) release(ctx context.Context, from int, heir target) error {
-	defer w.locks.lock(heir.lockKey())()
+	ctx, unlock, err := w.locks.lock(ctx, heir.lockKey())
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	return w.Store.Update(ctx, func(tx *store.Tx) error {
 		pull, err := tx.Pull(ctx, heir.Repository.ID, heir.Number)
 		// What was decided for one base says nothing for another.

@@ -1,6 +1,9 @@
 package work
 
-import "sync"
+import (
+	"context"
+	"sync"
+)
 
 // lockKey names a pull request, by number, or a commit. Whoever needs both
 // takes the pull request first.
@@ -18,7 +21,8 @@ type locks struct {
 	held map[lockKey]chan struct{}
 }
 
-func (l *locks) lock(key lockKey) (unlock func()) {
+// lock waits for a key. Work under the lock uses the returned context.
+func (l *locks) lock(ctx context.Context, key lockKey) (_ context.Context, unlock func(), _ error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.held == nil {
@@ -32,12 +36,12 @@ func (l *locks) lock(key lockKey) (unlock func()) {
 		<-before
 		l.mu.Lock()
 	}
-	return func() {
+	return ctx, func() {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		if l.held[key] == released {
 			delete(l.held, key)
 		}
 		close(released)
-	}
+	}, nil
 }

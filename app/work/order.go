@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/riverqueue/river"
-
 	"lattice/app/store"
 	"lattice/comment"
 	"lattice/judge/evidence"
@@ -93,7 +91,7 @@ func (o *order) run(ctx context.Context, command webhook.Command) error {
 	if run, err := o.tx.Run(ctx, o.pull.Run); err != nil || run.State.Pending() {
 		return err
 	}
-	return startRun(ctx, o.tx, o.on, &o.pull, o.description, river.PriorityDefault)
+	return startRun(ctx, o.tx, o.on, &o.pull, o.description, ordinary)
 }
 
 func (o *order) escalate(ctx context.Context, command webhook.Command) error {

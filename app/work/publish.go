@@ -19,7 +19,11 @@ import (
 // there. A comment or a record that fails does not hold the check back.
 func (w *Workers) publish(ctx context.Context, job *river.Job[publishJob]) error {
 	on, github := job.Args.target, w.GitHub.Repo(job.Args.Repository)
-	defer w.locks.lock(on.lockKey())()
+	ctx, unlock, err := w.locks.lock(ctx, on.lockKey())
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	recordErr := w.keepRecords(ctx, on)
 	commentErr := bestEffort(ctx, "the comment", w.publishComment(ctx, github, on.Number, job.Args.Head))
 	return errors.Join(w.publishChecks(ctx, github, job.Args.Head), commentErr, recordErr)

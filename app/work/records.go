@@ -33,8 +33,11 @@ func (w *Workers) archive(ctx context.Context, _ *river.Job[archiveJob]) error {
 			return err
 		}
 		on := target{repository.Repository, pull.Number}
-		unlock := w.locks.lock(on.lockKey())
-		failures = append(failures, w.keepRecords(ctx, on))
+		held, unlock, err := w.locks.lock(ctx, on.lockKey())
+		if err != nil {
+			return err
+		}
+		failures = append(failures, w.keepRecords(held, on))
 		unlock()
 	}
 	return errors.Join(append(failures, w.prune(ctx))...)

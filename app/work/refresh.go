@@ -26,8 +26,12 @@ type inputs struct {
 }
 
 func (w *Workers) refreshPull(ctx context.Context, job *river.Job[refreshJob]) error {
-	defer w.locks.lock(job.Args.lockKey())()
-	_, _, err := w.refresh(ctx, job.Args.target, background)
+	ctx, unlock, err := w.locks.lock(ctx, job.Args.lockKey())
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	_, _, err = w.refresh(ctx, job.Args.target, background)
 	return err
 }
 

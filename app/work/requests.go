@@ -53,10 +53,13 @@ func (w *Workers) addressees(ctx context.Context, event webhook.Event) ([]int, e
 // obey carries out a request on one pull request, and queues the answer. It all
 // commits once, so a retry cannot undo what someone has decided since.
 func (w *Workers) obey(ctx context.Context, on target, event webhook.Event) error {
-	defer w.locks.lock(on.lockKey())()
+	ctx, unlock, err := w.locks.lock(ctx, on.lockKey())
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	order := order{Request: event.Request, on: on}
-	var err error
-	if order.pull, order.description, err = w.refresh(ctx, on, river.PriorityDefault); err != nil {
+	if order.pull, order.description, err = w.refresh(ctx, on, ordinary); err != nil {
 		return err
 	}
 	order.byAuthor = strings.EqualFold(order.Sender, order.pull.Author)
