@@ -12,14 +12,15 @@ import (
 	"lattice/comment"
 )
 
-// Event is what a delivery asks of the service. Exactly one of Pull, Push and
-// Request is set.
+// Event is what a delivery asks of the service. Exactly one of its pointers is set.
 type Event struct {
 	Delivery   string     `json:"delivery"`
 	Repository Repository `json:"repository"`
 	Pull       *Pull      `json:"pull,omitempty"`
 	Push       *Push      `json:"push,omitempty"`
 	Request    *Request   `json:"request,omitempty"`
+	// Installation comes with a Repository that holds only the installation's id.
+	Installation *Installation `json:"installation,omitempty"`
 }
 
 // Repository is the repository that the App is installed on, never a fork.
@@ -118,6 +119,9 @@ type payload struct {
 		HeadSHA string `json:"head_sha"`
 	} `json:"check_suite"`
 	RequestedAction struct{ Identifier string } `json:"requested_action"`
+	Repositories    []listedRepository
+	Added           []listedRepository `json:"repositories_added"`
+	Removed         []listedRepository `json:"repositories_removed"`
 }
 
 // Events lists the webhook events that the App subscribes to.
@@ -137,6 +141,8 @@ func parse(kind string, body []byte, received time.Time) (*Event, error) {
 		ID: p.Repository.ID, Installation: p.Installation.ID, Owner: p.Repository.Owner.Login, Name: p.Repository.Name,
 	}}
 	switch kind {
+	case "installation", "installation_repositories":
+		return p.installationEvent()
 	case "pull_request":
 		event.Pull = p.pull()
 	case "push":

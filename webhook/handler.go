@@ -65,7 +65,10 @@ func refuse(w http.ResponseWriter, r *http.Request, err error) {
 
 type receiver struct{ queue Queue }
 
-func (receiver) Handles() []string { return Events() }
+// Handles adds the events that every App gets without subscribing.
+func (receiver) Handles() []string {
+	return append(Events(), "installation", "installation_repositories")
+}
 
 func (r receiver) Handle(ctx context.Context, kind, delivery string, body []byte) error {
 	event, err := parse(kind, body, time.Now())

@@ -110,6 +110,9 @@ func (c *call) createToken() reply {
 	if len(installed) == 0 {
 		return notFound
 	}
+	if !s.suspended[c.id()].IsZero() {
+		return refuse(http.StatusForbidden, "This installation has been suspended")
+	}
 	token := &Token{
 		// About as long as GitHub's, and with the same alphabet.
 		Value:          fmt.Sprintf("ghs_%d_%s.%s.%s", s.AppID, rand.Text(), strings.Repeat(rand.Text()+"-a_", 15), rand.Text()),

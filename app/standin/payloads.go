@@ -78,7 +78,10 @@ func (r *Repo) installationRef() *github.Installation {
 }
 
 func (r *Repo) installationJSON() *github.Installation {
-	return &github.Installation{ID: &r.InstallationID, AppID: &r.server.AppID, AppSlug: new(appSlug), Account: r.ownerJSON()}
+	return &github.Installation{
+		ID: &r.InstallationID, AppID: &r.server.AppID, AppSlug: new(appSlug), Account: r.ownerJSON(),
+		SuspendedAt: stamp(r.server.suspended[r.InstallationID]),
+	}
 }
 
 func (r *Repo) apiURL() string { return r.server.APIURL + "/repos/" + r.FullName() }

@@ -60,7 +60,7 @@ func (s *Server) CreateRepo(fullName string, files Files) *Repo {
 		server: s, roles: map[string]Role{}, suites: map[string]int64{},
 	}
 	s.step("create "+fullName, func() error {
-		r.ID, r.InstallationID = s.nextID(), s.idOf("installation of "+owner)
+		r.ID, r.InstallationID = s.nextID(), s.idOf(installationName(owner))
 		r.dir = filepath.Join(s.dir, strconv.FormatInt(r.ID, 10))
 		if owner == "" || name == "" || strings.Contains(name, "/") || s.repo(fullName) != nil {
 			return errors.New("a repository needs a new name of the form owner/name")
@@ -89,18 +89,6 @@ func (r *Repo) SetRole(user string, role Role) {
 // AddTeam gives a team access, so that it can be asked to review.
 func (r *Repo) AddTeam(slug string) {
 	r.server.change(func() { r.teams = append(r.teams, slug) })
-}
-
-// Uninstall takes the repository out of the App's installation.
-func (r *Repo) Uninstall(user string) {
-	r.server.step("uninstall", func() error {
-		r.emit("installation_repositories", "removed", github.InstallationRepositoriesEvent{
-			Action: new("removed"), RepositoriesRemoved: []*github.Repository{r.json()}, RepositorySelection: new("selected"),
-			Sender: r.server.userJSON(user), Installation: r.installationJSON(),
-		})
-		r.installed = false
-		return nil
-	})
 }
 
 func (s *Server) repo(fullName string) *Repo {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"io"
 	"maps"
+	"math/rand/v2"
 	"net/http"
 	"net/url"
 	"slices"
@@ -47,6 +48,19 @@ type Fault struct {
 	Message string
 	// AfterEffect carries out the request and loses only its answer.
 	AfterEffect bool
+
+	// chance, if set, picks the requests to disturb, and sets AfterEffect.
+	chance func(Request) (disturbed, afterEffect bool)
+}
+
+// Flake answers a share of the REST requests with a 502. Half of those are
+// carried out all the same. It returns a function that ends this.
+func (s *Server) Flake(seed uint64, share float64) (remove func()) {
+	random := rand.New(rand.NewPCG(seed, 0))
+	return s.Inject(Fault{Status: http.StatusBadGateway, chance: func(request Request) (bool, bool) {
+		draw := random.Float64()
+		return !request.Git && draw < share, draw < share/2
+	}})
 }
 
 // Inject adds a fault, and returns a function that removes it. Of several
@@ -70,6 +84,12 @@ func (s *Server) takeFault(request Request) Fault {
 	defer s.mu.Unlock()
 	for _, fault := range s.faults {
 		if cmp.Or(fault.Method, request.Method) == request.Method && strings.Contains(request.Path, fault.Path) {
+			if fault.chance != nil {
+				var disturbed bool
+				if disturbed, fault.AfterEffect = fault.chance(request); !disturbed {
+					continue
+				}
+			}
 			if fault.Times--; fault.Times == 0 {
 				s.removeFault(fault)
 			}

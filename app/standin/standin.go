@@ -93,6 +93,7 @@ type Server struct {
 	lastID      int64
 	ids         map[string]int64
 	repos       []*Repo
+	suspended   map[int64]time.Time
 	tokens      []*Token
 	requests    []Request
 	faults      []*Fault
@@ -143,8 +144,9 @@ func Start(options Options) (*Server, error) {
 		hooks:         &http.Client{Timeout: deliveryTimeout, Transport: &http.Transport{DisableKeepAlives: true}},
 		changed:       make(chan struct{}),
 		// Ids past 32 bits, as on GitHub, and never equal to a pull request's number.
-		lastID: 5_000_000_000,
-		ids:    map[string]int64{},
+		lastID:    5_000_000_000,
+		ids:       map[string]int64{},
+		suspended: map[int64]time.Time{},
 	}
 	s.lifetime, s.stop = context.WithCancel(context.Background())
 	s.web = &http.Server{Handler: s.handler(), ReadHeaderTimeout: 10 * time.Second}

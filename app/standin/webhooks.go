@@ -92,7 +92,7 @@ func (s *Server) post(delivery Delivery) (status int) {
 
 // emit queues a webhook, if the App would get it, for when the lock is released.
 func (r *Repo) emit(event, action string, payload any) {
-	if s := r.server; r.installed && s.subscribed(event) {
+	if s := r.server; r.installed && s.suspended[r.InstallationID].IsZero() && s.subscribed(event) {
 		s.outbox = append(s.outbox, Delivery{GUID: uuid.NewString(), Event: event, Action: action, Payload: encode(payload)})
 	}
 }
@@ -106,7 +106,7 @@ var eventPermissions = map[string]string{
 
 func (s *Server) subscribed(event string) bool {
 	switch event {
-	case "installation_repositories":
+	case "installation", "installation_repositories":
 		return true
 	case "check_run", "check_suite":
 		return s.permissions.allow("checks", "write")
