@@ -12,6 +12,7 @@ import (
 // summary, and as many again the text.
 const (
 	tableBytes     = 35_000
+	rulesBytes     = 3_000
 	findingsBytes  = 26_000
 	approvalsBytes = 3_000
 	adviceBytes    = 5_000

@@ -75,6 +75,7 @@ func overall(r *evidence.Report, context Context) Run {
 		markdown.Escalation(r),
 		markdown.Error(r),
 		StepTable(r.Steps),
+		markdown.LinksOf(r, "").Rules(r.Rules, rulesBytes),
 		markdown.Attempts(r),
 		annotationNote,
 	)

@@ -21,6 +21,8 @@ const (
 	driftBytes     = 5_000
 	approvalsBytes = 2_500
 	adviceBytes    = 2_500
+	rulesBytes     = 3_000
+	overlapsBytes  = 1_500
 	changeBytes    = 700
 	actionsBytes   = 12_000
 )
@@ -33,6 +35,8 @@ type Context struct {
 	Previous *evidence.Report
 	// LearnDraft is the file that the pull request's escalation wrote, if it is escalated.
 	LearnDraft string
+	// Overlaps are the other open pull requests that change the same specs, routes or tables.
+	Overlaps []Overlap
 }
 
 // Render returns the comment's body, which is at most 65,000 bytes long.
@@ -61,6 +65,8 @@ func Render(report evidence.Report, context Context) string {
 			links.Findings(drift.Blocking, driftBytes),
 			links.Advice("Other drift", drift.Advice, adviceBytes),
 		)),
+		links.Rules(r.Rules, rulesBytes),
+		overlaps(context.Overlaps, context.RepoURL),
 		changes(r, context.Previous),
 		links.Approvals(findings.Approved, approvalsBytes),
 		links.Advice("Advice", others.Advice, adviceBytes),

@@ -33,7 +33,7 @@ func read(t *testing.T, r evidence.Report, body string) (markdowntest.Page, comm
 	require.Len(t, page.All("h2"), 1, body)
 	for _, link := range page.All("a") {
 		into := func(commit string) bool { return strings.HasPrefix(link.Attribute, repoURL+"/blob/"+commit+"/") }
-		require.True(t, into(r.HeadSHA) || len(r.Lessons) > 0 && into(r.BaseSHA), link.Attribute)
+		require.True(t, into(r.HeadSHA) || len(r.Lessons)+len(r.Rules) > 0 && into(r.BaseSHA), link.Attribute)
 	}
 	code := page.All("code")
 	last := code[len(code)-1]

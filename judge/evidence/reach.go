@@ -11,6 +11,8 @@ type TouchedRule struct {
 	Cited bool `json:"cited"`
 	// Changed means that the change edits the rule itself.
 	Changed bool `json:"changed,omitempty"`
+	// Added means that the base does not have it.
+	Added bool `json:"added,omitempty"`
 }
 
 // Subject is something that two pull requests can both change.

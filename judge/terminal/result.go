@@ -14,6 +14,7 @@ import (
 const (
 	maxCriteria = 100
 	maxTests    = 3
+	maxRules    = 15
 	maxFindings = 50
 	maxLogs     = 5
 	logLines    = 40
@@ -22,7 +23,7 @@ const (
 
 func (p *Printer) result(r *evidence.Report) string {
 	var out strings.Builder
-	for _, section := range [][]string{p.criteria(r.Criteria), p.logs(r.Steps), p.findings(r.Findings, plain.Cite(r.Lessons)), p.attempts(r), p.closing(r)} {
+	for _, section := range [][]string{p.criteria(r.Criteria), p.rules(r.Rules), p.logs(r.Steps), p.findings(r.Findings, plain.Cite(r.Lessons)), p.attempts(r), p.closing(r)} {
 		if len(section) > 0 {
 			out.WriteString("\n" + strings.Join(section, "\n") + "\n")
 		}
@@ -63,6 +64,18 @@ func (p *Printer) tests(all []evidence.Test) []string {
 		lines = append(lines, p.paint(plain.Quiet, strings.TrimSpace(line)))
 	}
 	return append(lines, leftOut(len(all)-len(lines), "test", "")...)
+}
+
+func (p *Printer) rules(all []evidence.TouchedRule) []string {
+	if len(all) == 0 {
+		return nil
+	}
+	lines := []string{p.bold("Rules that this change touches")}
+	for _, rule := range all[:min(maxRules, len(all))] {
+		lines = append(lines, "  "+plain.Line(rule.Title, plain.NameBytes)+"  "+plain.Line(rule.Path, plain.PathBytes),
+			"      "+p.paint(plain.Quiet, plain.RuleNote(rule)))
+	}
+	return append(lines, indent("  ", leftOut(len(all)-maxRules, "rule", ""))...)
 }
 
 // logs come before the findings, which are then nearest to the prompt.

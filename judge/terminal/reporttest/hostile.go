@@ -80,6 +80,9 @@ func Filled(text func() string, steps, criteria, findings int) evidence.Report {
 			Category: text(), Action: text(),
 		})
 	}
+	for i := range min(criteria, 100) {
+		r.Rules = append(r.Rules, evidence.TouchedRule{Path: text(), Title: text(), Reason: text(), Required: i%2 == 1, Cited: i%3 == 1, Added: i%4 == 1})
+	}
 	r.Retries, r.SpecAdvice = evidence.Retries{Spent: 1, Max: 3}, text()
 	for i, f := range r.Findings[:min(findings, 10)] {
 		r.Lessons = append(r.Lessons, evidence.Lesson{Finding: f.ID, Title: text(), Text: text(), Place: place(i)})
