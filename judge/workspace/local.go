@@ -85,14 +85,22 @@ func (l *Local) Snapshot(ctx context.Context) (head, snapshot string, err error)
 	if err != nil || tree == headTree {
 		return head, head, err
 	}
-	args := []string{"commit-tree", "--no-gpg-sign", "-m", "Uncommitted work", "-p", head}
+	parents := []string{head}
 	// In the middle of a merge, the other side's work is not this author's.
 	if merging, err := l.Resolve(ctx, "MERGE_HEAD"); err == nil {
-		args = append(args, "-p", merging)
+		parents = append(parents, merging)
+	}
+	snapshot, err = l.commitTree(ctx, tree, "Uncommitted work", parents...)
+	return head, snapshot, err
+}
+
+func (l *Local) commitTree(ctx context.Context, tree, message string, parents ...string) (string, error) {
+	args := []string{"commit-tree", "--no-gpg-sign"}
+	for _, parent := range parents {
+		args = append(args, "-p", parent)
 	}
 	author := l.git.with("GIT_AUTHOR_NAME=Lattice", "GIT_AUTHOR_EMAIL=lattice@localhost", "GIT_COMMITTER_NAME=Lattice", "GIT_COMMITTER_EMAIL=lattice@localhost")
-	snapshot, err = author.run(ctx, append(args, tree)...)
-	return head, snapshot, err
+	return author.feed(ctx, message+"\n", append(args, tree)...)
 }
 
 // WorkingTree lists all that git does not ignore. It needs no commit.
@@ -104,12 +112,16 @@ func (l *Local) WorkingTree(ctx context.Context) (*Tree, error) {
 	return l.Tree(ctx, tree)
 }
 
+func (l *Local) indexCopy() string { return filepath.Join(l.temporary, "index") }
+
+// staging runs git on the copy of the user's index.
+func (l *Local) staging() git { return l.git.with("GIT_INDEX_FILE=" + l.indexCopy()) }
+
 func (l *Local) writeTree(ctx context.Context) (string, error) {
-	index := filepath.Join(l.temporary, "index")
-	if err := copyIndex(l.index, index); err != nil {
+	if err := copyIndex(l.index, l.indexCopy()); err != nil {
 		return "", err
 	}
-	staging := l.git.with("GIT_INDEX_FILE=" + index)
+	staging := l.staging()
 	// A split index would put its shared part in the user's git folder.
 	if _, err := staging.run(ctx, "-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "add", "--all"); err != nil {
 		return "", err

@@ -1,0 +1,138 @@
+package checkpoint
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"lattice/judge/workspace"
+)
+
+// Begin notes the working tree as a task starts, so that earlier work is not
+// taken for the task's. A second call keeps the first note.
+func Begin(ctx context.Context, root, spec, task string) error {
+	return with(ctx, root, func(s *store) error {
+		ref := refOf(begun, spec, task)
+		if start, ok := s.here(ref); ok && s.leadsHere(ctx, start) {
+			return nil
+		}
+		tree, err := s.Capture(ctx)
+		if err == nil {
+			_, err = s.keep(ctx, begun, Checkpoint{Ref: ref, Spec: spec, Task: task}, tree)
+		}
+		return err
+	})
+}
+
+// Abandon forgets Begin, for a task that is given up.
+func Abandon(ctx context.Context, root, spec, task string) error {
+	return with(ctx, root, func(s *store) error { return s.SetRefs(ctx, workspace.Ref{Name: refOf(begun, spec, task)}) })
+}
+
+// Save keeps what a completed task changed.
+func Save(ctx context.Context, root, spec, task string) (saved Checkpoint, err error) {
+	err = with(ctx, root, func(s *store) error {
+		after, err := s.Capture(ctx)
+		if err != nil {
+			return err
+		}
+		before, err := s.treeWithout(ctx, spec, task, after)
+		if err != nil {
+			return err
+		}
+		parent, err := s.Commit(ctx, before, "Without the task")
+		if err != nil {
+			return err
+		}
+		if saved, err = s.keep(ctx, completed, Checkpoint{Ref: refOf(completed, spec, task), Spec: spec, Task: task}, after, parent); err != nil {
+			return err
+		}
+		return s.SetRefs(ctx, workspace.Ref{Name: refOf(begun, spec, task)})
+	})
+	return saved, err
+}
+
+// treeWithout works out what the working tree would be had the task not been done.
+func (s *store) treeWithout(ctx context.Context, spec, task, after string) (string, error) {
+	start, ok := s.start(ctx, spec, task)
+	if !ok {
+		head, err := s.Resolve(ctx, "HEAD")
+		if err != nil {
+			return "", err
+		}
+		start = Checkpoint{Head: head, commit: head}
+	}
+	// A change that does not merge cleanly is entangled with the task's, and counts as part of it.
+	before := start.tree()
+	for _, change := range s.othersSince(ctx, start, spec, task) {
+		merged, conflicts, err := s.Replay(ctx, change.from, change.to, before)
+		if err != nil {
+			return "", err
+		} else if conflicts == nil {
+			before = merged
+		}
+	}
+	// A file that is still on disk was not deleted, only ignored, and no checkpoint may hold it.
+	edits, err := s.Edits(ctx, after, before)
+	if err != nil {
+		return "", err
+	}
+	return s.Without(ctx, before, slices.DeleteFunc(edits, func(edit workspace.Edit) bool {
+		info, err := os.Lstat(filepath.Join(s.Root, edit.Path))
+		return !edit.Added || err != nil || info.IsDir()
+	}))
+}
+
+// start is the task's Begin, or else the last state known on this branch.
+func (s *store) start(ctx context.Context, spec, task string) (Checkpoint, bool) {
+	if start, ok := s.here(refOf(begun, spec, task)); ok && s.leadsHere(ctx, start) {
+		return start, true
+	}
+	for _, state := range slices.Backward(s.states) {
+		if state.Worktree == s.Root && s.leadsHere(ctx, state) {
+			return state, true
+		}
+	}
+	return Checkpoint{}, false
+}
+
+// leadsHere is false for a state from another branch, or from before a rebase.
+func (s *store) leadsHere(ctx context.Context, state Checkpoint) bool {
+	ancestor, err := s.MergeBase(ctx, state.Head, "HEAD")
+	return state.Head == "" || err == nil && ancestor == state.Head
+}
+
+type change struct{ from, to string }
+
+// othersSince lists what happened to the working tree after start, and is not the task's doing.
+func (s *store) othersSince(ctx context.Context, start Checkpoint, spec, task string) []change {
+	var changes []change
+	if upstream, ok := s.upstreamSince(ctx, start); ok {
+		changes = append(changes, upstream)
+	}
+	ref := refOf(completed, spec, task)
+	for _, state := range s.states {
+		if !start.At.IsZero() && state.At.After(start.At) && state.Worktree == s.Root && state.Ref != ref && !state.is(begun) {
+			changes = append(changes, change{state.treeBefore(), state.tree()})
+		}
+	}
+	// A task that is completed again still owns its first round.
+	if first, ok := s.here(ref); ok && s.leadsHere(ctx, first) {
+		changes = append(changes, change{first.tree(), first.treeBefore()})
+	}
+	return changes
+}
+
+// upstreamSince is what was merged in from the default branch.
+func (s *store) upstreamSince(ctx context.Context, start Checkpoint) (change, bool) {
+	base, err := s.DefaultBranch(ctx)
+	// On the default branch itself, new commits may be the task's own.
+	if err != nil || s.Branch(ctx, "HEAD") == strings.TrimPrefix(base, "origin/") {
+		return change{}, false
+	}
+	then, errThen := s.MergeBase(ctx, base, start.Head)
+	now, errNow := s.MergeBase(ctx, base, "HEAD")
+	return change{then + "^{tree}", now + "^{tree}"}, errThen == nil && errNow == nil && then != now
+}
