@@ -69,7 +69,12 @@ var (
 		}),
 		"context": mapping("", keys{
 			"knowledge": mapping("", keys{"dir": text("The pages that specs cite. Default: lattice/context/knowledge.")}),
-			"central":   mapping("", keys{"repo": text("The git repository that lattice learn promote --central proposes lessons to.")}),
+			"central": mapping("", keys{
+				"repo":      text("The git repository that lattice context sync reads, and lattice learn promote --central proposes lessons to."),
+				"cache_dir": text("Where lattice context sync keeps its copy. Default: lattice/context/.central."),
+				"mode":      text("read-only or read-write. lattice context sync only reads, in either."),
+				"conflict":  text("Which of two pages of one name counts: project-wins (the default), central-wins, or fail to refuse the sync."),
+			}),
 		}),
 		"pipeline": mapping("", keys{
 			"steps":                   listOf("The steps, in order.", stepShape),

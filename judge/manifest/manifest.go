@@ -11,6 +11,9 @@ import (
 // Path is where a repository keeps its manifest.
 const Path = "lattice/manifest.yaml"
 
+// DefaultKnowledgeDir holds knowledge unless context.knowledge.dir says otherwise.
+const DefaultKnowledgeDir = "lattice/context/knowledge"
+
 // DefaultSpecsDir is where specs live unless specs.dir says otherwise.
 const DefaultSpecsDir = "lattice/specs"
 
@@ -24,6 +27,8 @@ type Manifest struct {
 	KnowledgeDir string
 	// CentralRepo is the git address of the knowledge that projects share.
 	CentralRepo string
+	// CentralDir, CentralMode and CentralConflict are the other keys of context.central, as written.
+	CentralDir, CentralMode, CentralConflict string
 	// CategoriesFile holds the rules that classify failures.
 	CategoriesFile string
 	// Steps is the whole pipeline in order, the steps that always run included.

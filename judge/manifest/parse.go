@@ -47,7 +47,10 @@ type document struct {
 			Dir string `yaml:"dir"`
 		} `yaml:"knowledge"`
 		Central struct {
-			Repo string `yaml:"repo"`
+			Repo     string `yaml:"repo"`
+			CacheDir string `yaml:"cache_dir"`
+			Mode     string `yaml:"mode"`
+			Conflict string `yaml:"conflict"`
 		} `yaml:"central"`
 	} `yaml:"context"`
 	Judge yaml.Node `yaml:"judge"`
@@ -98,8 +101,9 @@ func Parse(content []byte, names []string) (*Manifest, error) {
 	if m.Specs, err = checkSpecs(doc.Specs); err != nil {
 		return nil, err
 	}
-	m.KnowledgeDir = path.Join(".", cmp.Or(doc.Context.Knowledge.Dir, "lattice/context/knowledge"))
+	m.KnowledgeDir = path.Join(".", cmp.Or(doc.Context.Knowledge.Dir, DefaultKnowledgeDir))
 	m.CentralRepo = doc.Context.Central.Repo
+	m.CentralDir, m.CentralMode, m.CentralConflict = doc.Context.Central.CacheDir, doc.Context.Central.Mode, doc.Context.Central.Conflict
 	m.CategoriesFile = path.Join(".", cmp.Or(doc.Pipeline.CategoriesFile, DefaultCategoriesFile))
 	m.Specs.OpenAPI = doc.Drift.Routes.OpenAPI
 	doc.root = newScope(Project{Dir: "."}, doc.Commands)

@@ -1,0 +1,50 @@
+package spec
+
+import "strings"
+
+// Decode returns a file's text with \n line endings, as its parsers see it. Any error is an *Error.
+func Decode(content []byte) (string, error) { return decode(content) }
+
+// ParseFrontMatter reads a decoded note no further than its front matter, which
+// is then all that Raw holds. Any error is an *Error.
+func ParseFrontMatter(source string) (Note, error) {
+	end, rules := 0, 0
+	for text := range strings.Lines(source) {
+		end += len(text)
+		if text = strings.TrimSpace(text); len(text) <= len("－－－") && Fold(text) == "---" {
+			rules++
+		} else if rules == 0 && text != "" {
+			return Note{}, nil
+		}
+		if rules == 2 {
+			break
+		}
+	}
+	head := strings.TrimSuffix(source[:end], "\n")
+	fields, body, err := cutFrontMatter(head)
+	if err != nil || body == head {
+		return Note{}, err
+	}
+	return Note{Fields: fields, Raw: strings.Split(head, "\n")}, nil
+}
+
+// List reads a key of the front matter as Paths does, be it a comma list or a YAML list.
+func (n Note) List(key string) []string {
+	field, ok := n.Fields[key]
+	if !ok {
+		return nil
+	}
+	_, value, _ := strings.Cut(Fold(n.Raw[field.Line-1]), ":")
+	return Paths(listAt(value, n.Raw[field.Line:]))
+}
+
+// Links returns the targets of a line's inline links.
+func (l Line) Links() (targets []string) {
+	if strings.Contains(l.Source, "](") {
+		renderInline(l.Source, func(label, target string) string {
+			targets = append(targets, target)
+			return label
+		})
+	}
+	return targets
+}
