@@ -62,6 +62,17 @@ func (p *pipeline) run(ctx context.Context, report *evidence.Report) (err error)
 
 	var beside errgroup.Group
 	p.startAhead(&beside)
+	// Only the App knows of other pull requests to compare these with.
+	if p.in.Preview == nil && !p.warming {
+		beside.Go(func() error {
+			// They inform, so a reader that fails must not cost the change its verdict.
+			_ = guarded(func() (err error) {
+				report.Subjects, err = p.change.Subjects()
+				return err
+			})
+			return nil
+		})
+	}
 	p.each(gate.Beside, func(i int) bool {
 		beside.Go(func() error { return p.step(ctx, i, nil, gate.Earlier{}) })
 		return true
@@ -231,7 +242,6 @@ func (p *pipeline) fill(report *evidence.Report) {
 		report.Steps = append(report.Steps, outcome.Result)
 		report.Findings = append(report.Findings, outcome.Findings...)
 		report.Rules = append(report.Rules, outcome.Rules...)
-		report.Subjects = append(report.Subjects, outcome.Subjects...)
 		// Proof restates the criteria with what it has learnt of them.
 		if len(outcome.Criteria) > 0 && (report.Criteria == nil || p.rules.Manifest.Steps[i].Builtin == evidence.StepProof) {
 			report.Criteria = outcome.Criteria

@@ -53,7 +53,6 @@ type Outcome struct {
 	Findings []evidence.Finding
 	Criteria []evidence.Criterion
 	Rules    []evidence.TouchedRule
-	Subjects []evidence.Subject
 	Tests    []TestRun
 	// Recorded means that a test runner which Lattice reads was started.
 	Recorded bool

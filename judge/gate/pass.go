@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"lattice/judge/change"
-	"lattice/judge/evidence"
 	"lattice/judge/lang"
 	"lattice/judge/manifest"
 )
@@ -19,8 +18,6 @@ type Pass struct {
 	Shell Shell
 	// Earlier is what the commands before this gate produced.
 	Earlier Earlier
-	// Criteria are in the states that the gates so far have given them.
-	Criteria []evidence.Criterion
 	// Ahead waits for the outcome of Gate.Ahead.
 	Ahead func() (Outcome, error)
 }
