@@ -1,5 +1,5 @@
 # The GitHub App's settings, under the field names of GitHub's App manifest.
-# docs/service.md says how to register it.
+# `lattice setup` registers it: see docs/install.md. After a change, run `go generate ./app/setup`.
 name: Lattice
 description: The independent judge of pull requests
 public: false
@@ -18,3 +18,4 @@ default_permissions:
   issues: write # Hear of comments, and react to commands.
   metadata: read # Look up who has write access.
   pull_requests: write # Comment, label and ask for reviews.
+  statuses: write # Never used, but a ruleset can pin a check only to an App that has it.

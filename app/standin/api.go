@@ -18,7 +18,7 @@ import (
 // route is one REST operation.
 type route struct {
 	pattern func() *regexp.Regexp
-	// needs is a permission and its level, as "checks:write", or appJWT or userToken.
+	// needs is a permission and its level, as "checks:write", or appJWT, userToken or anyone.
 	needs  string
 	handle func(*call) reply
 }
@@ -44,6 +44,9 @@ var routes = []route{
 	on("GET /app", appJWT, (*call).getApp),
 	on("GET /app/installations", appJWT, (*call).listInstallations),
 	on("POST /app/installations/{id}/access_tokens", appJWT, (*call).createToken),
+	on("POST /app-manifests/{name}/conversions", anyone, (*call).convertManifest),
+	on("GET /app/hook/config", appJWT, (*call).getHookConfig),
+	on("PATCH /app/hook/config", appJWT, (*call).updateHookConfig),
 	on("GET /app/hook/deliveries", appJWT, (*call).listDeliveries),
 	on("POST /app/hook/deliveries/{id}/attempts", appJWT, (*call).redeliver),
 	on("DELETE /installation/token", "metadata:read", (*call).revokeToken),
@@ -127,6 +130,9 @@ func (s *Server) dispatch(c *call) reply {
 }
 
 func (c *call) serve(route route) reply {
+	if route.needs == anyone {
+		return route.handle(c)
+	}
 	if route.needs == userToken {
 		return c.serveUser(route)
 	}

@@ -161,11 +161,11 @@ func (c *call) getApp() reply {
 	return answer(http.StatusOK, struct {
 		*github.App
 		Permissions Permissions `json:"permissions"`
-	}{c.server.appJSON(), c.server.permissions})
+	}{c.server.appJSON(), c.server.askedPermissions()})
 }
 
 func (c *call) listInstallations() reply {
-	return answer(http.StatusOK, paginate(c, installationsOf(c.server.repos)))
+	return answer(http.StatusOK, each(paginate(c, installationsOf(c.server.repos)), c.server.grantJSON))
 }
 
 func installationsOf(repos []*Repo) []*github.Installation {

@@ -49,7 +49,7 @@ func (s *Server) page() http.Handler {
 	mux.Handle("POST /{owner}/{repo}/pull/{number}/runs/{id}", s.submit("checks", func(p *Pull, user string, r *http.Request) error {
 		return p.repo.click(user, integer(r.PathValue("id")), r.PostFormValue("button"))
 	}))
-	return s.guard(http.NewCrossOriginProtection().Handler(mux))
+	return s.guard(s.withRegistration(http.NewCrossOriginProtection().Handler(mux)))
 }
 
 // guard keeps other sites out: from frames, and from a name of theirs that

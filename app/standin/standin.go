@@ -104,6 +104,8 @@ type Server struct {
 	narration   []string
 	callbackURL string
 	grants      []*grant
+
+	registration registration
 }
 
 // Start serves a new, empty stand-in. It needs git on PATH.
