@@ -2,7 +2,7 @@ GOLANGCI_LINT := .tools/golangci-lint-v2.15.0/golangci-lint
 GITHUB_FILES := .tools/github/api.github.com.json .tools/github/webhook-examples.json .tools/github/sarif-2.1.0.json
 NODE_TOOLS := .tools/node/new/package.json .tools/node/old/package.json
 
-.PHONY: test lint build packages
+.PHONY: test lint build release packages
 .DELETE_ON_ERROR:
 
 test: packages $(GITHUB_FILES) $(NODE_TOOLS)
@@ -15,6 +15,9 @@ lint: $(GOLANGCI_LINT)
 
 build:
 	go build -o bin/lattice ./cmd/lattice
+
+release:
+	@.ci/release
 
 packages:
 	@.ci/install-packages
