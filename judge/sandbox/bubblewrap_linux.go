@@ -104,7 +104,7 @@ func resolveSeeds(seeds map[string]string, host *exposure) (map[string]string, e
 }
 
 func (b *Bubblewrap) probe(ctx context.Context) (err error) {
-	folder, err := b.store.begin("")
+	folder, err := b.store.begin("", "")
 	if err != nil {
 		return err
 	}

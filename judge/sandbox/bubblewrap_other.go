@@ -20,3 +20,9 @@ func (*Bubblewrap) Isolated() bool { return true }
 
 // Open fails on this system.
 func (*Bubblewrap) Open(context.Context, Workspace) (Session, error) { return nil, errNeedsLinux }
+
+// ListCaches finds none on this system.
+func ListCaches(string) []Cache { return nil }
+
+// RemoveCache has nothing to remove on this system.
+func RemoveCache(_, _ string) error { return nil }

@@ -2,9 +2,9 @@ package sandbox
 
 import (
 	"crypto/rand"
-	"crypto/sha256"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,13 +18,16 @@ import (
 //	sessions/NAME/            one session's throwaway files
 //	shared/KEY/NUMBER-BYTES/  one generation of a repository's caches
 //
-// A generation never changes: a base run publishes the next. Whoever uses a
+// A generation never changes: a base run publishes the next, and a removal adds
+// one of no bytes, which outdates the others. Whoever uses a
 // folder holds a lock on it, which the kernel drops on a crash, and sweep
 // removes the unlocked ones. A lock on the root orders these steps.
 type cacheStore struct {
 	root   string
 	budget Size
 }
+
+const noBudget = Size(math.MaxInt64)
 
 func openCacheStore(folder string, budget Size) (cacheStore, error) {
 	if folder == "" {
@@ -94,6 +97,14 @@ func generations(repository string) []generation {
 	return all
 }
 
+func nextGeneration(repository string, size Size) string {
+	number := 1
+	if all := generations(repository); len(all) > 0 {
+		number = all[0].number + 1
+	}
+	return filepath.Join(repository, fmt.Sprintf(generationName, number, size))
+}
+
 // children lists a folder in order. A missing one has none.
 func children(folder string) []string {
 	entries, _ := os.ReadDir(folder)
@@ -118,15 +129,19 @@ type sessionFolder struct {
 	locks  []folderLock
 }
 
-func (c cacheStore) begin(key string) (*sessionFolder, error) {
+// begin keeps the caches of each image apart. The host's toolchains have no imageID.
+func (c cacheStore) begin(key, imageID string) (*sessionFolder, error) {
 	f := &sessionFolder{store: c, root: c.newSessionPath()}
 	err := c.exclusively(func() error {
 		if err := errors.Join(makeFolders(f.root), f.hold(f.root)); err != nil || key == "" {
 			return err
 		}
-		f.repository = filepath.Join(c.root, "shared", fmt.Sprintf("%x", sha256.Sum256([]byte(key))))
+		f.repository = filepath.Join(c.root, "shared", CacheID(key))
+		if imageID != "" {
+			f.repository += imageMark + imageID
+		}
 		all := generations(f.repository)
-		if len(all) == 0 {
+		if len(all) == 0 || all[0].size == 0 {
 			return nil
 		}
 		f.shared = all[0].path
@@ -177,11 +192,7 @@ func (f *sessionFolder) publish() error {
 		size += bytes
 	}
 	return f.store.exclusively(func() error {
-		number := 1
-		if all := generations(f.repository); len(all) > 0 {
-			number = all[0].number + 1
-		}
-		next := filepath.Join(f.repository, fmt.Sprintf(generationName, number, size))
+		next := nextGeneration(f.repository, size)
 		return errors.Join(makeFolders(f.repository), os.Rename(f.path("next"), next), markUsed(f.repository))
 	})
 }
@@ -211,6 +222,9 @@ func (c cacheStore) sweep() error {
 			}
 		}
 		for _, repository := range children(filepath.Join(c.root, "shared")) {
+			if all := generations(repository); len(all) == 1 && all[0].size == 0 {
+				_ = os.Remove(all[0].path) // The next sweep tries again.
+			}
 			_ = os.Remove(repository) // Only an empty one goes.
 		}
 		return nil

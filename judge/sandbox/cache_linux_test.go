@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -105,4 +106,27 @@ func TestASeedIsReadButNeverChanged(t *testing.T) {
 
 	_, err := NewBubblewrap(t.Context(), config, Dirs{Cache: t.TempDir(), Hidden: []string{filepath.Join(seed, "a")}})
 	assert.ErrorContains(t, err, "Lattice's own data")
+}
+
+func TestRemovingACacheSparesARunUnderWay(t *testing.T) {
+	folder := t.TempDir()
+	box := newBubblewrap(t, Config{}, Dirs{Cache: folder})
+	inCache(t, box, "one", true, "echo one >a")
+	inCache(t, box, "two", true, "head -c 1M /dev/zero >a")
+	caches := ListCaches(folder)
+	require.Len(t, caches, 2)
+	assert.Equal(t, []string{CacheID("one"), CacheID("two")}, []string{caches[0].ID, caches[1].ID})
+	assert.Greater(t, caches[1].Size, Size(mebibyte))
+
+	reader := openCache(t, box, "one", false)
+	require.NoError(t, RemoveCache(folder, CacheID("one")))
+	assert.Empty(t, inCache(t, box, "one", false, "ls"))
+	run(t, reader, Command{Script: "sleep 20", Timeout: time.Millisecond}) // The caches are mounted anew after this.
+	assert.Equal(t, "a:one\n", succeed(t, reader, listCache))
+	require.NoError(t, reader.Close())
+	assert.Len(t, ListCaches(folder), 1)
+
+	require.NoError(t, RemoveCache(folder, CacheID("two")))
+	assert.Empty(t, ListCaches(folder))
+	assert.NoError(t, RemoveCache(filepath.Join(folder, "absent"), CacheID("two")))
 }

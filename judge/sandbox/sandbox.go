@@ -4,6 +4,8 @@ package sandbox
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"io"
 	"time"
 )
@@ -28,6 +30,17 @@ type Workspace struct {
 	// branch may set it.
 	FillsCache bool
 }
+
+// Cache is what the shared caches hold for one Workspace.CacheKey.
+type Cache struct {
+	// ID is the key's CacheID.
+	ID       string
+	Size     Size
+	LastUsed time.Time
+}
+
+// CacheID is the name under which a Workspace.CacheKey's data is kept.
+func CacheID(key string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(key))) }
 
 // Session runs commands one at a time. Their files last until Close.
 type Session interface {

@@ -27,7 +27,7 @@ func (b *Bubblewrap) Open(ctx context.Context, workspace Workspace) (Session, er
 	if err != nil {
 		return nil, err
 	}
-	folder, err := b.store.begin(workspace.CacheKey)
+	folder, err := b.store.begin(workspace.CacheKey, "")
 	if err != nil {
 		return nil, err
 	}
