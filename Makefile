@@ -2,11 +2,15 @@ GOLANGCI_LINT := .tools/golangci-lint-v2.15.0/golangci-lint
 GITHUB_FILES := .tools/github/api.github.com.json .tools/github/webhook-examples.json .tools/github/sarif-2.1.0.json
 NODE_TOOLS := .tools/node/new/package.json .tools/node/old/package.json
 
-.PHONY: test lint build release packages
+.PHONY: test test-postgres lint build release packages
 .DELETE_ON_ERROR:
 
 test: packages $(GITHUB_FILES) $(NODE_TOOLS)
 	go test -count=1 -timeout=14m ./...
+
+# The whole service on Postgres, of which "test" runs a part.
+test-postgres: packages $(GITHUB_FILES)
+	LATTICE_TEST_DATABASE=postgres go test -count=1 -timeout=14m ./app ./app/store ./app/history/... ./app/dashboard/...
 
 lint: $(GOLANGCI_LINT)
 	go build ./...

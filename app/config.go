@@ -16,6 +16,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"lattice/app/attest"
+	"lattice/app/database"
 	"lattice/app/history"
 	"lattice/judge/sandbox"
 )
@@ -37,7 +38,7 @@ type Config struct {
 	// PublicURL is where GitHub and people reach the service.
 	PublicURL string `yaml:"public_url"`
 	DataDir   string `yaml:"data_dir"`
-	// DatabaseURL is sqlite:PATH, or a bare path.
+	// DatabaseURL is postgres://…, sqlite:PATH, or a bare path.
 	DatabaseURL string `yaml:"database_url"`
 	// SigningKeyFile is the Ed25519 key that signs records. Without it, one is made in the data folder.
 	SigningKeyFile string            `yaml:"signing_key_file"`
@@ -111,8 +112,12 @@ func (c Config) resolved() (Config, error) {
 	if err := c.check(); err != nil {
 		return Config{}, err
 	}
-	c.DatabaseURL = cmp.Or(sqlitePath(c.DatabaseURL), filepath.Join(c.DataDir, DatabaseName))
-	for _, path := range []*string{&c.DataDir, &c.PrivateKeyFile, &c.SigningKeyFile, &c.DatabaseURL, &c.File} {
+	paths := []*string{&c.DataDir, &c.PrivateKeyFile, &c.SigningKeyFile, &c.File}
+	if !database.IsPostgres(c.DatabaseURL) {
+		c.DatabaseURL = cmp.Or(sqlitePath(c.DatabaseURL), filepath.Join(c.DataDir, DatabaseName))
+		paths = append(paths, &c.DatabaseURL)
+	}
+	for _, path := range paths {
 		if *path == "" {
 			continue
 		}
@@ -143,11 +148,8 @@ func (c Config) check() error {
 		need(c.PublicURL != "", "public_url", "must be set for sign-in: GitHub sends people back to it")
 	}
 	// The value is not quoted, since it can hold a password.
-	if strings.HasPrefix(strings.ToLower(c.DatabaseURL), "postgres") && strings.Contains(c.DatabaseURL, "://") {
-		need(false, "database_url", "names Postgres, which is not supported yet: leave it unset to use SQLite")
-	} else {
-		need(!strings.ContainsAny(sqlitePath(c.DatabaseURL), ":?") || filepath.IsAbs(c.DatabaseURL), "database_url", "must be sqlite:PATH")
-	}
+	isPath := !strings.ContainsAny(sqlitePath(c.DatabaseURL), ":?") || filepath.IsAbs(c.DatabaseURL)
+	need(isPath || database.IsPostgres(c.DatabaseURL), "database_url", "must be sqlite:PATH or postgres://USER:PASSWORD@HOST/DATABASE")
 	if c.Workers < 0 {
 		problems = append(problems, errors.New("workers must be at least 1"))
 	}

@@ -58,7 +58,6 @@ func TestBadConfig(t *testing.T) {
 		{variable: "LATTICE_PRIVATE_KEY_FILE", want: "must name the App's private key"},
 		{variable: "LATTICE_WEBHOOK_SECRET", value: " ", want: "LATTICE_WEBHOOK_SECRET"},
 		{variable: "LATTICE_GITHUB_API_URL", value: "api.github.com", want: "must be an http or https URL"},
-		{variable: "LATTICE_DATABASE_URL", value: "postgresql://user:hunter2@db/lattice", want: "Postgres, which is not supported yet"},
 		{variable: "LATTICE_DATABASE_URL", value: "mysql://user:hunter2@db/lattice", want: "must be sqlite:PATH"},
 	} {
 		_, err := load(t, bad.yaml, map[string]string{bad.variable: bad.value})

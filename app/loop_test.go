@@ -35,8 +35,8 @@ func TestFourFailingPushesEscalate(t *testing.T) {
 	require.Equal(t, 1, w.spent(pull, "failure"))
 	assert.Contains(t, w.ends(pull, "failure").Summary, "Retries: 1 of 3 spent, 2 left.")
 	assert.Contains(t, w.verdictComment(pull).Body, "Question the spec")
-	assert.Equal(t, 1, w.count(`SELECT COUNT(*) FROM runs WHERE report ->> 'agent' = 'Claude'
-		AND report -> 'origin' = '{"repository":"shop/till","pull_request":1,"branch":"change-1","author":"author"}'`))
+	assert.Equal(t, 1, w.count(`SELECT COUNT(*) FROM runs WHERE report LIKE '%"agent":"Claude"%'
+		AND report LIKE '%"origin":{"repository":"shop/till","pull_request":1,"branch":"change-1","author":"author"}%'`))
 
 	w.gh.Deliver(deliveries...)
 	w.say(pull, "author", "/lattice rerun")

@@ -26,7 +26,7 @@ import (
 func (w *world) recorded(number int) (runs []history.Run) {
 	w.Helper()
 	w.idle()
-	h, err := history.Open(w.ctx, filepath.Join(w.config.DataDir, app.DatabaseName))
+	h, err := history.Open(w.ctx, w.config.DatabaseURL)
 	require.NoError(w, err)
 	defer h.Close()
 	repositories, err := h.Repositories(w.ctx)
@@ -117,7 +117,8 @@ func TestAMergedRevertIsLinkedToTheRunThatPassed(t *testing.T) {
 // firstDatabase has two runs of a closed pull request, as the first schema held
 // them. A maintainer approved the second.
 func firstDatabase(w *world, ended time.Time) {
-	db, err := sql.Open("sqlite", filepath.Join(w.config.DataDir, app.DatabaseName))
+	w.config.DatabaseURL = filepath.Join(w.config.DataDir, app.DatabaseName)
+	db, err := sql.Open("sqlite", w.config.DatabaseURL)
 	require.NoError(w, err)
 	defer db.Close()
 	provider, err := goose.NewProvider(goose.DialectSQLite3, db, os.DirFS("store/migrations"))

@@ -20,6 +20,7 @@ import (
 
 	"lattice/app/attest"
 	"lattice/app/dashboard"
+	"lattice/app/database"
 	"lattice/app/hub"
 	"lattice/app/store"
 	"lattice/app/work"
@@ -56,8 +57,10 @@ func NewSandbox(ctx context.Context, config Config) (sandbox.Sandbox, error) {
 	if err := os.MkdirAll(config.DataDir, 0o700); err != nil {
 		return nil, fmt.Errorf("data folder: %w", err)
 	}
-	database := config.DatabaseURL
-	hidden := []string{config.DataDir, config.PrivateKeyFile, database, database + "-wal", database + "-shm"}
+	hidden := []string{config.DataDir, config.PrivateKeyFile}
+	if file := config.DatabaseURL; !database.IsPostgres(file) {
+		hidden = append(hidden, file, file+"-wal", file+"-shm")
+	}
 	for _, file := range []string{config.File, config.SigningKeyFile} {
 		if file != "" {
 			hidden = append(hidden, file)
@@ -121,7 +124,7 @@ func (s *Service) open(ctx context.Context, github *hub.App, box sandbox.Sandbox
 	}
 	var err error
 	if s.store, err = store.Open(ctx, s.config.DatabaseURL); err != nil {
-		return fmt.Errorf("database %s: %w", s.config.DatabaseURL, err)
+		return fmt.Errorf("database %s: %w", database.Name(s.config.DatabaseURL), err)
 	}
 	if s.signer, err = s.config.signer(); err != nil {
 		return fmt.Errorf("signing key: %w", err)

@@ -72,12 +72,12 @@ func TestDeliveryAndJobCommitTogether(t *testing.T) {
 	w.idle()
 	var pull *standin.Pull
 	opened := w.gh.Hold(func() { pull = w.open(honest) })
-	w.count(`CREATE TRIGGER full BEFORE INSERT ON river_job BEGIN SELECT RAISE(FAIL, 'disk full'); END; SELECT 1`)
+	w.exec(`ALTER TABLE river_job RENAME TO unwritable`)
 	attempts := w.gh.Deliver(opened...)
 	assert.Equal(t, http.StatusInternalServerError, attempts[len(attempts)-1].Status)
 	assert.Zero(t, w.count(`SELECT COUNT(*) FROM deliveries`))
 
-	w.count(`DROP TRIGGER full; SELECT 1`)
+	w.exec(`ALTER TABLE unwritable RENAME TO river_job`)
 	w.gh.Deliver(opened...)
 	w.ends(pull, "success")
 }

@@ -23,6 +23,8 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"lattice/app"
+	"lattice/app/database"
+	"lattice/app/database/postgrestest"
 	"lattice/app/standin"
 	"lattice/app/standin/contract"
 	"lattice/checks"
@@ -61,7 +63,7 @@ var (
 	question = standin.Files{"question": "Is this wise?\n"}
 )
 
-// world is the real service, with git, SQLite and bubblewrap, beside a stand-in
+// world is the real service, with git, a database and bubblewrap, beside a stand-in
 // for GitHub that grants it only what app.yml asks for.
 type world struct {
 	testing.TB
@@ -74,6 +76,9 @@ type world struct {
 	logs   string
 	stop   func()
 	pulls  int
+
+	connect sync.Once
+	db      *sql.DB
 }
 
 func newWorld(t *testing.T) *world {
@@ -101,6 +106,10 @@ func prepareWorld(t testing.TB, files standin.Files, alsoReads ...string) *world
 	w.config = app.Config{
 		AppID: gh.AppID, PrivateKeyFile: filepath.Join(dir, "key.pem"), WebhookSecret: gh.WebhookSecret,
 		GitHubAPIURL: gh.APIURL, DataDir: filepath.Join(dir, "data"), Workers: 2,
+	}
+	w.config.DatabaseURL = filepath.Join(w.config.DataDir, app.DatabaseName)
+	if postgrestest.Chosen(t) {
+		w.config.DatabaseURL = postgrestest.URL(t)
 	}
 	require.NoError(t, os.WriteFile(w.config.PrivateKeyFile, gh.PrivateKey, 0o600))
 	box, err := app.NewSandbox(w.ctx, w.config)
@@ -173,11 +182,31 @@ func (w *world) open(files ...standin.Files) *standin.Pull {
 // count runs a query for one number on the service's database.
 func (w *world) count(query string) (count int) {
 	w.Helper()
-	db, err := sql.Open("sqlite", filepath.Join(w.config.DataDir, "lattice.db")+"?_pragma=busy_timeout(10000)")
-	require.NoError(w, err)
-	defer db.Close()
-	require.NoError(w, db.QueryRowContext(w.ctx, query).Scan(&count))
+	require.NoError(w, w.database().QueryRowContext(w.ctx, query).Scan(&count))
 	return count
+}
+
+func (w *world) exec(statement string) {
+	w.Helper()
+	_, err := w.database().ExecContext(w.ctx, statement)
+	require.NoError(w, err)
+}
+
+func (w *world) onPostgres() bool { return database.IsPostgres(w.config.DatabaseURL) }
+
+// database is the test's own connection.
+func (w *world) database() *sql.DB {
+	w.connect.Do(func() {
+		var err error
+		if w.onPostgres() {
+			w.db, err = sql.Open("pgx", w.config.DatabaseURL)
+		} else {
+			w.db, err = sql.Open("sqlite", w.config.DatabaseURL+"?_pragma=busy_timeout(10000)")
+		}
+		require.NoError(w, err)
+		w.Cleanup(func() { assert.NoError(w, w.db.Close()) })
+	})
+	return w.db
 }
 
 func (w *world) until(what string, condition func() bool) {

@@ -1,11 +1,29 @@
 package database
 
 import (
+	"crypto/sha256"
 	"database/sql"
 	"database/sql/driver"
 	"encoding/json"
+	"fmt"
+	"strings"
 	"time"
 )
+
+// Text replaces what Postgres refuses in text: NUL, and bytes that are not UTF-8.
+// Every argument of a statement passes through it.
+func Text(text string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+}
+
+// Key shortens a user's text for an index, where Postgres takes 2,700 bytes to a row.
+func Key(text string) string {
+	const longest, kept = 600, 500
+	if text = Text(text); len(text) <= longest {
+		return text
+	}
+	return fmt.Sprintf("%s…%.8x", strings.ToValidUTF8(text[:kept], ""), sha256.Sum256([]byte(text)))
+}
 
 // Document is a column of JSON text.
 type Document[T any] struct{ Of *T }

@@ -1,12 +1,14 @@
-// Package database opens SQLite files and reads rows, for the store and the history.
+// Package database makes SQLite and Postgres behave alike, for the store and the history.
 package database
 
 import (
 	"context"
 	"database/sql"
-	"net/url"
+	"errors"
+	"io/fs"
+	"sync"
 
-	_ "modernc.org/sqlite" // the database/sql driver
+	"github.com/pressly/goose/v3"
 )
 
 // Conn is a database or a transaction.
@@ -15,34 +17,75 @@ type Conn interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 }
 
-// Open opens the SQLite file at an absolute path. Readers never wait for a writer.
-func Open(path string, pragmas ...string) (*sql.DB, error) {
-	source := url.URL{Scheme: "file", Path: path, RawQuery: url.Values{
-		"_pragma": append([]string{"busy_timeout(5000)", "journal_mode(WAL)"}, pragmas...),
-		"_txlock": {"immediate"},
-	}.Encode()}
-	return sql.Open("sqlite", source.String())
+// DB is an open database. Its readers never wait for a writer.
+type DB struct {
+	// Writer is for libraries that need the pool itself. On SQLite it has one connection.
+	Writer  *sql.DB
+	readers *sql.DB
+	address string
+	// turns keep all but one of a subject's writers from holding a connection while they wait.
+	turns [subjects]sync.Mutex
 }
 
-// List reads each row of a query into a T, whose columns fields points at.
-func List[T any](ctx context.Context, conn Conn, fields func(*T) []any, query string, args ...any) ([]T, error) {
-	rows, err := conn.QueryContext(ctx, query, args...)
+// Connect opens the database at an address, which is a Postgres URL or the
+// absolute path of a SQLite file, and has prepare migrate it while no other process does.
+func Connect(ctx context.Context, address string, durability Durability, prepare func(*DB) error) (*DB, error) {
+	db := &DB{address: address}
+	connect := db.connectSQLite
+	if db.Postgres() {
+		connect = db.connectPostgres
+	}
+	unlock, err := connect(ctx, durability)
+	if err == nil {
+		err = errors.Join(prepare(db), unlock())
+	}
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, db.Close())
 	}
-	defer rows.Close()
-	var values []T
-	for rows.Next() {
-		var value T
-		if err := rows.Scan(fields(&value)...); err != nil {
-			return nil, err
-		}
-		values = append(values, value)
-	}
-	return values, rows.Err()
+	return db, nil
 }
 
-// Column reads the only column of a query.
-func Column[T any](ctx context.Context, conn Conn, query string, args ...any) ([]T, error) {
-	return List(ctx, conn, func(value *T) []any { return []any{value} }, query, args...)
+// Postgres reports which of the two databases this is.
+func (db *DB) Postgres() bool { return IsPostgres(db.address) }
+
+// Migrate applies the files in a "migrations" folder, and notes them in a table.
+func (db *DB) Migrate(ctx context.Context, files fs.FS, table string) error {
+	files, err := fs.Sub(files, "migrations")
+	if err != nil {
+		return err
+	}
+	dialect := goose.DialectSQLite3
+	if db.Postgres() {
+		dialect = goose.DialectPostgres
+	}
+	provider, err := goose.NewProvider(dialect, db.Writer, files, goose.WithTableName(table))
+	if err != nil {
+		return err
+	}
+	_, err = provider.Up(ctx)
+	return err
+}
+
+// Close closes the database.
+func (db *DB) Close() (err error) {
+	for _, pool := range []*sql.DB{db.readers, db.Writer} {
+		if pool != nil {
+			err = errors.Join(err, pool.Close())
+		}
+	}
+	return err
+}
+
+// QueryContext reads what has been committed.
+func (db *DB) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	return db.readers.QueryContext(ctx, query, storable(args)...)
+}
+
+// ExecContext is a transaction of one statement, on the subject of State.
+func (db *DB) ExecContext(ctx context.Context, query string, args ...any) (result sql.Result, _ error) {
+	err := db.Write(ctx, State, func(tx *Tx) (err error) {
+		result, err = tx.ExecContext(ctx, query, args...)
+		return err
+	})
+	return result, err
 }

@@ -4,16 +4,8 @@ package history
 
 import (
 	"context"
-	"database/sql"
 	"embed"
 	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"time"
-
-	"github.com/gofrs/flock"
-	"github.com/pressly/goose/v3"
 
 	"lattice/app/database"
 )
@@ -25,59 +17,22 @@ var migrations embed.FS
 var ErrNotFound = errors.New("no such run")
 
 // History is an open history. Several processes may have the same one open.
-type History struct{ db *sql.DB }
+type History struct{ db *database.DB }
 
-// Open opens the history in the SQLite file at an absolute path, and creates
-// what is missing of it.
-func Open(ctx context.Context, path string) (*History, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, err
-	}
-	// Neither SQLite's switch to WAL nor a migration waits for another process's.
-	lock := flock.New(path + "-lock")
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
-		return nil, err
-	}
-	defer lock.Close()
-	if err := createPrivate(path); err != nil {
-		return nil, err
-	}
-	db, err := database.Open(path, "synchronous(NORMAL)", "mmap_size(1073741824)")
-	if err != nil {
-		return nil, err
-	}
-	const connections = 8
-	db.SetMaxOpenConns(connections)
-	db.SetMaxIdleConns(connections)
-	if err := migrate(ctx, db); err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	return &History{db}, nil
+// Open opens the history at a Postgres URL, or in the SQLite file at an absolute
+// path, and creates what is missing of it.
+func Open(ctx context.Context, address string) (*History, error) {
+	var history *History
+	_, err := database.Connect(ctx, address, database.Quick, func(db *database.DB) (err error) {
+		history, err = In(ctx, db)
+		return err
+	})
+	return history, err
 }
 
-// createPrivate never opens a file that exists: closing it would drop the locks
-// that SQLite holds on it in this process.
-func createPrivate(path string) error {
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
-	if errors.Is(err, fs.ErrExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	return file.Close()
-}
-
-func migrate(ctx context.Context, db *sql.DB) error {
-	files, err := fs.Sub(migrations, "migrations")
-	if err != nil {
-		return err
-	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files, goose.WithTableName("history_version"))
-	if err != nil {
-		return err
-	}
-	_, err = provider.Up(ctx)
-	return err
+// In migrates the history in a database that is being connected to, and returns it.
+func In(ctx context.Context, db *database.DB) (*History, error) {
+	return &History{db}, db.Migrate(ctx, migrations, "history_version")
 }
 
 // Close closes the history.

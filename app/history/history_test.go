@@ -3,7 +3,6 @@ package history_test
 import (
 	"fmt"
 	"math/rand/v2"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"lattice/app/database/postgrestest"
 	"lattice/app/history"
 	"lattice/app/history/historytest"
 	"lattice/judge/evidence"
@@ -182,7 +182,7 @@ func TestPruningSparesWhatIsStillNeeded(t *testing.T) {
 }
 
 func TestSeveralWritersCanStartAHistoryAtOnce(t *testing.T) {
-	file := filepath.Join(t.TempDir(), "new", "history.db")
+	file := postgrestest.Address(t)
 	var writers errgroup.Group
 	for pull := range 6 {
 		writers.Go(func() error {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"lattice/app/database"
 	"lattice/judge/evidence"
 )
 
@@ -169,7 +170,7 @@ func changeOf(report *evidence.Report) string {
 func blocksOf(report *evidence.Report) []Block {
 	var blocks []Block
 	for _, finding := range report.Blocking() {
-		if block := (Block{finding.Step, cmp.Or(finding.Category, "unknown")}); !slices.Contains(blocks, block) {
+		if block := (Block{database.Key(finding.Step), database.Key(cmp.Or(finding.Category, "unknown"))}); !slices.Contains(blocks, block) {
 			blocks = append(blocks, block)
 		}
 	}

@@ -74,7 +74,7 @@ func (r *Run) Summary() Summary {
 
 // put writes a run as it is, in place of any of its id.
 func (w *writer) put(ctx context.Context, run Run) error {
-	s, facts, change := run.Summary(), run.facts(), changeOf(&run.Report)
+	s, facts, change := run.Summary(), run.facts(), database.Key(changeOf(&run.Report))
 	repository, ended := run.Repository.ID, s.EndedAt.UnixMicro()
 	s.Repository = Repository{}
 	if err := w.remove(ctx, repository, s.ID); err != nil {
@@ -95,7 +95,7 @@ func (w *writer) put(ctx context.Context, run Run) error {
 	}
 	var specs []string
 	for _, criterion := range run.Report.Criteria {
-		specs = append(specs, criterion.Spec)
+		specs = append(specs, database.Key(criterion.Spec))
 	}
 	for _, spec := range slices.Compact(slices.Sorted(slices.Values(specs))) {
 		err := w.exec(ctx, `INSERT INTO history_specs (run, repository, spec, ended_at, author, agent) VALUES ($1, $2, $3, $4, $5, $6)`,

@@ -79,9 +79,9 @@ func (h *History) spec(ctx context.Context, filter Filter, key specKey) (Spec, e
 		return Spec{}, err
 	}
 	spec := Spec{Spec: evidence.Spec{ID: key.id}, Run: run.Summary()}
-	if i := slices.IndexFunc(run.Report.Specs, func(s evidence.Spec) bool { return s.ID == key.id }); i >= 0 {
+	if i := slices.IndexFunc(run.Report.Specs, func(s evidence.Spec) bool { return database.Key(s.ID) == key.id }); i >= 0 {
 		spec.Spec = run.Report.Specs[i]
 	}
-	spec.Criteria = slices.DeleteFunc(run.Report.Criteria, func(c evidence.Criterion) bool { return c.Spec != key.id })
+	spec.Criteria = slices.DeleteFunc(run.Report.Criteria, func(c evidence.Criterion) bool { return database.Key(c.Spec) != key.id })
 	return spec, nil
 }

@@ -2,7 +2,6 @@ package history
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"time"
 
@@ -12,10 +11,9 @@ import (
 // writer is a transaction. It notes the changes and days that it touches, and
 // counts them again before it commits, so the order of arrival never matters.
 type writer struct {
-	tx         *sql.Tx
-	statements map[string]*sql.Stmt
-	changes    map[changeKey]bool
-	days       map[dayKey]bool
+	*database.Tx
+	changes map[changeKey]bool
+	days    map[dayKey]bool
 }
 
 type changeKey struct {
@@ -28,15 +26,16 @@ type dayKey struct{ day, repository int64 }
 type person struct{ author, agent string }
 
 func (h *History) write(ctx context.Context, work func(*writer) error) error {
-	tx, err := h.db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }()
-	w := &writer{tx, map[string]*sql.Stmt{}, map[changeKey]bool{}, map[dayKey]bool{}}
-	if err := work(w); err != nil {
-		return err
-	}
+	return h.db.Write(ctx, database.Records, func(tx *database.Tx) error {
+		w := &writer{tx, map[changeKey]bool{}, map[dayKey]bool{}}
+		if err := work(w); err != nil {
+			return err
+		}
+		return w.count(ctx)
+	})
+}
+
+func (w *writer) count(ctx context.Context) error {
 	for change := range w.changes {
 		if err := w.countChange(ctx, change); err != nil {
 			return err
@@ -47,29 +46,7 @@ func (h *History) write(ctx context.Context, work func(*writer) error) error {
 			return err
 		}
 	}
-	return tx.Commit()
-}
-
-// prepare parses each statement once.
-func (w *writer) prepare(ctx context.Context, query string) (err error) {
-	if w.statements[query] == nil {
-		w.statements[query], err = w.tx.PrepareContext(ctx, query) //nolint:sqlclosecheck // The transaction closes its statements.
-	}
-	return err
-}
-
-func (w *writer) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
-	if err := w.prepare(ctx, query); err != nil {
-		return nil, err
-	}
-	return w.statements[query].ExecContext(ctx, args...)
-}
-
-func (w *writer) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	if err := w.prepare(ctx, query); err != nil {
-		return nil, err
-	}
-	return w.statements[query].QueryContext(ctx, args...)
+	return nil
 }
 
 func (w *writer) exec(ctx context.Context, query string, args ...any) error {

@@ -5,22 +5,38 @@ import (
 	"database/sql"
 	"errors"
 	"log/slog"
-	"time"
+	"strings"
 
 	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"github.com/riverqueue/river/rivermigrate"
+	"github.com/riverqueue/river/rivertype"
 )
 
-// prepareQueue migrates River's tables and takes over from a process that was
-// killed. River alone would leave that process's jobs for hours, and wait out
-// its lease as leader.
+func (s *Store) driver() riverdriver.Driver[*sql.Tx] {
+	switch {
+	case !s.db.Postgres():
+		return riversqlite.New(s.db.Writer)
+	case s.listeners == nil:
+		return riverdatabasesql.New(s.db.Writer)
+	default:
+		return riverdatabasesql.NewWithPgxListener(s.db.Writer, s.listeners)
+	}
+}
+
+// prepareQueue migrates River's tables.
 func (s *Store) prepareQueue(ctx context.Context) error {
-	migrator, err := rivermigrate.New(riversqlite.New(s.db), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
+	migrator, err := rivermigrate.New(s.driver(), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return err
 	}
 	if _, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
+		return err
+	}
+	if s.db.Postgres() {
+		s.listeners, err = s.db.Listeners(ctx)
 		return err
 	}
 	if err := s.exec(ctx, `UPDATE river_job SET state = 'available' WHERE state = 'running'`); err != nil {
@@ -31,19 +47,34 @@ func (s *Store) prepareQueue(ctx context.Context) error {
 
 // NewQueue creates the client that works the queue, and that Enqueue uses.
 func (s *Store) NewQueue(config *river.Config) (*river.Client[*sql.Tx], error) {
+	config.Hooks = append(config.Hooks, river.HookInsertBeginFunc(func(_ context.Context, job *rivertype.JobInsertParams) error {
+		job.EncodedArgs = []byte(withoutNUL(string(job.EncodedArgs)))
+		return nil
+	}))
 	var err error
-	s.queue, err = river.NewClient(riversqlite.New(s.db), config)
+	s.queue, err = river.NewClient(s.driver(), config)
 	return s.queue, err
+}
+
+// withoutNUL replaces the one escape of JSON that Postgres refuses in a job.
+func withoutNUL(encoded string) string {
+	if !strings.Contains(encoded, `\u0000`) {
+		return encoded
+	}
+	return strings.NewReplacer(`\\`, `\\`, `\u0000`, `\ufffd`).Replace(encoded)
 }
 
 // Enqueue adds jobs, which start once the transaction has committed.
 func (t *Tx) Enqueue(ctx context.Context, jobs ...river.JobArgs) error {
-	for _, job := range jobs {
-		if _, err := t.queue.InsertTx(ctx, t.tx, job, nil); err != nil {
-			return err
-		}
+	if len(jobs) == 0 {
+		return nil
 	}
-	return nil
+	batch := make([]river.InsertManyParams, len(jobs))
+	for i, job := range jobs {
+		batch[i].Args = job
+	}
+	_, err := t.queue.InsertManyTx(ctx, t.tx, batch)
+	return err
 }
 
 func (t *Tx) cancelJob(ctx context.Context, id int64) error {
@@ -51,20 +82,4 @@ func (t *Tx) cancelJob(ctx context.Context, id int64) error {
 		return err
 	}
 	return nil
-}
-
-// Once runs change in a transaction, unless one with this key has committed before.
-func (s *Store) Once(ctx context.Context, key string, change func(*Tx) error) error {
-	return s.Update(ctx, func(tx *Tx) error {
-		fresh, err := tx.changed(ctx, `INSERT INTO deliveries (id, received_at) VALUES ($1, $2) ON CONFLICT DO NOTHING`, key, time.Now().UnixMicro())
-		if err != nil || !fresh {
-			return err
-		}
-		return change(tx)
-	})
-}
-
-// Forget drops the keys that Once saw before a time.
-func (q Queries) Forget(ctx context.Context, before time.Time) error {
-	return q.exec(ctx, `DELETE FROM deliveries WHERE received_at < $1`, before.UnixMicro())
 }

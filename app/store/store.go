@@ -1,6 +1,5 @@
 // Package store is the service's memory: pull requests, runs, decisions and the
-// job queue, in one database so that they change in one transaction. Only this
-// file and queue.go know that the database is SQLite.
+// job queue, in one database so that they change in one transaction.
 package store
 
 import (
@@ -8,11 +7,9 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"embed"
-	"errors"
-	"io/fs"
 	"time"
 
-	"github.com/pressly/goose/v3"
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
 
 	"lattice/app/database"
@@ -25,15 +22,16 @@ var migrations embed.FS
 // Store is an open database.
 type Store struct {
 	Queries
-	// History has connections of its own, so its readers delay no webhook.
-	// Code that holds a Tx must not write to it.
-	History *history.History
-	db      *sql.DB
-	queue   *river.Client[*sql.Tx]
+	// History shares the database. Code that holds a Tx must not write to it.
+	History   *history.History
+	db        *database.DB
+	listeners *pgxpool.Pool
+	queue     *river.Client[*sql.Tx]
+	intake    intake
 }
 
-// Tx is a transaction. The store has one connection, so code that holds a Tx
-// must use neither the Store nor the network.
+// Tx is a transaction. They run one at a time, in all processes together, so
+// code that holds one must use neither the Store nor the network.
 type Tx struct {
 	Queries
 	tx    *sql.Tx
@@ -45,59 +43,49 @@ type Queries struct {
 	conn database.Conn
 }
 
-// Open opens or creates the database at an absolute path, and migrates it. No
-// other process may be using it, except for its history.
-func Open(ctx context.Context, path string) (*Store, error) {
-	// synchronous(FULL) because a delivery that was answered is never sent again.
-	db, err := database.Open(path, "synchronous(FULL)")
+// Open opens or creates the database at a Postgres URL or an absolute path, and migrates it.
+func Open(ctx context.Context, address string) (*Store, error) {
+	store := &Store{}
+	// Durable, because a delivery that was answered is never sent again.
+	_, err := database.Connect(ctx, address, database.Durable, func(db *database.DB) (err error) {
+		store.db, store.conn = db, db
+		if err := db.Migrate(ctx, migrations, "goose_db_version"); err != nil {
+			return err
+		}
+		if store.History, err = history.In(ctx, db); err != nil {
+			return err
+		}
+		return store.prepareQueue(ctx)
+	})
 	if err != nil {
 		return nil, err
-	}
-	db.SetMaxOpenConns(1)
-	store := &Store{Queries: Queries{db}, db: db}
-	if err := store.migrate(ctx); err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	if store.History, err = history.Open(ctx, path); err != nil {
-		return nil, errors.Join(err, db.Close())
 	}
 	return store, nil
 }
 
-func (s *Store) migrate(ctx context.Context) error {
-	files, err := fs.Sub(migrations, "migrations")
-	if err != nil {
-		return err
-	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, s.db, files)
-	if err != nil {
-		return err
-	}
-	if _, err := provider.Up(ctx); err != nil {
-		return err
-	}
-	return s.prepareQueue(ctx)
-}
-
 // Close closes the database.
-func (s *Store) Close() error { return errors.Join(s.History.Close(), s.db.Close()) }
+func (s *Store) Close() error {
+	if s.listeners != nil {
+		s.listeners.Close()
+	}
+	return s.db.Close()
+}
 
 // Ready reports whether the database answers.
 func (s *Store) Ready(ctx context.Context) error {
-	return s.exec(ctx, `SELECT 1 FROM deliveries LIMIT 1`)
+	_, err := database.Column[int](ctx, s.db, `SELECT 1 FROM deliveries LIMIT 1`)
+	return err
 }
 
 // Update runs change in a transaction, which commits if it returns nil.
 func (s *Store) Update(ctx context.Context, change func(*Tx) error) error {
-	tx, err := s.db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }()
-	if err := change(&Tx{Queries: Queries{tx}, tx: tx, queue: s.queue}); err != nil {
-		return err
-	}
-	return tx.Commit()
+	return s.write(ctx, database.State, change)
+}
+
+func (s *Store) write(ctx context.Context, subject database.Subject, change func(*Tx) error) error {
+	return s.db.Write(ctx, subject, func(tx *database.Tx) error {
+		return change(&Tx{Queries: Queries{tx}, tx: tx.SQL, queue: s.queue})
+	})
 }
 
 func (q Queries) exec(ctx context.Context, query string, args ...any) error {

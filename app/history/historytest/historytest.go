@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"lattice/app/database/postgrestest"
 	"lattice/app/history"
 	"lattice/judge/evidence"
 )
@@ -19,7 +20,7 @@ import (
 // Open returns an empty history that ends with the test.
 func Open(t testing.TB) *history.History {
 	t.Helper()
-	h, err := history.Open(t.Context(), filepath.Join(t.TempDir(), "history.db"))
+	h, err := history.Open(t.Context(), postgrestest.Address(t))
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, h.Close()) })
 	return h
