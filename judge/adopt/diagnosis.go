@@ -33,10 +33,13 @@ type Diagnosis struct {
 // Text lists the checks, each with its fix.
 func (d Diagnosis) Text() string {
 	if d.Ready {
-		return d.lines("") + "\nReady: run lattice judge\n"
+		return d.Listing() + "\nReady: run lattice judge\n"
 	}
-	return d.lines("") + "\nNot ready: fix what failed, and run lattice doctor again\n"
+	return d.Listing() + "\nNot ready: fix what failed, and run lattice doctor again\n"
 }
+
+// Listing is Text without its last line.
+func (d Diagnosis) Listing() string { return d.lines("") }
 
 func (d Diagnosis) lines(indent string) string {
 	var out strings.Builder
