@@ -125,14 +125,8 @@ func Governed(ctx context.Context, in Input) (bool, error) {
 
 func judge(ctx context.Context, in Input, report *evidence.Report, warming bool) error {
 	commits, err := readCommits(ctx, in)
-	if errors.Is(err, workspace.ErrUnrelated) || errors.Is(err, workspace.ErrTooLarge) {
-		record(report, manifest.StepManifest, gate.Checked("the commit cannot be judged", evidence.Finding{
-			Rule: rules.Unreadable, Severity: evidence.Failure, Message: "This change cannot be judged: " + err.Error(),
-			Next: "Start the branch from the base, with the whole history fetched, and keep it within the limits.",
-		}))
-		return nil
-	} else if err != nil {
-		return err
+	if err != nil {
+		return refuseUnreadable(report, err)
 	}
 	report.MergeBaseSHA = commits.MergeBase.Commit
 
@@ -158,9 +152,24 @@ func judge(ctx context.Context, in Input, report *evidence.Report, warming bool)
 	}
 	choice.Outcome.Findings = append(choice.Outcome.Findings, faults...)
 	err = newPipeline(in, commits, choice, warming).run(ctx, report)
+	if report.Steps == nil {
+		err = refuseUnreadable(report, err)
+	}
 	categories.Classify(report, choice.Manifest.Steps)
 	report.Lessons = knowledge.Cite(commits.Base, choice.Manifest.KnowledgeDir, gates.Adjustable(), report)
 	return err
+}
+
+// refuseUnreadable fails a change that is itself why the judge cannot start, and returns any other error.
+func refuseUnreadable(report *evidence.Report, err error) error {
+	if !errors.Is(err, workspace.ErrUnrelated) && !errors.Is(err, workspace.ErrTooLarge) {
+		return err
+	}
+	record(report, manifest.StepManifest, gate.Checked("the commit cannot be judged", evidence.Finding{
+		Rule: rules.Unreadable, Severity: evidence.Failure, Message: "This change cannot be judged: " + err.Error(),
+		Next: "Start the branch from the base, with the whole history fetched, and keep it within the limits.",
+	}))
+	return nil
 }
 
 // record adds the only step of a run that cannot go further.

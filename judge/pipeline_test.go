@@ -231,14 +231,6 @@ func TestPartialRuns(t *testing.T) {
 				assert.Contains(t, report.Headline, `did you mean "unit-test"`)
 			},
 		},
-		{
-			name: "gates that are not built never pass", verdict: pass, head: fine,
-			base: steps("{ name: unit-test, run: node --test }", "{ name: plan-lint }"),
-			check: func(t *testing.T, report evidence.Report) {
-				assert.True(t, report.Partial)
-				assert.Equal(t, evidence.StatusSkip, step(t, report, "plan-lint").Status)
-			},
-		},
 	})
 }
 

@@ -1,6 +1,7 @@
 package change
 
 import (
+	"lattice/judge/plan"
 	"lattice/judge/spec"
 )
 
@@ -21,6 +22,9 @@ type Spec struct {
 	Owed bool
 	// Promised holds the ids that the change answers for, when that is not all of them.
 	Promised map[string]bool
+	// Plan is set when the change edits the spec's tasks, and Ticks are those that it marks as done.
+	Plan  *plan.Plan
+	Ticks []Tick
 
 	// former and agreed have the criteria of the merge base and of the tip, by the head's ids.
 	former, agreed map[string]spec.Criterion

@@ -23,11 +23,12 @@ type specReader struct {
 	// why has the reason for each of the change's specs, by path.
 	why map[string]string
 	// named holds the paths of those that someone asked for.
-	named map[string]bool
+	named    map[string]bool
+	progress map[string]progress
 }
 
 func (c *Change) readSpecs(ctx context.Context, in Input, said statements) error {
-	r := &specReader{Change: c, in: in, renamed: map[string]string{}, formerly: map[string]string{}, why: map[string]string{}, named: map[string]bool{}}
+	r := &specReader{Change: c, in: in, renamed: map[string]string{}, formerly: map[string]string{}, why: map[string]string{}, named: map[string]bool{}, progress: map[string]progress{}}
 	for _, file := range c.Files {
 		r.renamed[file.OldPath], r.formerly[file.Path] = file.Path, file.OldPath
 	}
@@ -36,6 +37,9 @@ func (c *Change) readSpecs(ctx context.Context, in Input, said statements) error
 	}
 	r.findEdited()
 	r.findNamed(said)
+	if err := r.findTicked(); err != nil {
+		return err
+	}
 	if err := r.findImplied(ctx); err != nil {
 		return err
 	}
@@ -51,6 +55,9 @@ func (c *Change) readSpecs(ctx context.Context, in Input, said statements) error
 		}
 	}
 	c.oweDependents()
+	for _, s := range c.Specs {
+		s.oweTicked()
+	}
 	return nil
 }
 
@@ -145,6 +152,7 @@ func (r *specReader) findImplied(ctx context.Context) (err error) {
 func (r *specReader) describe(entry shelf.Entry) *Spec {
 	oldPath := cmp.Or(r.formerly[entry.Path], entry.Path)
 	s := &Spec{ID: spec.Locate(entry.Path).ID, Path: entry.Path, Hash: entry.Hash, Head: entry.Spec, Err: entry.Err, Why: r.why[entry.Path], Owed: true}
+	s.Plan, s.Ticks = r.progress[entry.Path].plan, r.progress[entry.Path].ticks
 	earlier := func(entries []shelf.Entry) (version *spec.Spec, criteria map[string]spec.Criterion) {
 		if i := slices.IndexFunc(entries, func(old shelf.Entry) bool { return old.Path == oldPath }); i >= 0 {
 			version = entries[i].Spec

@@ -12,6 +12,7 @@ import (
 	"lattice/judge/gates/coverage"
 	"lattice/judge/gates/drift"
 	"lattice/judge/gates/integrity"
+	"lattice/judge/gates/planlint"
 	"lattice/judge/gates/proof"
 	"lattice/judge/gates/rules"
 	"lattice/judge/gates/setup"
@@ -35,9 +36,9 @@ func All() []gate.Gate {
 		integrity.Gate,
 		compliance.Gate,
 		review.Gate,
-		unbuilt("plan-lint"),
-		unbuilt("spec-state-lint"),
-		unbuilt("task-evidence-lint"),
+		planlint.PlanGate,
+		planlint.StateGate,
+		planlint.EvidenceGate,
 		unbuilt("knowledge-lint"),
 	}
 }

@@ -33,6 +33,7 @@ func claimFindings(pass *gate.Pass) []evidence.Finding {
 		})
 	}
 	for _, s := range c.Specs {
+		findings = append(findings, progressFindings(c, s)...)
 		if s.Head != nil && s.Head.Status == spec.Deprecated && (s.Tip == nil || s.Tip.Status != spec.Deprecated) {
 			findings = append(findings, evidence.Finding{
 				Rule: exempted, Severity: evidence.NeedsHuman, Place: evidence.Place{File: s.Path, Line: s.Head.StatusLine},

@@ -17,20 +17,22 @@ import (
 
 // The findings of ac-coverage.
 const (
-	missing       = "criterion-missing"
-	notRun        = "criterion-not-run"
-	failing       = "criterion-failing"
-	unproven      = "criterion-unproven"
-	manual        = "criterion-manual"
-	exempted      = "criterion-exempted"
-	partlyRun     = "criterion-partly-run"
-	ambiguous     = "test-ambiguous"
-	outdated      = "test-outdated"
-	noCriteria    = "criteria-absent"
-	deferredBuilt = "criteria-deferred"
-	unknownName   = "reference-unknown"
-	specRequired  = "spec-required"
-	tooLarge      = "change-without-spec"
+	missing        = "criterion-missing"
+	notRun         = "criterion-not-run"
+	failing        = "criterion-failing"
+	unproven       = "criterion-unproven"
+	manual         = "criterion-manual"
+	exempted       = "criterion-exempted"
+	partlyRun      = "criterion-partly-run"
+	ambiguous      = "test-ambiguous"
+	outdated       = "test-outdated"
+	noCriteria     = "criteria-absent"
+	deferredBuilt  = "criteria-deferred"
+	tickUnearned   = "tick-unearned"
+	statusUnearned = "status-unearned"
+	unknownName    = "reference-unknown"
+	specRequired   = "spec-required"
+	tooLarge       = "change-without-spec"
 )
 
 // Gate is the ac-coverage step.
@@ -49,6 +51,8 @@ var Gate = gate.Gate{
 		{Code: outdated, Doc: "A test cites the number that its criterion used to have (advice)."},
 		{Code: noCriteria, Doc: "An owed spec cannot be read, or has no criteria."},
 		{Code: deferredBuilt, Doc: "A spec is marked implemented while Criteria: leaves some for later."},
+		{Code: tickUnearned, Doc: "A task is ticked for a criterion that does not exist, a red task has no test, or the plan cannot be read."},
+		{Code: statusUnearned, Doc: "A spec is marked verified over a review that failed or was edited."},
 		{Code: unknownName, Doc: "A Spec: or Criteria: line names something that does not exist."},
 		{Code: specRequired, Doc: "The change touches specs.required_for, and has no spec."},
 		{Code: tooLarge, Doc: "The change is over judge.max_lines_without_spec, and has no spec."},

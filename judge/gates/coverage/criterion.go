@@ -169,6 +169,9 @@ func (c *inquiry) report(rule string, severity evidence.Severity, what, seen, ne
 	if c.Soft {
 		severity = evidence.Advice
 	}
+	if tick, ok := c.spec.TickedFor(c.ID); ok && severity == evidence.Failure {
+		seen += "\nThe change ticks " + tick.ID + ", which says that it is built."
+	}
 	c.findings = append(c.findings, evidence.Finding{
 		Rule: rule, Severity: severity, Place: c.place(), Subject: c.ID, Message: c.name() + " " + what,
 		Expected: c.Text, Seen: strings.TrimSpace(seen), Next: next,
