@@ -25,11 +25,12 @@ func (w *Workers) publish(ctx context.Context, job *river.Job[publishJob]) error
 	}
 	defer unlock()
 	recordErr := w.keepRecords(ctx, on)
-	commentErr := bestEffort(ctx, "the comment", w.publishComment(ctx, github, on.Number, job.Args.Head))
-	return errors.Join(w.publishChecks(ctx, github, job.Args.Head), commentErr, recordErr)
+	overlaps, overlapErr := w.noteOverlaps(ctx, on)
+	commentErr := bestEffort(ctx, "the comment", w.publishComment(ctx, github, on.Number, job.Args.Head, overlaps))
+	return errors.Join(w.publishChecks(ctx, github, job.Args.Head), commentErr, recordErr, overlapErr)
 }
 
-func (w *Workers) publishComment(ctx context.Context, github *hub.Repo, number int, head string) error {
+func (w *Workers) publishComment(ctx context.Context, github *hub.Repo, number int, head string, overlaps []comment.Overlap) error {
 	pull, err := w.Store.Pull(ctx, github.ID, number)
 	if err != nil || pull.Head != head {
 		return err
@@ -49,7 +50,7 @@ func (w *Workers) publishComment(ctx context.Context, github *hub.Repo, number i
 	if err != nil {
 		return err
 	}
-	body := comment.Render(*run.Report, comment.Context{RepoURL: pull.RepoURL, Previous: previous.Report, LearnDraft: draft})
+	body := comment.Render(*run.Report, comment.Context{RepoURL: pull.RepoURL, Previous: previous.Report, LearnDraft: draft, Overlaps: overlaps})
 	sent := time.Now()
 	if pull.Comment, err = github.PutComment(ctx, number, pull.Comment, comment.Marker, body); err != nil {
 		return err
