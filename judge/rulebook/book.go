@@ -3,6 +3,7 @@
 package rulebook
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"path/filepath"
 	"runtime"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"lattice/judge/spec"
 )
@@ -20,7 +22,8 @@ const (
 	maxBookBytes = 128 << 20
 )
 
-// Files is a commit (*workspace.Tree) or a Folder. It must be safe for concurrent use.
+// Files is a commit (*workspace.Tree) or a Folder. It must be safe for concurrent use,
+// and never change the bytes that it has returned.
 type Files interface {
 	Under(dir string) []string
 	Read(file string) ([]byte, error)
@@ -43,10 +46,12 @@ type Entry struct {
 	OverriddenBy string
 
 	source string
-	front  spec.Note
-	fault  error
-	parse  sync.Once
-	page   *Page
+	sum    [sha256.Size]byte
+	// frontLines counts the lines of source up to the end of the front matter.
+	frontLines int
+	fault      error
+	parse      sync.Once
+	page       *Page
 }
 
 // Load reads every entry's front matter, and leaves the rest for Entry.Page.
@@ -62,10 +67,12 @@ func Load(files Files, layout Layout) (*Book, error) {
 		return nil, fmt.Errorf("there are %d pages of rules and knowledge, and the limit is %d", len(b.Entries), maxEntries)
 	}
 	var total atomic.Int64
-	inParallel(len(b.Entries), func(i int) {
-		if e := b.Entries[i]; total.Load() <= maxBookBytes {
-			e.fault = e.read(files)
-			total.Add(int64(len(e.source)))
+	inParallel(len(b.Entries), func() func(int) {
+		return func(i int) {
+			if e := b.Entries[i]; total.Load() <= maxBookBytes {
+				e.fault = e.read(files)
+				total.Add(int64(len(e.source)))
+			}
 		}
 	})
 	if total.Load() > maxBookBytes {
@@ -90,12 +97,22 @@ func (e *Entry) read(files Files) error {
 	if err != nil {
 		return err
 	}
-	if e.source, err = spec.Decode(content); err != nil {
+	// A copy of every file would double the memory that a selection touches.
+	if e.source, err = spec.Decode(unsafe.String(unsafe.SliceData(content), len(content))); err != nil {
 		return err
 	}
-	e.front, err = spec.ParseFrontMatter(e.source)
-	e.Meta = metaOf(e.front)
+	front, err := spec.ParseFrontMatter(e.source)
+	e.Meta, e.frontLines, e.sum = metaOf(front), len(front.Raw), sha256.Sum256(unsafe.Slice(unsafe.StringData(e.source), len(e.source)))
 	return err
+}
+
+// body is the entry's text below its front matter.
+func (e *Entry) body() string {
+	body := e.source
+	for range e.frontLines {
+		_, body, _ = strings.Cut(body, "\n")
+	}
+	return strings.Trim(body, "\n") + "\n"
 }
 
 func (b *Book) override() {
@@ -127,12 +144,13 @@ func (b *Book) Entry(file string) *Entry {
 	return nil
 }
 
-// inParallel calls work for each number below count.
-func inParallel(count int, work func(int)) {
+// inParallel shares the numbers below count among workers, one for each processor.
+func inParallel(count int, newWorker func() func(int)) {
 	var next atomic.Int64
 	var workers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), count) {
 		workers.Go(func() {
+			work := newWorker()
 			for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
 				work(i)
 			}

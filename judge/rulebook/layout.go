@@ -18,6 +18,8 @@ const (
 	AppDir     = SpecDir + "/app"
 
 	defaultCentralDir = ContextDir + "/.central"
+	// stagingName is the folder beside the cache in which a sync builds the next.
+	stagingName = ".lattice-sync"
 )
 
 // Layer says whose an entry is.
@@ -66,7 +68,7 @@ func LayoutOf(m *manifest.Manifest) Layout {
 
 // Classify reports whether a path is that of an entry, and of what sort.
 func (l Layout) Classify(file string) (layer Layer, kind Kind, ok bool) {
-	if !strings.EqualFold(path.Ext(file), ".md") {
+	if !isMarkdown(file) || strings.Contains(file, stagingName) {
 		return "", "", false
 	}
 	switch kind = KnowledgePage; {
@@ -110,3 +112,5 @@ func (l Layout) sharedName(file string) string {
 func within(file, dir string) bool {
 	return dir == "." || len(file) > len(dir) && file[len(dir)] == '/' && strings.HasPrefix(file, dir)
 }
+
+func isMarkdown(file string) bool { return strings.EqualFold(path.Ext(file), ".md") }

@@ -2,7 +2,6 @@ package rulebook
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -44,7 +43,7 @@ func (e *Entry) Page() *Page {
 			p.Note, p.Fault = spec.ParseNote([]byte(e.source))
 		}
 		p.readSections()
-		p.Title = cmp.Or(p.Title, p.Fields["title"].Text, strings.TrimSuffix(path.Base(e.Path), path.Ext(e.Path)))
+		p.Title = cmp.Or(p.Title, p.Fields["title"].Text, e.name())
 		e.page = p
 	})
 	return e.page
@@ -134,4 +133,33 @@ func textOf(l spec.Line) string {
 		return strings.Join(l.Cells, " | ")
 	}
 	return l.Text
+}
+
+func (p *Page) codeBetween(first, last int) []spec.CodeBlock {
+	from := func(line int) int {
+		i, _ := slices.BinarySearchFunc(p.Code, line, func(b spec.CodeBlock, line int) int { return b.Line - line })
+		return i
+	}
+	return p.Code[from(first):from(last+1)]
+}
+
+// topics are the outermost sections below the title: on a page of knowledge, each is a fact of its own.
+func (p *Page) topics() (topics []Section) {
+	end := 0
+	for i, s := range p.Sections {
+		if holdsAll := s.End == len(p.Raw) && i < len(p.Sections)-1 && len(topics) == 0; s.Line > end && !holdsAll && s.Heading != p.Title {
+			topics, end = append(topics, s), s.End
+		}
+	}
+	return topics
+}
+
+// lastDay is that of a line "expires_at: DATE" in the section, as a promoted lesson has.
+func (s Section) lastDay() string {
+	for _, line := range s.Lines {
+		if label, value, found := strings.Cut(spec.Fold(line.Text), ":"); found && len(label) < maxLabelBytes && spec.Words(label) == "expires at" {
+			return Date(value)
+		}
+	}
+	return ""
 }

@@ -1,9 +1,19 @@
 package spec
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // Decode returns a file's text with \n line endings, as its parsers see it. Any error is an *Error.
-func Decode(content []byte) (string, error) { return decode(content) }
+// A file that needs no change, as most do not, is returned without a copy.
+func Decode(content string) (string, error) {
+	if len(content) <= maxBytes && strings.Count(content, "\n") < maxLines && !strings.HasPrefix(content, "\ufeff") &&
+		!strings.Contains(content, "\r") && !strings.Contains(content, "\x00") && utf8.ValidString(content) {
+		return content, nil
+	}
+	return decode([]byte(content))
+}
 
 // ParseFrontMatter reads a decoded note no further than its front matter, which
 // is then all that Raw holds. Any error is an *Error.
