@@ -70,6 +70,11 @@ func (s *Server) DropWebhookSecret() {
 	s.change(func() { s.registration.unsigned = true })
 }
 
+// SetWebhookContentType changes what the App's settings say. Deliveries stay JSON.
+func (s *Server) SetWebhookContentType(kind string) {
+	s.change(func() { s.registration.contentType = kind })
+}
+
 // AskFor adds permissions to the App, which no installation accepts.
 func (s *Server) AskFor(permissions Permissions) {
 	s.change(func() { s.registration.asked = permissions })
