@@ -44,7 +44,8 @@ type Config struct {
 	SigningKeyFile string            `yaml:"signing_key_file"`
 	Retention      history.Retention `yaml:",inline"`
 	// Workers is how many pull requests are judged at once.
-	Workers int            `yaml:"workers"`
+	Workers int `yaml:"workers"`
+	Process `yaml:",inline"`
 	Sandbox sandbox.Config `yaml:"sandbox"`
 	// File is the file that the settings came from, if any.
 	File string `yaml:"-"`
@@ -93,14 +94,13 @@ func (c *Config) readEnvironment(getenv func(string) string) error {
 	} {
 		*field = cmp.Or(strings.TrimSpace(getenv(name)), *field)
 	}
-	if text := strings.TrimSpace(getenv("LATTICE_APP_ID")); text != "" {
-		id, err := strconv.ParseInt(text, 10, 64)
-		if err != nil {
-			return fmt.Errorf("LATTICE_APP_ID is %q, not the App's number", text)
-		}
-		c.AppID = id
-	}
-	return c.Retention.ReadEnvironment(getenv)
+	parseID := func(text string) (int64, error) { return strconv.ParseInt(text, 10, 64) }
+	return errors.Join(
+		readVariable(getenv, "LATTICE_APP_ID", &c.AppID, parseID, "the App's number"),
+		readVariable(getenv, "LATTICE_WORKERS", &c.Workers, strconv.Atoi, "a number"),
+		c.Process.readEnvironment(getenv),
+		c.Retention.ReadEnvironment(getenv),
+	)
 }
 
 // resolved returns the checked settings, with defaults and absolute paths.
@@ -109,6 +109,7 @@ func (c Config) resolved() (Config, error) {
 	c.Listen = cmp.Or(c.Listen, "127.0.0.1:8080")
 	c.DataDir = cmp.Or(c.DataDir, "lattice-data")
 	c.Workers = cmp.Or(c.Workers, max(2, runtime.GOMAXPROCS(0)/2))
+	c.Process = c.withDefaults()
 	if err := c.check(); err != nil {
 		return Config{}, err
 	}
@@ -139,7 +140,7 @@ func (c Config) check() error {
 	}
 	need(c.AppID > 0, "app_id", "must be the App's number")
 	need(c.PrivateKeyFile != "", "private_key_file", "must name the App's private key")
-	need(strings.TrimSpace(c.WebhookSecret) != "", "webhook_secret", "must be set: without a webhook secret anyone could send events")
+	need(c.Role == Worker || strings.TrimSpace(c.WebhookSecret) != "", "webhook_secret", "must be set: without a webhook secret anyone could send events")
 	need(isWebURL(c.GitHubAPIURL), "github_api_url", "must be an http or https URL")
 	need(c.PublicURL == "" || isWebURL(c.PublicURL), "public_url", "must be an http or https URL")
 	if c.ClientID != "" || c.ClientSecret != "" {
@@ -150,6 +151,7 @@ func (c Config) check() error {
 	// The value is not quoted, since it can hold a password.
 	isPath := !strings.ContainsAny(sqlitePath(c.DatabaseURL), ":?") || filepath.IsAbs(c.DatabaseURL)
 	need(isPath || database.IsPostgres(c.DatabaseURL), "database_url", "must be sqlite:PATH or postgres://USER:PASSWORD@HOST/DATABASE")
+	c.Process.check(c.DatabaseURL, need)
 	if c.Workers < 0 {
 		problems = append(problems, errors.New("workers must be at least 1"))
 	}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -38,13 +39,15 @@ func TestConfigDefaults(t *testing.T) {
 }
 
 func TestVariablesWinOverTheFile(t *testing.T) {
-	config, err := load(t, "\uFEFFapp_id: 1\r\nlisten: :9000\r\nworkers: 5\r\ndata_dir: /from/file\r\n", map[string]string{
+	config, err := load(t, "\uFEFFapp_id: 1\r\nlisten: :9000\r\nworkers: 5\r\nshutdown_grace: 90s\r\ntakeover_after: 5s\r\ndata_dir: /from/file\r\n", map[string]string{
+		"LATTICE_TAKEOVER_AFTER": "1m", "LATTICE_ROLE": "Both",
 		"LATTICE_DATA_DIR": "/from/variable", "LATTICE_DATABASE_URL": "sqlite:///db/l.db", "LATTICE_GITHUB_API_URL": "https://host.example/api/v3",
 	})
 	require.NoError(t, err)
 	assert.Equal(t, app.Config{
 		AppID: 7, PrivateKeyFile: "/keys/app.pem", WebhookSecret: "secret", GitHubAPIURL: "https://host.example/api/v3",
 		Listen: ":9000", DataDir: "/from/variable", DatabaseURL: "/db/l.db", Workers: 5, File: config.File,
+		Process: app.Process{Role: app.Both, ShutdownGrace: 90 * time.Second, TakeoverAfter: time.Minute},
 	}, config)
 }
 
@@ -53,6 +56,11 @@ func TestBadConfig(t *testing.T) {
 		{yaml: "listen: :1\nworker: 2\n", want: "line 2: field worker not found"},
 		{yaml: "sandbox:\n  memroy: 1\n", want: "field memroy not found"},
 		{yaml: "workers: -1\n", want: "workers must be at least 1"},
+		{yaml: "role: judge\n", want: "must be web, worker or both"},
+		{yaml: "shutdown_grace: 30\n", want: "into time.Duration"},
+		{variable: "LATTICE_ROLE", value: "web", want: "SQLite serves one process"},
+		{variable: "LATTICE_SHUTDOWN_GRACE", value: "30", want: "not a time such as 90s"},
+		{variable: "LATTICE_TAKEOVER_AFTER", value: "10ms", want: "must be at least 1s"},
 		{variable: "LATTICE_APP_ID", value: "Iv1.abc", want: "not the App's number"},
 		{variable: "LATTICE_APP_ID", want: "LATTICE_APP_ID (app_id) must be"},
 		{variable: "LATTICE_PRIVATE_KEY_FILE", want: "must name the App's private key"},

@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -32,19 +33,24 @@ import (
 // GitHub gives up on a delivery after 10 seconds, and its Enterprise Server after 30.
 const requestTimeout = 30 * time.Second
 
+// balancerDelay is how long a load balancer may take to notice that a process is draining.
+const balancerDelay = 5 * time.Second
+
 // firstRetry is the wait after a job's first failure. Tests shorten it.
 var firstRetry = 500 * time.Millisecond
 
 // Service is one running Lattice.
 type Service struct {
-	config  Config
-	log     zerolog.Logger
-	lock    *flock.Flock
-	store   *store.Store
-	signer  *attest.Signer
-	workers *work.Workers
-	pages   dashboard.Service
-	hook    http.Handler
+	config   Config
+	log      zerolog.Logger
+	lock     *flock.Flock
+	store    *store.Store
+	member   *store.Member
+	signer   *attest.Signer
+	workers  *work.Workers
+	pages    dashboard.Service
+	hook     http.Handler
+	draining atomic.Bool
 }
 
 // NewSandbox returns a bubblewrap sandbox that cannot see the service's data
@@ -74,7 +80,7 @@ func NewSandbox(ctx context.Context, config Config) (sandbox.Sandbox, error) {
 }
 
 // New takes the data folder for this process, and prepares to resume whatever
-// the last one left unfinished. Serve releases the folder.
+// the last one left unfinished. Serve releases the folder. The role Web needs no sandbox.
 func New(ctx context.Context, config Config, box sandbox.Sandbox, log zerolog.Logger) (*Service, error) {
 	config, err := config.resolved()
 	if err != nil {
@@ -129,36 +135,53 @@ func (s *Service) open(ctx context.Context, github *hub.App, box sandbox.Sandbox
 	if s.signer, err = s.config.signer(); err != nil {
 		return fmt.Errorf("signing key: %w", err)
 	}
+	if err := s.join(s.log.WithContext(ctx)); err != nil {
+		return fmt.Errorf("database %s: %w", database.Name(s.config.DatabaseURL), err)
+	}
 	s.pages = dashboard.Service{
 		History: s.store.History, GitHub: github,
 		PublicURL: s.config.PublicURL, ClientID: s.config.ClientID, ClientSecret: s.config.ClientSecret,
 	}
 	s.workers, err = work.New(work.Options{
-		Store: s.store, GitHub: github, Sandbox: box, Log: s.log, Signer: s.signer, Retention: s.config.Retention,
+		Store: s.store, Member: s.member, GitHub: github, Sandbox: box, Log: s.log, Signer: s.signer, Retention: s.config.Retention,
 		Mirrors: filepath.Join(s.config.DataDir, "mirrors"), Workspaces: workspaces,
-		Judges: s.config.Workers, FirstRetry: firstRetry, RunURL: s.pages.RunURL,
+		RunsPerAuthor: s.config.RunsPerAuthor, Grace: s.config.ShutdownGrace, FirstRetry: firstRetry, RunURL: s.pages.RunURL,
 	})
-	if err != nil {
+	if err != nil || s.config.Role == Worker {
 		return err
 	}
 	s.hook, err = webhook.NewHandler(s.config.WebhookSecret, s.workers)
 	return err
 }
 
+func (s *Service) join(ctx context.Context) (err error) {
+	process := store.Process{SigningKey: string(s.signer.PublicKey()), KeyNamed: s.config.SigningKeyFile != "", Term: s.config.TakeoverAfter}
+	if s.config.Role != Web {
+		process.Judges = s.config.Workers
+	}
+	s.member, err = s.store.Join(ctx, process)
+	return err
+}
+
 func (s *Service) close() error {
 	var err error
+	if s.member != nil {
+		ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+		defer cancel()
+		err = s.member.Leave(ctx)
+	}
 	if s.store != nil {
-		err = s.store.Close()
+		err = errors.Join(err, s.store.Close())
 	}
 	return errors.Join(err, s.lock.Unlock())
 }
 
-// Serve answers on the listener and works the queue until ctx ends. Runs that
-// are under way then stop, and resume at the next start. It can be called once.
+// Serve answers on the listener and works the queue until ctx ends, and then
+// drains. It can be called once.
 func (s *Service) Serve(ctx context.Context, listener net.Listener) error {
 	lasting := s.log.WithContext(context.WithoutCancel(ctx))
 	if err := s.workers.Start(lasting); err != nil {
-		return errors.Join(err, listener.Close(), s.close())
+		return errors.Join(err, listener.Close(), s.workers.Stop(lasting), s.close())
 	}
 	server := &http.Server{
 		Handler: s.routes(), ReadTimeout: requestTimeout, WriteTimeout: requestTimeout,
@@ -167,30 +190,48 @@ func (s *Service) Serve(ctx context.Context, listener net.Listener) error {
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	address := strings.TrimSuffix(cmp.Or(s.config.PublicURL, "http://"+listener.Addr().String()), "/")
-	s.log.Info().Stringer("listen", listener.Addr()).Str("webhook", address+webhook.Path).Msg("serving")
+	s.log.Info().Stringer("listen", listener.Addr()).Str("role", string(s.config.Role)).Str("webhook", address+webhook.Path).Msg("serving")
 
 	var err error
 	select {
 	case err = <-failed:
 	case <-ctx.Done():
 	}
-	grace, cancel := context.WithTimeout(lasting, 10*time.Second)
-	defer cancel()
-	if server.Shutdown(grace) != nil {
-		err = errors.Join(err, server.Close())
+	return errors.Join(err, s.drain(lasting, server), s.close())
+}
+
+// drain goes on storing deliveries while the jobs end, since GitHub sends none again by itself.
+func (s *Service) drain(ctx context.Context, server *http.Server) error {
+	s.draining.Store(true)
+	s.log.Info().Stringer("grace", s.config.ShutdownGrace).Msg("draining")
+	noticed := time.Now().Add(min(balancerDelay, s.config.ShutdownGrace))
+	err := s.workers.Stop(ctx)
+	if s.member.Shared() && s.config.Role != Worker {
+		time.Sleep(time.Until(noticed))
 	}
-	return errors.Join(err, s.workers.Stop(lasting), s.close())
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	if server.Shutdown(ctx) != nil {
+		return errors.Join(err, server.Close())
+	}
+	return err
 }
 
 func (s *Service) routes() http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("POST "+webhook.Path, s.hook)
-	s.pages.Mount(mux)
+	if s.config.Role != Worker {
+		mux.Handle("POST "+webhook.Path, s.hook)
+		s.pages.Mount(mux)
+	}
 	mux.HandleFunc("GET "+attest.KeyPath, s.signer.ServeKey)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = io.WriteString(w, "ok\n")
 	})
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
+		if s.draining.Load() {
+			http.Error(w, "draining", http.StatusServiceUnavailable)
+			return
+		}
 		if err := s.store.Ready(r.Context()); err != nil {
 			s.log.Error().Err(err).Msg("not ready")
 			http.Error(w, "the database does not answer", http.StatusServiceUnavailable)

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/rs/zerolog"
 	"github.com/stretchr/testify/assert"
@@ -121,7 +122,9 @@ func serveUntilKilled(file string) {
 func TestRunResumesAfterKill(t *testing.T) {
 	t.Parallel()
 	w := prepareWorld(t, standin.Files{manifest.Path: rules})
-	settings, err := yaml.Marshal(w.config)
+	killed := w.config
+	killed.TakeoverAfter = 3 * time.Second
+	settings, err := yaml.Marshal(killed)
 	require.NoError(t, err)
 	file := filepath.Join(t.TempDir(), "lattice.yaml")
 	require.NoError(t, os.WriteFile(file, settings, 0o600))

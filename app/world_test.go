@@ -106,6 +106,7 @@ func prepareWorld(t testing.TB, files standin.Files, alsoReads ...string) *world
 	w.config = app.Config{
 		AppID: gh.AppID, PrivateKeyFile: filepath.Join(dir, "key.pem"), WebhookSecret: gh.WebhookSecret,
 		GitHubAPIURL: gh.APIURL, DataDir: filepath.Join(dir, "data"), Workers: 2,
+		Process: app.Process{ShutdownGrace: time.Millisecond},
 	}
 	w.config.DatabaseURL = filepath.Join(w.config.DataDir, app.DatabaseName)
 	if postgrestest.Chosen(t) {

@@ -37,12 +37,8 @@ func (s *Store) prepareQueue(ctx context.Context) error {
 	}
 	if s.db.Postgres() {
 		s.listeners, err = s.db.Listeners(ctx)
-		return err
 	}
-	if err := s.exec(ctx, `UPDATE river_job SET state = 'available' WHERE state = 'running'`); err != nil {
-		return err
-	}
-	return s.exec(ctx, `DELETE FROM river_leader`)
+	return err
 }
 
 // NewQueue creates the client that works the queue, and that Enqueue uses.

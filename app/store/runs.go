@@ -60,9 +60,9 @@ func (q Queries) ShownRun(ctx context.Context, pull Pull, at time.Time) (Run, er
 	return q.run(ctx, `repository = $1 AND number = $2 AND published_at <= $3`, pull.Repository, pull.Number, at.UnixMicro())
 }
 
-// AddRun stores the pull request's current run, and queues the job that will judge it.
+// AddRun stores the pull request's current run, and the job that will judge it once it is offered.
 func (t *Tx) AddRun(ctx context.Context, pull Pull, description string, job river.JobArgs) error {
-	queued, err := t.queue.InsertTx(ctx, t.tx, job, nil)
+	queued, err := t.queue.InsertTx(ctx, t.tx, job, &river.InsertOpts{Pending: true})
 	if err != nil {
 		return err
 	}

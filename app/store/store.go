@@ -24,6 +24,7 @@ type Store struct {
 	Queries
 	// History shares the database. Code that holds a Tx must not write to it.
 	History   *history.History
+	address   string
 	db        *database.DB
 	listeners *pgxpool.Pool
 	queue     *river.Client[*sql.Tx]
@@ -45,7 +46,7 @@ type Queries struct {
 
 // Open opens or creates the database at a Postgres URL or an absolute path, and migrates it.
 func Open(ctx context.Context, address string) (*Store, error) {
-	store := &Store{}
+	store := &Store{address: address}
 	// Durable, because a delivery that was answered is never sent again.
 	_, err := database.Connect(ctx, address, database.Durable, func(db *database.DB) (err error) {
 		store.db, store.conn = db, db

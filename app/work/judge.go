@@ -41,6 +41,14 @@ type outcome struct {
 // judge takes a run to its end: a stored report, even if only of our own failure.
 func (w *Workers) judge(ctx context.Context, job *river.Job[judgeJob]) error {
 	on := job.Args.target
+	w.reconsider()
+	defer w.noteUse(on.Repository.ID)
+	// The run that this one has replaced may still be winding down.
+	ctx, unlock, err := w.locks.lock(ctx, on.runKey())
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	run, err := w.Store.Run(ctx, job.Args.Run)
 	if err != nil || !run.State.Pending() {
 		return err

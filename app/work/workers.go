@@ -5,7 +5,9 @@ package work
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -13,6 +15,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"lattice/app/attest"
+	"lattice/app/database"
 	"lattice/app/history"
 	"lattice/app/hub"
 	"lattice/app/store"
@@ -30,6 +33,7 @@ const (
 // Options are what the workers work with.
 type Options struct {
 	Store     *store.Store
+	Member    *store.Member
 	GitHub    *hub.App
 	Sandbox   sandbox.Sandbox
 	Log       zerolog.Logger
@@ -37,8 +41,10 @@ type Options struct {
 	Retention history.Retention
 	// Mirrors and Workspaces are folders.
 	Mirrors, Workspaces string
-	// Judges is how many runs go on at once.
-	Judges int
+	// RunsPerAuthor is how many runs one author can have going on, or 0 for a share of the judges.
+	RunsPerAuthor int
+	// Grace is how long Stop lets the jobs under way go on.
+	Grace time.Duration
 	// FirstRetry is the wait after a job's first failure. It doubles with each further one.
 	FirstRetry time.Duration
 	// RunURL is the address of a run's page, or empty while the dashboard is closed.
@@ -50,11 +56,21 @@ type Workers struct {
 	Options
 	queue *river.Client[*sql.Tx]
 	locks locks
+	// changed wakes giveTurns, and used wakes followWarmUps.
+	changed   chan struct{}
+	used      chan int64
+	warming   sync.Mutex
+	loops     sync.WaitGroup
+	stopLoops context.CancelFunc
 }
 
 // New returns workers that accept events at once, and act on them after Start.
+// A member without judges only ever accepts.
 func New(options Options) (*Workers, error) {
-	w := &Workers{Options: options}
+	w := &Workers{
+		Options: options, locks: locks{member: options.Member, held: map[lockKey]chan struct{}{}},
+		changed: make(chan struct{}, 1), used: make(chan int64, 64),
+	}
 	all := river.NewWorkers()
 	add(w, all, w.handleEvent)
 	add(w, all, w.refreshPull)
@@ -69,13 +85,14 @@ func New(options Options) (*Workers, error) {
 	add(w, all, w.linkReverts)
 	add(w, all, w.catchUp)
 
-	var err error
-	w.queue, err = options.Store.NewQueue(&river.Config{
-		Workers: all,
+	config := &river.Config{
+		ID: w.Member.ID, Workers: all, SoftStopTimeout: options.Grace,
+		// During an upgrade, a new kind of job is left to the processes that know it.
+		FetchOnlyKnownKinds: true,
 		Queues: map[string]river.QueueConfig{
 			// Jobs that only talk to GitHub never wait for a run.
 			river.QueueDefault: {MaxWorkers: 16},
-			queueJudge:         {MaxWorkers: options.Judges},
+			queueJudge:         {MaxWorkers: w.Member.Judges},
 			queueWarm:          {MaxWorkers: 1, FetchPollInterval: time.Second},
 		},
 		// New jobs announce themselves; the poll finds retries.
@@ -87,21 +104,51 @@ func New(options Options) (*Workers, error) {
 			func() (river.JobArgs, *river.InsertOpts) { return sweepJob{}, nil },
 			&river.PeriodicJobOpts{RunOnStart: true},
 		)},
-	})
+	}
+	if w.Member.Judges == 0 {
+		config.Queues, config.PeriodicJobs = nil, nil
+	}
+	var err error
+	w.queue, err = options.Store.NewQueue(config)
 	return w, err
 }
 
 // Start begins work.
-func (w *Workers) Start(ctx context.Context) error { return w.queue.Start(ctx) }
+func (w *Workers) Start(ctx context.Context) error {
+	if w.Member.Judges == 0 {
+		// Events may have been missed while workers went on, and no new leader sweeps.
+		return w.Store.Update(ctx, func(tx *store.Tx) error { return tx.Enqueue(ctx, sweepJob{}) })
+	}
+	var working context.Context
+	working, w.stopLoops = context.WithCancel(ctx)
+	if err := w.Member.Rescue(working, &w.loops); err != nil {
+		return err
+	}
+	w.loops.Go(func() { w.giveTurns(working) })
+	w.loops.Go(func() { w.followWarmUps(working) })
+	return w.queue.Start(ctx)
+}
 
-// Stop interrupts the jobs under way, which stay queued, and waits for them.
-func (w *Workers) Stop(ctx context.Context) error { return w.queue.StopAndCancel(ctx) }
+// Stop starts no further job, and waits for those under way. Any that outlast
+// the grace are interrupted and stay queued, with no attempt spent.
+func (w *Workers) Stop(ctx context.Context) error {
+	if w.stopLoops == nil {
+		return nil
+	}
+	w.stopLoops()
+	defer w.loops.Wait()
+	return w.queue.Stop(ctx)
+}
 
 // add registers work, with the rules for retrying that all jobs share.
 func add[T river.JobArgs](w *Workers, all *river.Workers, work func(context.Context, *river.Job[T]) error) {
 	river.AddWorker(all, river.WorkFunc(func(ctx context.Context, job *river.Job[T]) error {
 		log := w.Log.With().Str("job", job.Kind).Int64("job_id", job.ID).Int("attempt", job.Attempt).Logger()
-		err := work(log.WithContext(ctx), job)
+		defer w.reconsider()
+		defer w.Member.Working(job.JobRow)()
+		bound, release := w.Member.Bind(log.WithContext(ctx))
+		defer release()
+		err := work(bound, job)
 		if err == nil {
 			return nil
 		}
@@ -109,6 +156,11 @@ func add[T river.JobArgs](w *Workers, all *river.Workers, work func(context.Cont
 			// River knows an interrupted job by this error, and spends no attempt on it.
 			return ctx.Err()
 		}
+		if bound.Err() != nil || errors.Is(err, store.ErrLapsed) {
+			log.Warn().Err(store.ErrLapsed).Msg("handing the job on")
+			return river.JobSnooze(w.Member.Term / 5)
+		}
+		err = storableError{err}
 		if wait, limited := hub.RateLimited(err); limited {
 			log.Warn().Err(err).Msg("waiting for the rate limit")
 			return river.JobSnooze(wait)
@@ -121,6 +173,13 @@ func add[T river.JobArgs](w *Workers, all *river.Workers, work func(context.Cont
 		return err
 	}))
 }
+
+// storableError has a text that Postgres takes. River stores the ends of many
+// jobs in one statement, which a single NUL would fail.
+type storableError struct{ error }
+
+func (e storableError) Error() string { return database.Text(e.error.Error()) }
+func (e storableError) Unwrap() error { return e.error }
 
 type backoff time.Duration
 

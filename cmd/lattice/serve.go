@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"net"
 	"os"
@@ -9,11 +10,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"lattice/app"
+	"lattice/judge/sandbox"
 	"lattice/judge/terminal"
 )
 
 func serveCommand() *cobra.Command {
-	var file string
+	var file, role string
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the GitHub App",
@@ -30,20 +32,32 @@ Settings come from a YAML file, or from these variables, which win:
   LATTICE_CLIENT_ID         with the secret and the public URL, opens the dashboard
   LATTICE_CLIENT_SECRET     a client secret of the App
   LATTICE_DATA_DIR          default ./lattice-data
-  LATTICE_DATABASE_URL      default: SQLite in the data folder
+  LATTICE_DATABASE_URL      postgres://...; default: SQLite in the data folder
+  LATTICE_ROLE              web, worker or both (the default)
+  LATTICE_WORKERS           runs at once; default: half the cores, at least 2
+  LATTICE_RUNS_PER_AUTHOR   default: three quarters of all workers, at least 2
+  LATTICE_SHUTDOWN_GRACE    how long runs get to finish; default 20s
+  LATTICE_TAKEOVER_AFTER    how long a process can be silent; default 20s
   LATTICE_SIGNING_KEY_FILE  default: a key made in the data folder
   LATTICE_KEEP_RUNS_DAYS    default forever
   LATTICE_KEEP_LOGS_DAYS    default 90`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			config, err := app.LoadConfig(file, os.Getenv)
+			config, err := app.LoadConfig(file, func(name string) string {
+				if name == "LATTICE_ROLE" {
+					return cmp.Or(role, os.Getenv(name))
+				}
+				return os.Getenv(name)
+			})
 			if err != nil {
 				return err
 			}
-			box, err := app.NewSandbox(cmd.Context(), config)
-			if err != nil {
-				return err
+			var box sandbox.Sandbox
+			if config.Role != app.Web {
+				if box, err = app.NewSandbox(cmd.Context(), config); err != nil {
+					return err
+				}
 			}
 			listener, err := net.Listen("tcp", config.Listen)
 			if err != nil {
@@ -57,6 +71,7 @@ Settings come from a YAML file, or from these variables, which win:
 		},
 	}
 	cmd.Flags().StringVar(&file, "config", "", "read settings from this YAML `FILE`")
+	cmd.Flags().StringVar(&role, "role", "", "on Postgres, play one `ROLE`: web, worker or both")
 	return cmd
 }
 
