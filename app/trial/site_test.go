@@ -23,6 +23,8 @@ import (
 	"gopkg.in/yaml.v3"
 	_ "modernc.org/sqlite"
 
+	"lattice/app/attest"
+	"lattice/app/database/postgrestest"
 	"lattice/app/standin"
 	"lattice/judge/manifest"
 	"lattice/webhook"
@@ -74,7 +76,7 @@ type layout struct {
 }
 
 const (
-	webAndWorker = ""
+	webAndWorker = "both"
 	workerOnly   = "worker"
 )
 
@@ -92,6 +94,8 @@ type site struct {
 	repos []*standin.Repo
 	nodes []*node
 	db    *sql.DB
+	// database is the setting that names it.
+	database string
 	// env is the settings that the processes share.
 	env []string
 }
@@ -134,11 +138,24 @@ func newSite(t testing.TB, shape layout) *site {
 func (s *site) openDatabase(dir string) {
 	file := filepath.Join(dir, "lattice.db")
 	setting, driver, source := "sqlite:"+file, "sqlite", file+"?_pragma=busy_timeout(10000)"
+	if s.postgres {
+		_, measuring := s.TB.(*testing.B)
+		server, err := postgrestest.Start(postgrestest.Options{Durable: measuring})
+		require.NoError(s, err)
+		s.Cleanup(func() { assert.NoError(s, server.Close()) })
+		source, err = server.NewDatabase(s.Context())
+		require.NoError(s, err)
+		setting, driver = source, "pgx"
+		// Processes that share a database share the signing key too.
+		key := filepath.Join(dir, "signing.key")
+		require.NoError(s, attest.CreateKey(key))
+		s.env = append(s.env, "LATTICE_SIGNING_KEY_FILE="+key)
+	}
 	var err error
 	s.db, err = sql.Open(driver, source)
 	require.NoError(s, err)
 	s.Cleanup(func() { assert.NoError(s, s.db.Close()) })
-	s.env = append(s.env, "LATTICE_DATABASE_URL="+setting)
+	s.database, s.env = setting, append(s.env, "LATTICE_DATABASE_URL="+setting)
 }
 
 func (s *site) start() *site {
