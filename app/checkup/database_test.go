@@ -75,3 +75,12 @@ func TestFaultsOfPostgres(t *testing.T) {
 		w.finds("fail database: .*" + want)
 	}
 }
+
+func TestOnlyWorkersNeedASandbox(t *testing.T) {
+	w := newWorld(t)
+	w.env["LATTICE_DATABASE_URL"] = postgrestest.URL(t)
+	for role, want := range map[string]string{"web": "ok sandbox: the role web", "worker": "fail sandbox"} {
+		w.env["LATTICE_ROLE"] = role
+		assert.Contains(t, strings.Join(w.examine(), "\n"), want)
+	}
+}

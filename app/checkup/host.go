@@ -78,7 +78,7 @@ func (e *examination) ownership(folder string) {
 	}
 }
 
-func (e *examination) judges() bool { return true }
+func (e *examination) judges() bool { return e.config.Role != app.Web }
 
 func (e *examination) sandbox(ctx context.Context, trial string) {
 	if !e.judges() {
