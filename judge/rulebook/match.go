@@ -31,7 +31,7 @@ const (
 	shortlistOfOthers          = 8
 	// smallPage is the size up to which a page of knowledge is given whole when its subject matches.
 	smallPage = 4000
-	maxQuoted = 8
+	maxListed = 8
 )
 
 // match is the evidence that an entry is about a piece of work.
@@ -130,7 +130,7 @@ func (s *survey) suffices(f fit) bool {
 
 // namesSubject takes more than one word that a subject happens to mention.
 func (s *survey) namesSubject(f fit) bool {
-	return f.subject >= enoughInSubject*(1+s.dilution/4) && (f.central || f.words > 1.2)
+	return f.subject >= enoughInSubject*(1+s.dilution/2) && (f.central || f.words > 1.2)
 }
 
 // weigh scores a rule as a whole. Of a page of knowledge, it takes the sections that match, unless all is about the work.
@@ -143,13 +143,15 @@ func (s *survey) weigh(m *match, r Request) {
 	}
 	aboutAll := m.glob != "" || s.namesSubject(m.fit)
 	small := len(e.source) <= smallPage
-	var leading fit
+	var leading, lapsed fit
 	var current []Section
 	fits := map[int]float64{}
 	for _, topic := range topics {
 		f := s.fitOfSection(e, topic, false)
 		if isOver(topic.lastDay(), r.Now) {
-			m.expired = m.expired || s.suffices(f)
+			if s.suffices(f) {
+				m.expired, lapsed = true, f
+			}
 			continue
 		}
 		if current = append(current, topic); s.suffices(f) {
@@ -169,7 +171,9 @@ func (s *survey) weigh(m *match, r Request) {
 		if m.expired = false; !aboutAll || leading.score > m.score {
 			m.fit = leading
 		}
-	case !small && !m.expired:
+	case m.expired:
+		m.fit = lapsed
+	case !small:
 		// Words that are scattered over many facts point at none.
 		m.fit = fit{}
 	}
@@ -177,7 +181,7 @@ func (s *survey) weigh(m *match, r Request) {
 
 func (s *survey) conclude(m *match, top float64) {
 	m.strength = Weak
-	if m.named >= strongNamed && m.score >= max(strongScore*(1+s.dilution/2), nearBest*top) {
+	if (m.named >= strongNamed || m.quoted != "" || m.dwelt) && m.score >= max(strongScore*(1+s.dilution/2), nearBest*top) {
 		m.strength = Strong
 	}
 	if m.glob != "" {
@@ -185,25 +189,28 @@ func (s *survey) conclude(m *match, top float64) {
 		m.reasons = append(m.reasons, fmt.Sprintf("applies_to %s covers %s", m.glob, m.file))
 	}
 	m.score = math.Round(m.score*100) / 100
-	if words := quoted(m.inSubject); words != "" {
+	if m.quoted != "" {
+		m.reasons = append(m.reasons, "the work names "+m.quoted)
+	}
+	if words := listed(m.inSubject); words != "" {
 		m.reasons = append(m.reasons, "its subject has "+words)
 		if rows := s.rows[m.entry]; len(rows) > 0 && len(m.sections) == 0 {
 			m.reasons = append(m.reasons, fmt.Sprintf("%s routes to it: %s", rows[0].page.Path, rows[0].text))
 		}
 	}
-	if words := quoted(m.inBody); words != "" {
+	if words := listed(m.inBody); words != "" {
 		m.reasons = append(m.reasons, "its text has "+words)
 	}
 }
 
-// quoted lists the telling words, or else all.
-func quoted(words []terms.Word) string {
+// listed spells the telling words, or else all.
+func listed(words []terms.Word) string {
 	if telling := slices.DeleteFunc(slices.Clone(words), func(w terms.Word) bool { return w.Weight < 0.5 }); len(telling) > 0 {
 		words = telling
 	}
 	texts := terms.Phrase(words)
-	if len(texts) > maxQuoted {
-		texts = append(texts[:maxQuoted], "…")
+	if len(texts) > maxListed {
+		texts = append(texts[:maxListed], "…")
 	}
 	return strings.Join(texts, ", ")
 }

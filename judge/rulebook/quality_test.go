@@ -9,6 +9,8 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"lattice/judge/spec"
 )
 
 // pages is a book's files in memory.
@@ -57,7 +59,7 @@ func measure(t *testing.T, b *Book, tasks string) (q quality) {
 			q.selected, q.fair = q.selected+1, q.fair+count(right)
 			q.strong, q.strongFair = q.strong+count(c.Strength == Strong), q.strongFair+count(c.Strength == Strong && right)
 			if !right {
-				t.Logf("surplus %s (%s %.2f %v):%s", c.Entry.name(), c.Strength, c.Score, slices.DeleteFunc(c.Reasons, func(r string) bool { return strings.Contains(r, " routes to ") }), parts[2])
+				t.Logf("surplus %s (%s %.2f %v):%s", c.Entry.name(), c.Strength, c.Score, c.Reasons, parts[2])
 			}
 		}
 		for _, name := range needed {
@@ -91,5 +93,22 @@ func TestSelectionQuality(t *testing.T) {
 			assert.Equal(t, q.strong, q.strongFair, "a strong match may accuse an author")
 			assert.Equal(t, q.unrelated, q.quiet)
 		})
+	}
+}
+
+func TestOnlyASpecsOwnSubjectMatchesStrongly(t *testing.T) {
+	b := archived(t, "rules.txtar").book(t)
+	for labels, source := range archived(t, "specs.txtar") {
+		parsed, err := spec.Parse("spec.md", []byte(source))
+		require.NoError(t, err)
+		var strong []string
+		for _, c := range b.Select(Request{Text: TextOfSpec(parsed)}).Selected {
+			if c.Strength == Strong {
+				strong = append(strong, c.Entry.name())
+			}
+		}
+		needed, _, _ := strings.Cut(labels, "|")
+		assert.Subset(t, strong, strings.Fields(needed), labels)
+		assert.Subset(t, strings.Fields(labels), strong, labels)
 	}
 }

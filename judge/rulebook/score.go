@@ -22,6 +22,9 @@ const (
 const (
 	// Shared characters add to a match of words, up to a limit, and make none.
 	characterWeight, maxFromCharacters = 0.25, 0.6
+	// quoteScore is the most that a phrase adds to its words.
+	quoteScore    = 1
+	dwellingCount = 4
 	// usualBytes is the length of text past which an occurrence in the body counts for less.
 	usualBytes = 1200
 )
@@ -34,6 +37,8 @@ type tally struct {
 	scanner       *terms.Scanner
 	subject, body map[terms.ID]float64
 	bytes         int
+	// phrases are the items of the subject that hold several terms.
+	phrases []string
 }
 
 func (s *survey) newTally() *tally {
@@ -41,11 +46,13 @@ func (s *survey) newTally() *tally {
 }
 
 func (t *tally) add(text string, weight float64) {
-	counts := t.subject
+	counts, found := t.subject, t.scanner.Scan(text)
 	if weight < subjectWeight {
 		counts, t.bytes = t.body, t.bytes+len(text)
+	} else if len(found) > 1 {
+		t.phrases = append(t.phrases, text)
 	}
-	for _, term := range t.scanner.Scan(text) {
+	for _, term := range found {
 		counts[term] += weight
 	}
 }
@@ -82,7 +89,7 @@ func (t *tally) addSubject(e *Entry, rows []row, weight float64) {
 
 // addBody counts the lines from first to last. With all, even those that are no sign of the page's subject count.
 func (t *tally) addBody(p *Page, lines []spec.Line, first, last int, all bool) {
-	sectionWeight := float64(bodyWeight)
+	sectionWeight, room := float64(bodyWeight), maxSubjectBytes
 	for _, line := range lines {
 		text := textOf(line)
 		weight := sectionWeight
@@ -92,6 +99,11 @@ func (t *tally) addBody(p *Page, lines []spec.Line, first, last int, all bool) {
 			}
 		} else if i := strings.IndexAny(text, ":："); i > 0 && i < maxLabelBytes {
 			weight = weightUnder(spec.Words(text[:i]), weight)
+		}
+		if weight == subjectWeight {
+			if room -= len(text); room < 0 {
+				weight = bodyWeight
+			}
 		}
 		if all {
 			weight = max(weight, codeWeight)
@@ -105,7 +117,11 @@ func (t *tally) addBody(p *Page, lines []spec.Line, first, last int, all bool) {
 	}
 }
 
-const maxLabelBytes = 30
+const (
+	maxLabelBytes = 30
+	// maxSubjectBytes is how much of a body can say what it is about.
+	maxSubjectBytes = 600
+)
 
 // weightUnder is for the text that a heading or a label announces.
 func weightUnder(label string, otherwise float64) float64 {
@@ -133,6 +149,10 @@ type fit struct {
 	// words counts those found, by their weights. central means that one is more than mentioned in the subject.
 	words   float64
 	central bool
+	// dwelt means that both the query and the page keep returning to a word of the subject.
+	dwelt bool
+	// quoted is an item of the subject that the query holds whole.
+	quoted string
 	// The words found in the subject, and elsewhere.
 	inSubject, inBody []terms.Word
 	answers           []answer
@@ -157,8 +177,9 @@ func (s *survey) fitOf(t *tally) (f fit) {
 		}
 		found, seen := w, s.presence(t, w.Weight, w.ID)
 		asWritten := seen.inSubject
-		if asWritten && w.Weight == 1 {
+		if asWritten && w.Weight == 1 && !w.Joined {
 			f.named += trust
+			f.dwelt = f.dwelt || w.Count >= dwellingCount && seen.count >= subjectWeight+2*bodyWeight
 		}
 		for _, synonym := range w.Synonyms {
 			if other := s.presence(t, synonym.Weight, synonym.Terms...); other.worth > seen.worth && !asWritten && !claimed[synonym.Terms[0]] {
@@ -170,14 +191,17 @@ func (s *survey) fitOf(t *tally) (f fit) {
 			continue
 		}
 		claimed[found.ID] = true
-		f.score, f.words = f.score+trust*seen.worth, f.words+trust*found.Weight
+		f.score, f.words = f.score+trust*seen.worth, f.words+trust*found.Weight*min(1, 1.5*seen.count)
 		if seen.inSubject {
 			f.subject, f.inSubject = f.subject+trust*seen.worth, append(f.inSubject, found)
-			f.central = f.central || found.Weight > 0.5 && (seen.count > subjectWeight || w.Technical && asWritten)
+			f.central = f.central || found.Weight > 0.5 && (seen.count > subjectWeight+0.6 || w.Technical)
 			f.answers = append(f.answers, answer{w.ID, trust * seen.worth})
 		} else {
 			f.inBody = append(f.inBody, found)
 		}
+	}
+	if i := slices.IndexFunc(t.phrases, s.query.Quotes); i >= 0 {
+		f.quoted, f.score, f.central = t.phrases[i], f.score+quoteScore*f.subject/(1+f.subject), true
 	}
 	if f.words >= 0.5 {
 		f.score += s.fromCharacters(t, slices.Concat(f.inSubject, f.inBody))
@@ -193,11 +217,13 @@ type presence struct {
 
 // presence takes a phrase to be as rare as its rarest term, and as frequent as its least frequent.
 func (s *survey) presence(t *tally, weight float64, phrase ...terms.ID) presence {
-	length := 0.4 + 0.6*max(1, float64(t.bytes)/usualBytes)
+	length := math.Sqrt(max(1, float64(t.bytes)/usualBytes))
 	p, rarity := presence{count: math.MaxFloat64, inSubject: true}, 0.0
 	for _, id := range phrase {
 		rarity, p.count = max(rarity, s.rarity[id]), min(p.count, t.subject[id]+t.body[id]/length)
-		p.inSubject = p.inSubject && t.subject[id] > 0
+		if p.inSubject = p.inSubject && t.subject[id] > 0; t.subject[id] > 0 {
+			rarity = max(rarity, s.rarityInSubject[id])
+		}
 	}
 	p.worth = weight * rarity * saturated(p.count)
 	return p

@@ -18,6 +18,8 @@ type survey struct {
 	scanner *terms.Scanner
 	// rarity is by term: 1 for one that few entries hold, and near 0 for one that all do.
 	rarity []float64
+	// rarityInSubject also asks how few entries open with the term: many mention logs, and one is about them.
+	rarityInSubject []float64
 	// promise is a rough score of each entry that holds a term.
 	promise map[*Entry]float64
 	// rows are the lines of route pages that hold a term, by the entry that they lead to.
@@ -36,6 +38,8 @@ type row struct {
 type sighting struct {
 	term  terms.ID
 	count float32
+	// opens means that the entry's name, front matter or title has it.
+	opens bool
 }
 
 // rowSighting is a line of a route page that names a file and holds a term.
@@ -52,7 +56,7 @@ const maxRows = 128
 func (b *Book) survey(text string) *survey {
 	s := &survey{book: b, query: terms.NewQuery(text), promise: make(map[*Entry]float64, len(b.Entries)), rows: map[*Entry][]row{}}
 	s.scanner = s.query.NewScanner()
-	s.dilution = 0.6 * math.Log2(max(1, float64(len(s.query.Words))/terms.SentenceWords))
+	s.dilution = 0.6 * math.Log2(s.query.Sentences())
 
 	sightings, rows := make([][]sighting, len(b.Entries)), make([][]rowSighting, len(b.Entries))
 	inParallel(len(b.Entries), func() func(int) {
@@ -64,7 +68,11 @@ func (b *Book) survey(text string) *survey {
 	for i, e := range b.Entries {
 		promise := 0.0
 		for _, seen := range sightings[i] {
-			promise += worth[seen.term] * saturated(float64(seen.count))
+			value := worth[seen.term] * saturated(float64(seen.count))
+			if seen.opens {
+				value *= s.rarityInSubject[seen.term] / s.rarity[seen.term]
+			}
+			promise += value
 		}
 		if promise > 0 {
 			s.promise[e] = promise
@@ -83,14 +91,20 @@ type skimmer struct {
 
 func (k *skimmer) skim(e *Entry) (sightings []sighting, rows []rowSighting) {
 	k.count(e.name(), subjectWeight)
-	// The front matter and the title come before the second heading.
-	weight := float32(subjectWeight)
+	// The front matter and the title come before any other text.
+	weight, opening := float32(subjectWeight), 0
 	for line := range strings.Lines(e.source) {
+		if strings.HasPrefix(line, "```") {
+			continue
+		}
 		heading := line[0] == '#'
 		if heading && weight == bodyWeight {
 			k.count(line, headingWeight)
 		} else if found := k.count(line, weight); len(found) > 0 && e.Kind == RoutePage && namesPage(line) {
 			rows = append(rows, rowSighting{page: e, line: line, terms: slices.Clone(found)})
+		}
+		if weight == subjectWeight {
+			opening = len(k.seen)
 		}
 		if heading {
 			weight = bodyWeight
@@ -98,7 +112,7 @@ func (k *skimmer) skim(e *Entry) (sightings []sighting, rows []rowSighting) {
 	}
 	sightings = make([]sighting, len(k.seen))
 	for i, term := range k.seen {
-		sightings[i], k.counts[term] = sighting{term, k.counts[term]}, 0
+		sightings[i], k.counts[term] = sighting{term, k.counts[term], i < opening}, 0
 	}
 	k.seen = k.seen[:0]
 	return sightings, rows
@@ -126,20 +140,23 @@ func (e *Entry) name() string { return strings.TrimSuffix(path.Base(e.Path), pat
 func (s *survey) measureRarity(sightings [][]sighting) {
 	// In a handful of pages, a word that two share is not yet common.
 	const unseenPages, largeBook = 8, 100
-	pages, holders := float64(unseenPages), make([]float64, s.query.Size())
+	pages, holders, openers := float64(unseenPages), make([]float64, s.query.Size()), make([]float64, s.query.Size())
 	for i, e := range s.book.Entries {
 		if e.Kind == RoutePage {
 			continue
 		}
 		pages++
 		for _, seen := range sightings[i] {
-			holders[seen.term]++
+			if holders[seen.term]++; seen.opens {
+				openers[seen.term]++
+			}
 		}
 	}
 	idf := func(holders, pages float64) float64 { return math.Log(1 + (pages-holders+0.5)/(holders+0.5)) }
-	s.rarity = make([]float64, len(holders))
-	for term, count := range holders {
-		s.rarity[term] = min(1, idf(count, pages)/idf(1, min(pages, largeBook)))
+	rarity := func(holders float64) float64 { return min(1, idf(holders, pages)/idf(1, min(pages, largeBook))) }
+	for term := range holders {
+		s.rarity = append(s.rarity, rarity(holders[term]))
+		s.rarityInSubject = append(s.rarityInSubject, (rarity(holders[term])+2*rarity(openers[term]))/3)
 	}
 }
 

@@ -24,6 +24,8 @@ type Word struct {
 	Weight float64
 	// Overlaps is the term that shares letters with this one, so that the two are not two matches.
 	Overlaps ID
+	// Joined marks an identifier whose parts are words of the query too.
+	Joined bool
 	// Technical marks a known term of software or commerce.
 	Technical bool
 	// Synonyms say the same in other words, or in the other language.
@@ -44,6 +46,8 @@ type Query struct {
 	// Characters are those of its Chinese words. One that is shared hints at a word that is said another way.
 	Characters []ID
 	ids        map[string]ID
+	// adjacent holds each key of the text after the one before it, and after nothing.
+	adjacent map[[2]string]bool
 }
 
 // Size is above every ID.
@@ -56,11 +60,16 @@ func NewQuery(text string) *Query {
 	if telling := slices.DeleteFunc(slices.Clone(found), func(p piece) bool { return weightOf(p.key) == 0 }); len(telling) > 0 {
 		found = telling
 	}
-	q := &Query{ids: map[string]ID{}}
+	q, previous := &Query{ids: map[string]ID{}, adjacent: map[[2]string]bool{}}, ""
+	for _, p := range all {
+		if q.adjacent[[2]string{"", p.key}] = true; !p.whole {
+			q.adjacent[[2]string{previous, p.key}], previous = true, p.key
+		}
+	}
 	for _, p := range found {
 		id := q.id(p.key)
 		if int(id) == len(q.Words) {
-			word := Word{ID: id, Text: p.text, Weight: max(weightOf(p.key), slight), Overlaps: None}
+			word := Word{ID: id, Text: p.text, Weight: max(weightOf(p.key), slight), Overlaps: None, Joined: p.whole}
 			if earlier, ok := q.ids[p.overlaps]; ok && earlier != id {
 				word.Overlaps = earlier
 			}
@@ -68,15 +77,24 @@ func NewQuery(text string) *Query {
 		}
 		q.Words[id].Count++
 	}
-	q.addSynonyms(all)
-	if len(q.Words) <= SentenceWords {
+	q.addSynonyms()
+	if q.Sentences() == 1 {
 		q.addCharacters()
 	}
 	return q
 }
 
-// SentenceWords is the most words that a short query has.
-const SentenceWords = 30
+// Sentences is how many long sentences the query's distinct words would fill, and at least 1.
+func (q *Query) Sentences() float64 {
+	const sentenceWords = 25
+	words := 0.0
+	for _, w := range q.Words {
+		if words++; w.Overlaps != None {
+			words -= 0.5
+		}
+	}
+	return max(1, words/sentenceWords)
+}
 
 func (q *Query) addCharacters() {
 	for _, w := range q.Words {
@@ -86,6 +104,39 @@ func (q *Query) addCharacters() {
 			}
 		}
 	}
+}
+
+// holds reports whether the text has some keys in a row.
+func (q *Query) holds(keys []string) bool {
+	previous := ""
+	for _, key := range keys {
+		if !q.adjacent[[2]string{previous, key}] {
+			return false
+		}
+		previous = key
+	}
+	return true
+}
+
+// Quotes reports whether the text has a phrase of several words, one of them telling, in any of their forms.
+func (q *Query) Quotes(phrase string) bool {
+	for _, opening := range []string{"涉及", "关于"} {
+		phrase = strings.TrimPrefix(phrase, opening)
+	}
+	var keys []string
+	words, telling := 0.0, false
+	for _, p := range piecesOf(phrase) {
+		if p.whole {
+			continue
+		}
+		keys, telling = append(keys, p.key), telling || weightOf(p.key) == 1
+		if p.overlaps != "" {
+			words += 0.5
+		} else if weightOf(p.key) > 0 {
+			words++
+		}
+	}
+	return telling && words >= 2 && q.holds(keys)
 }
 
 func (q *Query) id(key string) ID {

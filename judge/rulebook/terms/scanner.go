@@ -1,6 +1,9 @@
 package terms
 
-import "unicode/utf8"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // Scanner finds a query's terms. It allocates little, and stems each spelling
 // once, since it is run over every byte of a book. It is for one goroutine.
@@ -40,6 +43,10 @@ func (s *Scanner) markOpenings(key string) {
 	if len(key) > 3 {
 		s.openings[opening(key)] = true
 		return
+	}
+	if strings.HasSuffix(key, "ie") {
+		// As in "dying".
+		s.openings[opening(key[:1]+"yi")] = true
 	}
 	for last := range 32 {
 		s.openings[opening(key+"   ")&^31|last] = true

@@ -88,25 +88,9 @@ func weightOf(key string) float64 {
 	}
 }
 
-// addSynonyms gives the rest of a group to the most telling word of the first member that a text holds.
-func (q *Query) addSynonyms(text []piece) {
-	// adjacent holds each key after the one before it, and after nothing.
-	adjacent, previous := map[[2]string]bool{}, ""
-	for _, p := range text {
-		if adjacent[[2]string{"", p.key}] = true; !p.whole {
-			adjacent[[2]string{previous, p.key}], previous = true, p.key
-		}
-	}
-	holds := func(p phrase) bool {
-		previous := ""
-		for _, key := range p.keys {
-			if !adjacent[[2]string{previous, key}] {
-				return false
-			}
-			previous = key
-		}
-		return true
-	}
+// addSynonyms gives the rest of a group to the most telling word of the first member that the query holds.
+func (q *Query) addSynonyms() {
+	holds := func(p phrase) bool { return q.holds(p.keys) }
 	for _, group := range builtin().groups {
 		i := slices.IndexFunc(group, holds)
 		if i < 0 {
