@@ -95,7 +95,9 @@ func TestLeastRecentlyUsedGoFirstAndNoneInUse(t *testing.T) {
 	require.EqualValues(t, 3000, all.Caches)
 	assert.Equal(t, all, w.tidy(all.Mirrors+3000, 1, 2, 3))
 
+	require.NoError(t, os.WriteFile(w.WarmMark(2), nil, 0o600))
 	assert.Equal(t, Usage{all.Mirrors, 1000}, w.tidy(all.Mirrors+2999, 1, 2, 3))
+	assert.NoFileExists(t, w.WarmMark(2))
 	w.tidy(all.Mirrors, 1, 2, 3)
 	assert.Equal(t, []int64{1, 2}, w.mirrored())
 	assert.Equal(t, Usage{all.Mirrors / 3, 1000}, w.tidy(0, 1, 2, 3))

@@ -31,7 +31,14 @@ func New(mirrorFolder, cacheFolder string) *Disk {
 // CacheKey names a repository's caches in the sandbox.
 func CacheKey(repository int64) string { return strconv.FormatInt(repository, 10) }
 
+// WarmMark is a file in which to note what filled a repository's caches. It goes
+// when they or the mirror do.
+func (d *Disk) WarmMark(repository int64) string {
+	return filepath.Join(d.mirror(repository).path, warmMark)
+}
+
 const (
+	warmMark     = "lattice-warm"
 	mirrorSuffix = ".git"
 	trashSuffix  = ".trash"
 )

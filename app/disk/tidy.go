@@ -106,8 +106,9 @@ func (d *Disk) cacheItems(ctx context.Context, repositories []int64, total *int6
 		owner, known := owners[cache.ID]
 		items = append(items, item{size: int64(cache.Size), lastUsed: cache.LastUsed, total: total, known: known, remove: func() (bool, error) {
 			// Whoever uses a repository's caches has its mirror open.
-			if idle, _ := d.mirror(owner).ifIdle(ctx, func(context.Context) error { return nil }); !idle {
-				return false, nil
+			m := d.mirror(owner)
+			if idle, err := m.ifIdle(ctx, func(context.Context) error { return m.removeFiles(warmMark) }); !idle || err != nil {
+				return false, err
 			}
 			return true, sandbox.RemoveCache(d.cacheFolder, cache.ID)
 		}})

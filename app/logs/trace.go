@@ -93,6 +93,9 @@ func (*Tracer) InsertMany(
 		if err != nil {
 			return nil, err
 		}
+		if metadata[metadataKey] != nil {
+			continue // It is a job that is queued again.
+		}
 		if metadata[metadataKey], err = json.Marshal(cause.narrowed(job.EncodedArgs)); err != nil {
 			return nil, err
 		}
