@@ -18,7 +18,7 @@ import (
 
 func contextCommand() *cobra.Command {
 	cmd := commandGroup("context", "Find the rules and knowledge that bear on a piece of work",
-		contextSearchCommand(), contextSelectCommand(), contextSyncCommand())
+		contextSearchCommand(), contextSelectCommand(), contextLintCommand(), contextSyncCommand())
 	cmd.PersistentFlags().Bool("json", false, "print JSON")
 	return cmd
 }

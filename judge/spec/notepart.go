@@ -48,10 +48,17 @@ func (n Note) List(key string) []string {
 	return Paths(listAt(value, n.Raw[field.Line:]))
 }
 
-// Links returns the targets of a line's inline links.
+var linkDefinition = lazily(`^\[[^\]^][^\]]*\]:\s*<?([^\s<>]*[./#][^\s<>]*)>?(\s+["'(].*)?$`)
+
+// Links returns the targets of a line's inline links and images, or of the link that it defines.
 func (l Line) Links() (targets []string) {
+	if strings.HasPrefix(l.Source, "[") {
+		if defined := linkDefinition().FindStringSubmatch(l.Source); defined != nil {
+			return defined[1:2]
+		}
+	}
 	if strings.Contains(l.Source, "](") {
-		renderInline(l.Source, func(label, target string) string {
+		renderInline(strings.ReplaceAll(l.Source, "![", "["), func(label, target string) string {
 			targets = append(targets, target)
 			return label
 		})
