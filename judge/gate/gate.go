@@ -74,6 +74,3 @@ func NotApplicable(reason string) Outcome {
 func Unchecked(reason string) Outcome {
 	return Outcome{Result: evidence.Result{Note: reason, Unchecked: reason}}
 }
-
-// NotBuilt is the reason given for a check that this version does not have.
-const NotBuilt = "not built yet"

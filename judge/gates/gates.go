@@ -2,7 +2,6 @@
 package gates
 
 import (
-	"context"
 	"slices"
 
 	"lattice/judge/gate"
@@ -12,6 +11,7 @@ import (
 	"lattice/judge/gates/coverage"
 	"lattice/judge/gates/drift"
 	"lattice/judge/gates/integrity"
+	"lattice/judge/gates/knowledgelint"
 	"lattice/judge/gates/planlint"
 	"lattice/judge/gates/proof"
 	"lattice/judge/gates/rules"
@@ -39,7 +39,7 @@ func All() []gate.Gate {
 		planlint.PlanGate,
 		planlint.StateGate,
 		planlint.EvidenceGate,
-		unbuilt("knowledge-lint"),
+		knowledgelint.Gate,
 	}
 }
 
@@ -69,11 +69,4 @@ func Adjustable() []string {
 		}
 	}
 	return names
-}
-
-// unbuilt holds the place of a gate, so that a run says what it did not check.
-func unbuilt(name string) gate.Gate {
-	return gate.Gate{Name: name, Doc: "Not built yet: always skipped, which makes the run partial.", Run: func(context.Context, *gate.Pass) (gate.Outcome, error) {
-		return gate.Unchecked(gate.NotBuilt), nil
-	}}
 }

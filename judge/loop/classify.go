@@ -44,7 +44,7 @@ var bySteps = map[string]Class{
 	manifest.StepManifest: configuration, manifest.StepSetup: dependencies, "bootstrap": environment,
 	"spec-lint": specStructure, "prismspec-lint": specStructure, evidence.StepCoverage: acGap, evidence.StepProof: acGap,
 	evidence.StepDrift: drift, evidence.StepCompliance: compliance, "integrity": integrity, evidence.StepReview: {"review", askPerson},
-	"build": implementation, "lint": implementation, "deploy": deployment,
+	"knowledge-lint": compliance, "build": implementation, "lint": implementation, "deploy": deployment,
 }
 
 // byRules holds the findings that say more than their step does.

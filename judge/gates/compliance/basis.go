@@ -18,6 +18,8 @@ type basis struct {
 	sourced, asks bool
 	// citations are those of the whole file, the section's first.
 	citations []citation
+	// texts are the lines of the section.
+	texts []string
 }
 
 const (
@@ -73,6 +75,9 @@ func markdownBasis(file string, document spec.Document) basis {
 	var cited citations
 	for i, l := range slices.Concat(section, lines) {
 		cited.read(evidence.Place{File: file, Line: l.Line}, l.Source, i < len(section))
+	}
+	for _, l := range section {
+		b.texts = append(b.texts, l.Source)
 	}
 	b.citations = cited.all
 	return b
@@ -158,7 +163,10 @@ func yamlBasis(s *spec.Spec) basis {
 	questions := root.At("open_questions").Or(section.At("open_questions"))
 	b.asks = questions.Shape == spec.List && len(questions.Children) == 0 || filled(questions.Flat())
 	var cited citations
-	section.Walk(func(n spec.Node) { cited.read(evidence.Place{File: s.Path, Line: n.Line}, n.Text, true) })
+	section.Walk(func(n spec.Node) {
+		cited.read(evidence.Place{File: s.Path, Line: n.Line}, n.Text, true)
+		b.texts = append(b.texts, n.Text)
+	})
 	root.Walk(func(n spec.Node) { cited.read(evidence.Place{File: s.Path, Line: n.Line}, n.Text, false) })
 	section.Children = slices.DeleteFunc(slices.Clone(section.Children), func(n spec.Node) bool { return questionLabel.MatchString(spec.Words(n.Key)) })
 	section.Walk(func(n spec.Node) { b.sourced = b.sourced || informs(n.Text) })

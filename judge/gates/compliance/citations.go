@@ -12,7 +12,9 @@ import (
 type citation struct {
 	evidence.Place
 	path, anchor string
-	inBasis      bool
+	// source is the line that holds it.
+	source  string
+	inBasis bool
 	// delimited means that a link or a code span says where it starts and ends.
 	delimited bool
 	// asKnowledge means that it is a link, or that its line calls it knowledge.
@@ -39,7 +41,7 @@ func (c *citations) read(at evidence.Place, source string, inBasis bool) {
 	if !strings.ContainsAny(source, "./") {
 		return
 	}
-	found := citation{Place: at, inBasis: inBasis, delimited: true, asKnowledge: true}
+	found := citation{Place: at, source: source, inBasis: inBasis, delimited: true, asKnowledge: true}
 	for _, match := range link.FindAllStringSubmatch(source, -1) {
 		c.add(found, match[1]+match[2])
 	}

@@ -3,16 +3,18 @@ package compliance
 
 import (
 	"context"
+	"errors"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
-	"lattice/judge/change"
 	"lattice/judge/evidence"
 	"lattice/judge/gate"
+	"lattice/judge/gates/teamrules"
 	"lattice/judge/manifest"
+	"lattice/judge/rulebook"
 	"lattice/judge/spec"
 )
 
@@ -23,18 +25,24 @@ const (
 	noQuestions = "questions-unrecorded"
 	noFile      = "knowledge-missing"
 	noAnchor    = "knowledge-anchor-missing"
+	ruleUncited = "rule-uncited"
+	noAnswers   = "rule-questions-unanswered"
+	noDecision  = "rule-update-undecided"
 )
 
 // Gate replaces the shell Lattice's compliance.sh.
 var Gate = gate.Gate{
 	Name: evidence.StepCompliance,
-	Doc:  "Checks a spec's Context Basis, and the knowledge that it cites. It only advises, unless it is strict.",
+	Doc:  "Checks a spec's Context Basis, the knowledge that it cites, and the rules that it must answer to. It only advises, unless it is strict.",
 	Rules: []gate.Rule{
 		{Code: noBasis, Doc: "The spec has no Context Basis."},
 		{Code: noSources, Doc: "Its Context Basis names no source."},
 		{Code: noQuestions, Doc: "It neither lists open questions nor says that there are none."},
 		{Code: noFile, Doc: "It cites a knowledge file that does not exist."},
 		{Code: noAnchor, Doc: "It cites a heading that the file does not have."},
+		{Code: ruleUncited, Doc: "A rule of the base plainly matches the change, and no Context Basis cites it."},
+		{Code: noAnswers, Doc: "A matching or cited rule has pre-design questions that the design does not answer."},
+		{Code: noDecision, Doc: "A finished spec does not say whether the rules need updating."},
 	},
 	Phase:    gate.Beside,
 	Waivable: true,
@@ -53,38 +61,54 @@ func run(_ context.Context, pass *gate.Pass) (gate.Outcome, error) {
 	a := audit{library: newLibrary(pass.Change.Head, pass.Manifest.KnowledgeDir), specsDir: pass.Manifest.Specs.Dir}
 	a.record.Strict = slices.Contains(pass.Step.Args, "--strict") || pass.Manifest.Judge.LevelOf(pass.Step) == manifest.Block
 	a.record.KnowledgeFiles = a.count()
+	var designs []*design
 	checked := 0
-	for _, s := range pass.Change.Specs {
-		// Spec-lint reports a spec that cannot be read.
-		if s.Head == nil || s.Head.Status == spec.Deprecated || s.OnlyDepends() {
-			continue
-		}
-		before := len(a.record.Checks)
-		if err := a.check(s); err != nil {
+	for _, s := range teamrules.Judged(pass.Change) {
+		b, err := a.basisOf(s.Head)
+		if err != nil {
 			return gate.Outcome{}, err
 		}
-		if len(a.record.Checks) > before {
+		// A draft that is still being clarified cannot know all this yet.
+		d := &design{Spec: s, basis: b, blocks: a.record.Strict && (s.Owed || s.Head.Status != spec.Clarifying)}
+		before := len(a.record.Checks)
+		if err := a.check(d); err != nil {
+			return gate.Outcome{}, err
+		}
+		if designs = append(designs, d); len(a.record.Checks) > before {
 			checked++
 		}
 	}
-	switch {
-	case len(pass.Change.Specs) == 0:
-		return gate.NotApplicable("the change has no spec"), nil
-	case checked == 0:
-		return gate.NotApplicable("no spec of the change needs a Context Basis or cites knowledge"), nil
+	var cited map[*rulebook.Entry]bool
+	reach, err := teamrules.Read(pass)
+	if err == nil && reach.HasRules() {
+		cited, err = a.checkRules(pass.Change, reach, designs)
+		checked = len(designs)
 	}
-	outcome := gate.Checked(english.Plural(checked, "spec", "")+" checked", a.findings...)
-	outcome.Compliance = &a.record
+	outcome := a.outcome(len(pass.Change.Specs), checked)
+	if errors.Is(err, teamrules.ErrOverLimit) {
+		outcome.Unchecked = err.Error()
+		return outcome, nil
+	} else if err != nil {
+		return outcome, err
+	}
+	outcome.Rules = reach.Touched(cited)
 	return outcome, nil
 }
 
-func (a *audit) check(s *change.Spec) error {
-	// A draft that is still being clarified cannot know all this yet.
-	blocks := a.record.Strict && (s.Owed || s.Head.Status != spec.Clarifying)
-	b, err := a.basisOf(s.Head)
-	if err != nil {
-		return err
+func (a *audit) outcome(specs, checked int) gate.Outcome {
+	switch {
+	case specs == 0:
+		return gate.NotApplicable("the change has no spec")
+	case checked == 0:
+		return gate.NotApplicable("no spec of the change needs a Context Basis or cites knowledge")
 	}
+	outcome := gate.Checked(english.Plural(checked, "spec", "")+" checked", a.findings...)
+	outcome.Compliance = &a.record
+	return outcome
+}
+
+func (a *audit) check(d *design) error {
+	s, b, blocks := d.Spec, d.basis, d.blocks
 	if b.named || a.needsBasis(s.Head) {
 		a.checkBasis(s.ID, b, blocks)
 	} else if len(b.citations) == 0 {
