@@ -88,7 +88,7 @@ func TestSelectionQuality(t *testing.T) {
 	for name, tasks := range archived(t, "tasks.txtar") {
 		t.Run(name, func(t *testing.T) {
 			q := measure(t, b, tasks)
-			assert.GreaterOrEqual(t, float64(q.found)/float64(q.needed), 0.8, "recall")
+			assert.GreaterOrEqual(t, float64(q.found)/float64(q.needed), 0.85, "recall")
 			assert.GreaterOrEqual(t, float64(q.fair)/float64(q.selected), 0.5, "precision")
 			assert.Equal(t, q.strong, q.strongFair, "a strong match may accuse an author")
 			assert.Equal(t, q.unrelated, q.quiet)

@@ -199,7 +199,9 @@ func (s *selector) addRoutes(reason string, wanted func(*Entry) bool) {
 		}
 		if text := given.body(); len(text) <= room {
 			s.take(c, given.Page().Title, text)
-			s.routeBytes += len(text)
+			if s.routeBytes += len(text); given.Page().Fault != nil {
+				s.Warnings = append(s.Warnings, given.complaint())
+			}
 		} else {
 			c.Reasons = c.Reasons[:1]
 			s.leave(c, OverBudget, fmt.Sprintf("it takes %d bytes, and route pages have %d left", len(text), max(room, 0)))
