@@ -141,11 +141,7 @@ func (flags *judgeFlags) judge(ctx context.Context) (report evidence.Report, err
 	}
 	flags.Sandbox = sandbox.Host{}
 	if flags.sandboxed {
-		// The code is the user's own, so it may read their warm caches.
-		config := sandbox.Config{CacheSeeds: sandbox.HostCaches(ctx)}
-		if flags.Sandbox, err = sandbox.NewBubblewrap(ctx, config, sandbox.Dirs{Cache: filepath.Join(flags.CacheDir, "sandbox")}); err != nil {
-			return report, err
-		}
+		flags.Sandbox = sandbox.NewLocal(ctx, filepath.Join(flags.CacheDir, "sandbox"))
 	}
 	return judge.RunLocal(ctx, flags.Local)
 }

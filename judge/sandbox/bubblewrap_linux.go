@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"strings"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -16,39 +15,32 @@ import (
 // Bubblewrap isolates commands. It is safe for concurrent use, and several
 // processes may share one cache folder.
 type Bubblewrap struct {
-	bwrap      string
-	self       string
-	limits     Limits
-	registries allowList
-	seeds      map[string]string
-	host       *exposure
-	tools      toolchains
-	trust      []trustFile
-	env        []string
-	store      cacheStore
+	isolation
+	bwrap   string
+	seeds   map[string]string
+	host    *exposure
+	tools   toolchains
+	cgroups string
 }
 
 const howToInstall = "install bubblewrap 0.11 or later, from your distribution or from conda-forge"
 
+// unusableError means that bubblewrap cannot run on this host, whatever the settings.
+type unusableError struct{ error }
+
 // NewBubblewrap clears what a crash left in the cache folder, and proves that
 // the sandbox works by running a command in it.
 func NewBubblewrap(ctx context.Context, config Config, dirs Dirs) (*Bubblewrap, error) {
-	if err := config.Validate(); err != nil {
+	common, err := newIsolation(config, dirs)
+	if err != nil {
 		return nil, err
 	}
-	b := &Bubblewrap{limits: config.Limits.withDefaults()}
-	var err error
-	if b.self, err = executable(); err != nil {
-		return nil, err
-	}
+	b := &Bubblewrap{isolation: common, cgroups: config.Cgroup}
 	if b.bwrap, err = findBubblewrap(ctx); err != nil {
-		return nil, err
+		return nil, unusableError{err}
 	}
-	if b.registries, err = parseRegistries(config.Registries); err != nil {
-		return nil, err
-	}
-	if b.store, err = openCacheStore(dirs.Cache, b.limits.Cache); err != nil {
-		return nil, fmt.Errorf("the sandbox's cache folder: %w", err)
+	if err := adoptCgroup(b.cgroups); err != nil {
+		return nil, fmt.Errorf("sandbox.cgroup: %w", err)
 	}
 	b.host = newExposure(append([]string{b.store.root}, dirs.Hidden...))
 	if b.seeds, err = resolveSeeds(config.CacheSeeds, b.host); err != nil {
@@ -57,12 +49,21 @@ func NewBubblewrap(ctx context.Context, config Config, dirs Dirs) (*Bubblewrap, 
 	if b.tools, err = exposeToolchains(ctx, b.host, config.Toolchains); err != nil {
 		return nil, err
 	}
-	b.trust = findTrustFiles()
-	b.env = environment(b.tools.path, b.trust, config.Env)
-	if err := b.probe(ctx); err != nil {
-		return nil, fmt.Errorf("the sandbox does not work: %w%s", err, remedy(err))
+	if err := b.probe(ctx, b, ""); err != nil {
+		return nil, unusableError{fmt.Errorf("the sandbox does not work: %w%s", err, remedy(err))}
 	}
 	return b, nil
+}
+
+// Open prepares a session over the workspace's folders and its repository's caches.
+func (b *Bubblewrap) Open(ctx context.Context, workspace Workspace) (Session, error) {
+	if workspace.Image != "" {
+		return nil, refusal(workspace.Image, "this installation runs no images")
+	}
+	env := environment(b.tools.path, b.trust, b.extraEnv)
+	return b.open(ctx, workspace, surroundings{
+		env: env, fetchEnv: nodeTrust(env, b.trust, b.host.systemBundle()), etc: etcFiles(userID, userID), launch: b.launch,
+	})
 }
 
 // Isolated is true.
@@ -103,39 +104,6 @@ func resolveSeeds(seeds map[string]string, host *exposure) (map[string]string, e
 	return resolved, nil
 }
 
-func (b *Bubblewrap) probe(ctx context.Context) (err error) {
-	folder, err := b.store.begin("", "")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, folder.end()) }()
-	workspace := Workspace{Checkout: folder.path("checkout"), Scratch: folder.path("scratch")}
-	if err := makeFolders(workspace.Checkout, workspace.Scratch); err != nil {
-		return err
-	}
-	session, err := b.Open(ctx, workspace)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, session.Close()) }()
-
-	var output strings.Builder
-	exit, err := session.Run(ctx, Command{
-		Script:  `set -e; for d in . /tmp ` + cachesInside + `/*; do mkdir "$d/.probe"; rmdir "$d/.probe"; done`,
-		Timeout: time.Minute,
-		Output:  &output,
-	})
-	switch {
-	case err != nil:
-		return err
-	case exit.Exceeded != "":
-		return fmt.Errorf("a trivial command passed the %s", exit.Exceeded)
-	case exit.Code != 0:
-		return fmt.Errorf("a trivial command exited with %d: %s", exit.Code, output.String())
-	}
-	return nil
-}
-
 // remedy says how to cure the failure that bubblewrap or the kernel reported.
 func remedy(failure error) string {
 	mentions := func(phrases ...string) bool {
@@ -147,6 +115,10 @@ func remedy(failure error) string {
 		return false
 	}
 	switch {
+	case mentions("setuid mode", "setuid use"):
+		return "\nA bwrap that is set-user-ID can neither mount overlays nor forbid user namespaces: install one that is not."
+	case mentions("maximum number of arguments"):
+		return "\nA folder that holds a hidden file is shown entry by entry: move Lattice's data, key and config file out of /usr and the toolchains."
 	case mentions("overlay"):
 		return "\nOverlays need Linux 5.12 or later, and a cache folder on a local file system such as ext4 or XFS: in a container, a volume."
 	case mentions("namespace", "uid map", "RTM_NEWADDR", "mount proc"):
@@ -155,13 +127,4 @@ func remedy(failure error) string {
 			"in a container, lift the seccomp, AppArmor and masked-path rules that forbid them."
 	}
 	return ""
-}
-
-func makeFolders(paths ...string) error {
-	for _, path := range paths {
-		if err := os.MkdirAll(path, 0o700); err != nil {
-			return err
-		}
-	}
-	return nil
 }

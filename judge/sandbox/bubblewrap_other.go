@@ -15,6 +15,12 @@ type Bubblewrap struct{}
 // NewBubblewrap fails on this system.
 func NewBubblewrap(context.Context, Config, Dirs) (*Bubblewrap, error) { return nil, errNeedsLinux }
 
+// New fails on this system.
+func New(context.Context, Config, Dirs) (Sandbox, error) { return nil, errNeedsLinux }
+
+// NewLocal returns a sandbox that fails to open on this system.
+func NewLocal(context.Context, string) Sandbox { return &Bubblewrap{} }
+
 // Isolated is true.
 func (*Bubblewrap) Isolated() bool { return true }
 

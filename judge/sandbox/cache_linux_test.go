@@ -36,20 +36,23 @@ func storedGenerations(t *testing.T, box *Bubblewrap) []string {
 
 func TestOnlyABaseRunChangesTheSharedCache(t *testing.T) {
 	cache := filepath.Join(t.TempDir(), `a:b,c\ d`)
-	box := newBubblewrap(t, Config{}, Dirs{Cache: cache})
+	if inContainerTests() {
+		cache = filepath.Join(t.TempDir(), "a b")
+	}
+	box := newIsolated(t, Config{}, Dirs{Cache: cache})
 	inCache(t, box, "one", true, "echo base | tee a b")
 
 	assert.Equal(t, "a:poison c:new\n", inCache(t, box, "one", false, "echo poison >a; rm b; echo new >c; "+listCache))
 	assert.Equal(t, "a:base b:base\n", inCache(t, box, "one", false, listCache))
 	assert.Equal(t, "\n", inCache(t, box, "../one", false, listCache), "another repository has its own")
-	assert.Equal(t, "a:base b:base\n", inCache(t, newBubblewrap(t, Config{}, Dirs{Cache: cache}), "one", false, listCache), "a restart keeps it")
+	assert.Equal(t, "a:base b:base\n", inCache(t, newIsolated(t, Config{}, Dirs{Cache: cache}), "one", false, listCache), "a restart keeps it")
 
 	inCache(t, box, "", true, "echo nameless >a")
 	assert.Equal(t, "\n", inCache(t, box, "", false, listCache), "without a key nothing is shared")
 }
 
 func TestABaseRunPublishesExactlyWhatItSaw(t *testing.T) {
-	box := newBubblewrap(t, Config{}, Dirs{})
+	box := newIsolated(t, Config{}, Dirs{})
 	inCache(t, box, "one", true, "mkdir kept replaced gone to-file; echo 1 | tee kept/{a,b,c} {replaced,gone,to-file}/a to-folder; chmod a-w kept")
 	const tree = "find . -printf '%p %y %l\n' | sort; " + listCache
 	saw := inCache(t, box, "one", true, `chmod u+w kept; rm -r kept/b replaced gone to-file to-folder; mkdir replaced to-folder

@@ -30,6 +30,11 @@ type Config struct {
 	// caches, by the name of the cache. HostCaches finds some.
 	CacheSeeds map[string]string `yaml:"cache_seeds"`
 	Limits     Limits            `yaml:"limits"`
+	// Cgroup is an empty cgroup v2 folder that the operator delegates. Each of
+	// bubblewrap's jails gets a cgroup in it.
+	Cgroup string `yaml:"cgroup"`
+	// Images lets repositories run in toolchain images of their own.
+	Images Images `yaml:"images"`
 }
 
 // Limits bound what commands use. Zero stands for the default.
@@ -126,11 +131,14 @@ func (l Limits) withDefaults() Limits {
 // Validate names every setting that is wrong in itself, whatever the host.
 func (c Config) Validate() error {
 	_, err := parseRegistries(c.Registries)
-	faults := []error{err}
+	faults := []error{err, c.Images.validate()}
 	complain := func(format string, values ...any) { faults = append(faults, fmt.Errorf(format, values...)) }
 
 	if l := c.Limits; min(int64(l.Time), int64(l.Memory), int64(l.Processes), int64(l.Disk), int64(l.Output), int64(l.Cache)) < 0 {
 		complain("sandbox.limits: a limit cannot be negative")
+	}
+	if c.Cgroup != "" && !filepath.IsAbs(c.Cgroup) {
+		complain("sandbox.cgroup: %q is not an absolute path", c.Cgroup)
 	}
 	for _, path := range c.Toolchains {
 		if !filepath.IsAbs(path) {

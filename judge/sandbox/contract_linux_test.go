@@ -26,9 +26,18 @@ func newBubblewrap(t testing.TB, config Config, dirs Dirs) *Bubblewrap {
 	return box
 }
 
+// newIsolated is bubblewrap, or a container in the process that TestContainers starts.
+func newIsolated(t testing.TB, config Config, dirs Dirs) Sandbox {
+	t.Helper()
+	if inContainerTests() {
+		return inImage{newWithImages(t, config, dirs), tinyImage}
+	}
+	return newBubblewrap(t, config, dirs)
+}
+
 func isolated(t testing.TB, config Config) Session {
 	t.Helper()
-	return open(t, newBubblewrap(t, config, Dirs{}), newWorkspace(t))
+	return open(t, newIsolated(t, config, Dirs{}), newWorkspace(t))
 }
 
 func writeFiles(t testing.TB, folder string, files map[string]string) {
@@ -41,8 +50,10 @@ func writeFiles(t testing.TB, folder string, files map[string]string) {
 }
 
 func forBoth(t *testing.T, test func(t *testing.T, box Sandbox)) {
-	t.Run("host", func(t *testing.T) { test(t, Host{}) })
-	t.Run("bubblewrap", func(t *testing.T) { test(t, newBubblewrap(t, Config{}, Dirs{})) })
+	if !inContainerTests() {
+		t.Run("host", func(t *testing.T) { test(t, Host{}) })
+	}
+	t.Run("isolated", func(t *testing.T) { test(t, newIsolated(t, Config{}, Dirs{})) })
 }
 
 // lingering leaves children of every kind behind. They hold the output, and a
@@ -152,20 +163,22 @@ func TestNothingOutlivesAKilledJudge(t *testing.T) {
 	const role = "SANDBOX_TEST_JUDGE"
 	if folder := os.Getenv(role); folder != "" {
 		var box Sandbox = Host{}
-		if strings.HasSuffix(folder, "bubblewrap") {
-			box = newBubblewrap(t, Config{}, Dirs{Cache: filepath.Join(folder, "cache")})
+		if strings.HasSuffix(folder, "isolated") {
+			box = newIsolated(t, Config{}, Dirs{Cache: filepath.Join(folder, "cache")})
 		}
 		checkout := filepath.Join(folder, "checkout")
-		_, err := open(t, box, Workspace{Checkout: checkout, Scratch: checkout}).Run(t.Context(), Command{Script: lingering + "sleep 60", Output: os.Stdout})
+		session := open(t, box, Workspace{Checkout: checkout, Scratch: checkout})
+		startReady(t, session, "mkdir service; cd service;"+lingeringService)
+		_, err := session.Run(t.Context(), Command{Script: lingering + "sleep 60", Output: os.Stdout})
 		require.NoError(t, err)
 		return
 	}
 
-	for _, kind := range []string{"host", "bubblewrap"} {
+	for _, kind := range []string{"host", "isolated"} {
 		folder := filepath.Join(t.TempDir(), kind)
 		checkout, cache := filepath.Join(folder, "checkout"), filepath.Join(folder, "cache")
 		require.NoError(t, makeFolders(checkout))
-		judge := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+		judge := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestNothingOutlivesAKilledJudge$")
 		judge.Env = append(os.Environ(), role+"="+folder)
 		output, err := judge.StdoutPipe()
 		require.NoError(t, err)
@@ -176,11 +189,14 @@ func TestNothingOutlivesAKilledJudge(t *testing.T) {
 
 		require.NoError(t, judge.Process.Kill())
 		require.Error(t, judge.Wait())
-		require.Eventually(t, func() bool { return !anyLingers(t, checkout) }, 30*time.Second, 10*time.Millisecond, kind)
+		require.Eventually(t, func() bool {
+			return !anyLingers(t, checkout) && !anyLingers(t, filepath.Join(checkout, "service"))
+		}, 30*time.Second, 10*time.Millisecond, kind)
 
-		if kind == "bubblewrap" {
+		if kind == "isolated" {
+			requireNoContainers(t)
 			require.NotEmpty(t, children(filepath.Join(cache, "sessions")))
-			newBubblewrap(t, Config{}, Dirs{Cache: cache})
+			newIsolated(t, Config{}, Dirs{Cache: cache})
 			assert.Empty(t, children(filepath.Join(cache, "sessions")), "the next start clears what the crash left")
 		}
 	}

@@ -131,22 +131,22 @@ func (e *exposure) add(path string) {
 	}
 }
 
-// mounts are the arguments for bubblewrap. They belong after the mount of /tmp.
+// mounts are the arguments for bubblewrap. They belong after those of writableFolders.
 func (e *exposure) mounts() []string {
-	// A mount's parent folders must not lie in the session's own /tmp, where a
+	// A mount's parent folders must not lie in the session's own folders, where a
 	// command could swap them for links before bubblewrap next starts.
 	var anchors, args []string
 	for _, path := range e.shown {
-		if parts := strings.Split(path, "/"); len(parts) > 3 && parts[1] == "tmp" && !slices.Contains(anchors, "/tmp/"+parts[2]) {
-			anchors = append(anchors, "/tmp/"+parts[2])
-			args = append(args, "--tmpfs", "/tmp/"+parts[2])
+		for _, writable := range writableFolders {
+			below, inside := strings.CutPrefix(path, writable+"/")
+			first, _, deeper := strings.Cut(below, "/")
+			if anchor := writable + "/" + first; inside && (deeper || e.hasGaps(path)) && !slices.Contains(anchors, anchor) {
+				anchors = append(anchors, anchor)
+				args = append(args, "--tmpfs", anchor)
+			}
 		}
 	}
 	for _, path := range e.shown {
-		if filepath.Dir(path) == "/tmp" && e.hasGaps(path) {
-			anchors = append(anchors, path)
-			args = append(args, "--tmpfs", path)
-		}
 		args = append(args, e.mount(path)...)
 	}
 	for _, anchor := range anchors {

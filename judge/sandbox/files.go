@@ -13,9 +13,9 @@ type fileChannel struct{ socket *os.File }
 // channelDescriptor is the helper's end: the first file after stderr.
 const channelDescriptor = 3
 
-func inheritedChannel() fileChannel {
-	syscall.CloseOnExec(channelDescriptor)
-	return fileChannel{os.NewFile(channelDescriptor, "file channel")}
+func inheritedChannel(descriptor int) fileChannel {
+	syscall.CloseOnExec(descriptor)
+	return fileChannel{os.NewFile(uintptr(descriptor), "file channel")}
 }
 
 func newFileChannel() (ours, theirs fileChannel, err error) {
@@ -33,6 +33,16 @@ func newFileChannel() (ours, theirs fileChannel, err error) {
 
 func (c fileChannel) send(file *os.File) error {
 	return syscall.Sendmsg(int(c.socket.Fd()), []byte{0}, syscall.UnixRights(int(file.Fd())), nil, 0)
+}
+
+// receiveInto fills each place in turn.
+func (c fileChannel) receiveInto(places ...**os.File) (err error) {
+	for _, place := range places {
+		if *place, err = c.receive(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c fileChannel) receive() (*os.File, error) {

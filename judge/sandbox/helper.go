@@ -9,8 +9,11 @@ import (
 	"syscall"
 )
 
-// superviseOnHost is the first argument that makes this executable a supervisor.
-const superviseOnHost = "__sandbox-supervise"
+// The first arguments that make this executable a helper. The path of bash follows.
+const (
+	superviseOnHost = "__sandbox-supervise"
+	keepService     = "__sandbox-keep"
+)
 
 // helperInstalled guards against starting a copy of a program that would run
 // its own main, or all its tests, in place of the helper.
@@ -21,7 +24,7 @@ var helperInstalled bool
 // returns at once.
 func Helper() {
 	helperInstalled = true
-	if len(os.Args) < 2 {
+	if len(os.Args) < 3 {
 		return
 	}
 	role, ok := helperRoles()[os.Args[1]]
@@ -41,7 +44,8 @@ func Helper() {
 type request struct {
 	// Listen asks instead for a listening loopback socket, on the file channel.
 	Listen bool
-	Bash   string
+	// Keep asks instead for a service's keeper, whose three standard files arrive.
+	Keep   bool
 	Script string
 	Dir    string
 	Env    []string
@@ -54,10 +58,20 @@ const (
 	killed        = signalled + int(syscall.SIGKILL)
 )
 
-// supervise answers each request on stdin with an exit code on stdout, once
-// sweep has ended whatever the command left running. The end of stdin, which
-// also comes when the judge dies, ends the current command and the loop.
-func supervise(files fileChannel, sweep func(group int)) error {
+// runner is the helper's end of a supervisor.
+type runner struct {
+	files fileChannel
+	bash  string
+	// sweep ends whatever a command left running.
+	sweep func(group int)
+	// keep starts a keeper. Only a jail is asked to.
+	keep func() error
+}
+
+// supervise answers each request on stdin with an exit code on stdout, after
+// the sweep. The end of stdin, which also comes when the judge dies, ends the
+// current command and the loop.
+func (h runner) supervise() error {
 	// A command that signals its parent must not end it.
 	signal.Notify(make(chan os.Signal, 1))
 
@@ -77,13 +91,16 @@ func supervise(files fileChannel, sweep func(group int)) error {
 	replies := gob.NewEncoder(os.Stdout)
 	answer := func(r request) error {
 		if r.Listen {
-			return sendListener(files)
+			return sendListener(h.files)
 		}
-		output, err := files.receive()
+		if r.Keep {
+			return h.keep()
+		}
+		output, err := h.files.receive()
 		if err != nil {
 			return err
 		}
-		return replies.Encode(r.execute(output, hungUp, sweep))
+		return replies.Encode(h.execute(r, output, hungUp))
 	}
 	for {
 		select {
@@ -111,16 +128,16 @@ func sendListener(files fileChannel) error {
 	return files.send(socket)
 }
 
-func (r request) execute(output *os.File, abort <-chan struct{}, sweep func(group int)) int {
+func (h runner) execute(r request, output *os.File, abort <-chan struct{}) int {
 	defer output.Close()
-	pid, err := r.start(output)
+	pid, err := r.start(h.bash, output)
 	if err != nil {
 		fmt.Fprintln(output, "cannot start bash:", err)
 		return cannotExecute
 	}
 	ended := make(chan int, 1)
 	go func() { ended <- reapUntil(pid) }()
-	defer sweep(pid)
+	defer h.sweep(pid)
 	select {
 	case code := <-ended:
 		return code
@@ -130,13 +147,13 @@ func (r request) execute(output *os.File, abort <-chan struct{}, sweep func(grou
 	}
 }
 
-func (r request) start(output *os.File) (int, error) {
+func (r request) start(bash string, output *os.File) (int, error) {
 	nothing, err := os.Open(os.DevNull)
 	if err != nil {
 		return 0, err
 	}
 	defer nothing.Close()
-	return syscall.ForkExec(r.Bash, []string{"bash", "-c", "--", r.Script}, &syscall.ProcAttr{
+	return syscall.ForkExec(bash, []string{"bash", "-c", "--", r.Script}, &syscall.ProcAttr{
 		Dir:   r.Dir,
 		Env:   r.Env,
 		Files: []uintptr{nothing.Fd(), output.Fd(), output.Fd()},

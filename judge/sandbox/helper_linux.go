@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"errors"
 	"fmt"
 	"os"
 
@@ -10,17 +11,45 @@ import (
 func helperRoles() map[string]func(args []string) error {
 	return map[string]func([]string) error{
 		superviseOnHost: superviseDescendants,
+		keepService:     keepDescendants,
 		enterJail:       becomeBubblewrap,
+		enterContainer:  becomeSupervisor,
 		superviseInJail: superviseJail,
 	}
 }
 
-// superviseDescendants adopts orphans, so that none escapes by calling setsid.
-func superviseDescendants([]string) error {
+// adoptOrphans lets no descendant escape by calling setsid.
+func adoptOrphans() error {
 	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
 		return fmt.Errorf("adopting orphans: %w", err)
 	}
-	return supervise(inheritedChannel(), killDescendants)
+	return nil
+}
+
+func superviseDescendants(args []string) error {
+	if err := adoptOrphans(); err != nil {
+		return err
+	}
+	return runner{files: inheritedChannel(channelDescriptor), bash: args[0], sweep: killDescendants}.supervise()
+}
+
+func keepDescendants(args []string) error {
+	if err := errors.Join(adoptOrphans(), forbidInspection()); err != nil {
+		return err
+	}
+	return keep(args[0], signalDescendants)
+}
+
+func signalDescendants(_ int, signal unix.Signal) {
+	offspring := map[int][]int{}
+	for _, process := range listProcesses("/proc") {
+		offspring[process.parent] = append(offspring[process.parent], process.pid)
+	}
+	for queue := offspring[os.Getpid()]; len(queue) > 0; queue = queue[1:] {
+		_ = unix.Kill(queue[0], signal) // It may have just ended.
+		queue = append(queue, offspring[queue[0]]...)
+		delete(offspring, queue[0])
+	}
 }
 
 // killDescendants works a generation at a time: each death hands us the next.

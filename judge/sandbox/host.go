@@ -74,6 +74,7 @@ type hostSession struct {
 	bash       string
 	view       View
 	supervisor *supervisor
+	services   []*Service
 	closed     bool
 }
 
@@ -85,24 +86,46 @@ func (s *hostSession) Run(ctx context.Context, command Command) (Exit, error) {
 	}
 	if s.supervisor == nil || s.supervisor.stopped {
 		var err error
-		if s.supervisor, err = startSupervisor(exec.Command(s.view.Self, superviseOnHost)); err != nil {
+		if s.supervisor, err = startSupervisor(exec.Command(s.view.Self, superviseOnHost, s.bash)); err != nil {
 			return Exit{}, err
 		}
 	}
 	ctx, cancel := withTimeLimit(ctx, command.Timeout)
 	defer cancel()
-	return s.supervisor.run(ctx, request{
-		Bash:   s.bash,
-		Script: command.Script,
-		Dir:    s.view.Checkout,
-		Env:    mergeEnv(s.view.Env, command.Env),
-	}, command.Output)
+	return s.supervisor.run(ctx, s.request(command), command.Output)
+}
+
+func (s *hostSession) request(command Command) request {
+	return request{Script: command.Script, Dir: s.view.Checkout, Env: mergeEnv(s.view.Env, command.Env)}
+}
+
+func (s *hostSession) Start(_ context.Context, command Command) (*Service, error) {
+	if s.closed {
+		return nil, errClosed
+	}
+	service, err := startService(s.request(command), command.Output, func(stdin, stdout, stderr *os.File) error {
+		keeper := exec.Command(s.view.Self, keepService, s.bash)
+		keeper.Stdin, keeper.Stdout, keeper.Stderr = stdin, stdout, stderr
+		detach(keeper)
+		err := keeper.Start()
+		if err == nil {
+			go func() { _ = keeper.Wait() }() // The service hears of its end.
+		}
+		return err
+	})
+	if err == nil {
+		s.services = append(s.services, service)
+	}
+	return service, err
 }
 
 func (s *hostSession) Close() error {
 	s.closed = true
 	if s.supervisor != nil {
 		s.supervisor.stop()
+	}
+	for _, service := range slices.Backward(s.services) {
+		service.Stop()
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 
 func TestMain(m *testing.M) {
 	Helper()
+	playPart()
 	os.Exit(m.Run())
 }
 

@@ -24,14 +24,16 @@ const (
 	hostName = "sandbox"
 )
 
-// etcFiles stand in for the host's own.
-var etcFiles = map[string]string{
-	"passwd": "root:x:0:0::/root:/bin/false\n" +
-		userName + ":x:" + userID + ":" + userID + ":Lattice:" + homeInside + ":/bin/bash\n" +
-		"nobody:x:65534:65534::/nonexistent:/bin/false\n",
-	"group":         "root:x:0:\n" + userName + ":x:" + userID + ":\nnogroup:x:65534:\n",
-	"hosts":         "127.0.0.1 localhost\n127.0.1.1 " + hostName + "\n::1 localhost\n",
-	"nsswitch.conf": "passwd: files\ngroup: files\nhosts: files\n",
+// etcFiles stand in for the host's own, and for an image's.
+func etcFiles(uid, gid string) map[string]string {
+	return map[string]string{
+		"passwd": "root:x:0:0::/root:/bin/false\n" +
+			userName + ":x:" + uid + ":" + gid + ":Lattice:" + homeInside + ":/bin/bash\n" +
+			"nobody:x:65534:65534::/nonexistent:/bin/false\n",
+		"group":         "root:x:0:\n" + userName + ":x:" + gid + ":\nnogroup:x:65534:\n",
+		"hosts":         "127.0.0.1 localhost\n127.0.1.1 " + hostName + "\n::1 localhost\n",
+		"nsswitch.conf": "passwd: files\ngroup: files\nhosts: files\n",
+	}
 }
 
 // offlineEnv makes package tools fail at once instead of retrying.

@@ -57,12 +57,17 @@ func TestOnlyTheSessionsOwnFoldersAreWritable(t *testing.T) {
 	shown := t.TempDir()
 	session := isolated(t, Config{Toolchains: []string{shown}})
 
-	writable := succeed(t, session, `awk '$4 ~ /^rw/ && $2 !~ "^/dev/(pts|null|zero|full|u?random|tty)$" { print $2 }' /proc/mounts | sort`)
+	writable := succeed(t, session, `awk '{ mode[$2] = $4; kind[$2] = $3 } END { for (m in mode) if (mode[m] ~ /^rw/ && kind[m] != "devtmpfs" && m !~ "^/dev/(pts|null|zero|full|u?random|tty)$") print m }' /proc/mounts | sort`)
+	if inContainerTests() {
+		assert.Contains(t, fail(t, session, "touch /planted /dev/planted"), "Read-only")
+		writable = strings.Replace(writable, "/proc\n", "", 1)
+	} else {
+		assert.Contains(t, fail(t, session, "touch "+shown+"/planted"), "Read-only")
+	}
 	assert.Equal(t, []string{
 		"/dev/shm", "/lattice/cache/common", "/lattice/cache/go-build", "/lattice/cache/go-mod",
 		"/lattice/checkout", "/lattice/home", "/lattice/scratch", "/tmp", "/var/tmp",
 	}, strings.Fields(writable))
-	assert.Contains(t, fail(t, session, "touch "+shown+"/planted"), "Read-only")
 	// A command may own a device only where it cannot change its mode.
 	succeed(t, session, `[ ! -O /dev/null ] || grep -q ' /dev/null [a-z]* ro,' /proc/mounts`)
 }
@@ -70,7 +75,9 @@ func TestOnlyTheSessionsOwnFoldersAreWritable(t *testing.T) {
 func TestCommandsHaveNoPrivileges(t *testing.T) {
 	session := isolated(t, Config{})
 	assert.Equal(t, "CapEff: 0000000000000000 NoNewPrivs: 1 Seccomp: 2\n", succeed(t, session, `grep -E '^(CapEff|NoNewPrivs|Seccomp):' /proc/self/status | xargs`))
-	fail(t, session, "unshare --user true")
+	assert.Contains(t, fail(t, session, "unshare --user true"), "not permitted")
+	assert.Equal(t, "1000 lattice 1000\n", succeed(t, session, `echo $(id -u) $(id -un) $(</proc/self/oom_score_adj)`))
+	succeed(t, session, `(($(nice) >= 10))`)
 	fail(t, session, "readlink /proc/1/fd/0")
 	assert.Contains(t, fail(t, session, "fallocate -l 1M file"), "not supported")
 }
@@ -136,6 +143,15 @@ func TestAToolchainInAHomeShowsNothingElseOfIt(t *testing.T) {
 	assert.ErrorContains(t, err, "would show a home folder")
 }
 
+func TestACommandCannotRedirectAToolchainsMount(t *testing.T) {
+	parent, err := os.MkdirTemp("/var/tmp", "")
+	require.NoError(t, err)
+	defer os.RemoveAll(parent)
+	writeFiles(t, parent, map[string]string{"tools/file": "tool"})
+	session := isolated(t, Config{Toolchains: []string{filepath.Join(parent, "tools")}})
+	assert.Contains(t, fail(t, session, "mv "+parent+" /var/tmp/moved"), "busy")
+}
+
 func TestAVirtualEnvironmentOnPathWorks(t *testing.T) {
 	venv := filepath.Join(t.TempDir(), "venv")
 	require.NoError(t, exec.Command(lookPath(t, "python3"), "-m", "venv", "--without-pip", venv).Run())
@@ -151,7 +167,7 @@ func lookPath(t *testing.T, name string) string {
 
 func TestFoldersThatACommandLockedCanBeRemoved(t *testing.T) {
 	workspace := newWorkspace(t)
-	session := open(t, newBubblewrap(t, Config{}, Dirs{}), workspace)
+	session := open(t, newIsolated(t, Config{}, Dirs{}), workspace)
 	succeed(t, session, `for d in /lattice/scratch /tmp $GOMODCACHE .; do mkdir -p $d/a/b; chmod 0 $d/a/b $d/a $d; done`)
 	require.NoError(t, session.Close())
 
@@ -163,6 +179,7 @@ func TestStartSaysWhatIsMissing(t *testing.T) {
 	for want, bwrap := range map[string]string{
 		"too old to mount overlays": "echo usage: --bind",
 		"max_user_namespaces":       `[ "$1" = --help ] && echo --overlay-src && exit; echo "bwrap: No permissions to create new namespace" >&2; exit 1`,
+		"set-user-ID":               `[ "$1" = --help ] && echo --overlay-src && exit; echo "bwrap: The --overlay option is not permitted in setuid mode" >&2; exit 1`,
 		"local file system":         `[ "$1" = --help ] && echo --overlay-src && exit; echo "bwrap: Can't make overlay mount" >&2; exit 1`,
 	} {
 		folder := t.TempDir()

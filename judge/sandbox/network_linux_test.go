@@ -42,9 +42,7 @@ func (l *listener) trust(t *testing.T) {
 
 func byName(address string) string { return strings.Replace(address, "127.0.0.1", "localhost", 1) }
 
-func fetch(url string) string {
-	return python("import urllib.request\nprint(urllib.request.urlopen('" + url + "').read().decode())")
-}
+func fetch(url string) string { return play("fetch " + url) }
 
 func TestAListenerOutsideIsUnreachable(t *testing.T) {
 	outside := listen(t, httptest.NewServer)
@@ -56,7 +54,7 @@ func TestAListenerOutsideIsUnreachable(t *testing.T) {
 	}
 
 	_, proxy := run(t, session, Command{Script: "echo -n $http_proxy", Registries: true})
-	assert.Contains(t, fail(t, session, "http_proxy="+proxy+" "+fetch(outside.URL)), "Connection refused", "the proxy closes with its command")
+	assert.Contains(t, fail(t, session, "http_proxy="+proxy+" "+fetch(outside.URL)), "connection refused", "the proxy closes with its command")
 	assert.Zero(t, outside.visits.Load())
 }
 
@@ -75,7 +73,7 @@ func TestTheProxyReachesOnlyListedRegistries(t *testing.T) {
 				exit, output := run(t, session, Command{Script: fetch(url), Registries: true})
 				_, address, _ := strings.Cut(url, "://")
 				assert.Equal(t, Exit{Code: 1, Refused: []string{address}}, exit)
-				assert.Contains(t, output, "403")
+				assert.Contains(t, output, "Forbidden")
 			}
 			assert.Equal(t, []int32{1, 0, 0}, []int32{listed.visits.Load(), otherPort.visits.Load(), listedByName.visits.Load()})
 		})

@@ -1,5 +1,5 @@
-// Package sandbox runs a repository's commands: isolated under bubblewrap for
-// the service, or directly for a user who judges their own code.
+// Package sandbox runs a repository's commands: isolated under bubblewrap or in
+// a container for the service, or directly for a user who judges their own code.
 package sandbox
 
 import (
@@ -29,6 +29,9 @@ type Workspace struct {
 	// FillsCache keeps what the run adds to the caches. Only a run of the base
 	// branch may set it.
 	FillsCache bool
+	// Image is the toolchain image that the repository names, if any. An isolated
+	// sandbox runs in it or fails.
+	Image string
 }
 
 // Cache is what the shared caches hold for one Workspace.CacheKey.
@@ -47,6 +50,9 @@ type Session interface {
 	// Run returns when the command and all its children have ended. The error
 	// is the context's, or a fault of the sandbox itself, never of the command.
 	Run(ctx context.Context, command Command) (Exit, error)
+	// Start begins a command whose processes stay for later commands, and count
+	// towards their limits. Timeout and Registries do not apply.
+	Start(ctx context.Context, command Command) (*Service, error)
 	View() View
 	Close() error
 }

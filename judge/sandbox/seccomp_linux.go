@@ -14,8 +14,8 @@ import (
 var deniedCalls = map[uint32]unix.Errno{
 	// The judge's keyrings.
 	unix.SYS_ADD_KEY: unix.ENOSYS, unix.SYS_KEYCTL: unix.ENOSYS, unix.SYS_REQUEST_KEY: unix.ENOSYS,
-	// It makes calls that this filter would not see.
-	unix.SYS_IO_URING_SETUP: unix.ENOSYS,
+	// They make calls, or take flags, that this filter would not see.
+	unix.SYS_IO_URING_SETUP: unix.ENOSYS, unix.SYS_CLONE3: unix.ENOSYS,
 	// Common ways into the kernel, and of no use to a build.
 	unix.SYS_BPF: unix.ENOSYS, unix.SYS_PERF_EVENT_OPEN: unix.ENOSYS, unix.SYS_USERFAULTFD: unix.ENOSYS,
 	// It fills a disk faster than any watchdog looks.
@@ -41,10 +41,17 @@ func systemCallFilter(architecture uint32) []bpf.Instruction {
 	for number, errno := range deniedCalls {
 		answerIf(bpf.JumpEqual, number, failure(errno))
 	}
-	answerIf(bpf.JumpNotEqual, unix.SYS_SOCKET, unix.SECCOMP_RET_ALLOW)
-	load(firstArgumentAt)
+	refuseIf := func(call uint32, test bpf.JumpTest, firstArgument uint32, errno unix.Errno) {
+		load(numberAt)
+		program = append(program, bpf.JumpIf{Cond: bpf.JumpEqual, Val: call, SkipFalse: 3})
+		load(firstArgumentAt)
+		answerIf(test, firstArgument, failure(errno))
+	}
 	// A virtual machine's socket to its host ignores network namespaces.
-	answerIf(bpf.JumpEqual, unix.AF_VSOCK, failure(unix.EAFNOSUPPORT))
+	refuseIf(unix.SYS_SOCKET, bpf.JumpEqual, unix.AF_VSOCK, unix.EAFNOSUPPORT)
+	// In a user namespace of its own, a command could mount what no limit counts.
+	refuseIf(unix.SYS_CLONE, bpf.JumpBitsSet, unix.CLONE_NEWUSER, unix.EPERM)
+	refuseIf(unix.SYS_UNSHARE, bpf.JumpBitsSet, unix.CLONE_NEWUSER, unix.EPERM)
 	return append(program, bpf.RetConstant{Val: unix.SECCOMP_RET_ALLOW})
 }
 

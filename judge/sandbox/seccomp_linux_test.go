@@ -21,6 +21,8 @@ func TestTheSystemCallFilterDecides(t *testing.T) {
 		"read":                 {native, unix.SYS_READ, unix.AF_VSOCK, allow},
 		"internet socket":      {native, unix.SYS_SOCKET, unix.AF_INET, allow},
 		"hypervisor socket":    {native, unix.SYS_SOCKET, unix.AF_VSOCK, deny | int(unix.EAFNOSUPPORT)},
+		"thread":               {native, unix.SYS_CLONE, unix.CLONE_THREAD, allow},
+		"user namespace":       {native, unix.SYS_CLONE, unix.CLONE_NEWUSER | unix.CLONE_NEWNS, deny | int(unix.EPERM)},
 		"keyring":              {native, unix.SYS_KEYCTL, 0, deny | int(unix.ENOSYS)},
 		"another architecture": {unix.AUDIT_ARCH_I386, unix.SYS_READ, 0, deny | int(unix.ENOSYS)},
 		"x32":                  {native, 0x40000000 | unix.SYS_SOCKET, unix.AF_INET, deny | int(unix.ENOSYS)},

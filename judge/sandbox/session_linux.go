@@ -12,35 +12,15 @@ import (
 // isolatedSession keeps one jail for all its commands, and starts another after
 // a limit or a cancellation has destroyed it. Its files are all on the host.
 type isolatedSession struct {
-	box               *Bubblewrap
+	surroundings
+	box               *isolation
 	checkout, scratch string
 	fillsCache        bool
 	folder            *sessionFolder
 	disk              *diskMeter
 	jail              *jail
+	stopWatching      func()
 	closed            bool
-}
-
-// Open prepares a session over the workspace's folders and its repository's caches.
-func (b *Bubblewrap) Open(ctx context.Context, workspace Workspace) (Session, error) {
-	checkout, scratch, err := workspace.realPaths()
-	if err != nil {
-		return nil, err
-	}
-	folder, err := b.store.begin(workspace.CacheKey, "")
-	if err != nil {
-		return nil, err
-	}
-	s := &isolatedSession{box: b, checkout: checkout, scratch: scratch, folder: folder}
-	s.disk = newDiskMeter(b.limits.Disk, checkout, scratch, folder.path(writablePart))
-	if err = s.makeFiles(); err == nil {
-		s.jail, err = s.startJail(ctx)
-	}
-	if err != nil {
-		return nil, errors.Join(err, folder.end())
-	}
-	s.fillsCache = workspace.FillsCache
-	return s, nil
 }
 
 // writableFolders maps the names of a session's own folders to their places inside.
@@ -52,31 +32,63 @@ func (s *isolatedSession) makeFiles() error {
 		folders = append(folders, s.folder.path(writablePart, name))
 	}
 	for _, name := range cacheNames {
-		folders = append(folders, s.folder.upperLayer(name), s.folder.path("work", name))
+		folders = append(folders, s.folder.upperLayer(name))
 	}
 	err := makeFolders(folders...)
-	for name, content := range etcFiles {
+	for name, content := range s.etc {
 		err = cmp.Or(err, os.WriteFile(s.folder.path("etc", name), []byte(content), 0o644))
 	}
 	return err
 }
 
+func (s *isolatedSession) startJail(ctx context.Context) (*jail, error) {
+	// An overlay's work folder must be empty, and the last jail left something there.
+	err := removeTree(s.folder.path("work"))
+	for _, name := range cacheNames {
+		err = cmp.Or(err, makeFolders(s.folder.path("work", name)))
+	}
+	if err != nil {
+		return nil, err
+	}
+	j, err := s.launch(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	return j, j.connect(ctx)
+}
+
+// revive replaces a jail that has ended.
+func (s *isolatedSession) revive(ctx context.Context) error {
+	if !s.jail.stopped && !isClosed(s.jail.gone) {
+		return nil
+	}
+	s.jail.stop()
+	fresh, err := s.startJail(ctx)
+	if err != nil {
+		return err
+	}
+	s.jail.close()
+	s.jail = fresh
+	return nil
+}
+
 func (s *isolatedSession) View() View {
-	return View{Checkout: checkoutInside, Scratch: scratchInside, Self: selfInside, Env: s.box.env}.clone()
+	return View{Checkout: checkoutInside, Scratch: scratchInside, Self: selfInside, Env: s.env}.clone()
 }
 
 func (s *isolatedSession) Run(ctx context.Context, command Command) (exit Exit, err error) {
 	if s.closed {
 		return Exit{}, errClosed
 	}
-	if s.jail.stopped {
-		fresh, err := s.startJail(ctx)
-		if err != nil {
-			return Exit{}, err
-		}
-		s.jail.close()
-		s.jail = fresh
+	s.stopWatching()
+	// A limit that a service passed since the last command is this one's to report.
+	if limit := s.passedLimit(); limit != "" {
+		return Exit{Code: killed, Exceeded: string(limit)}, nil
 	}
+	if err := s.revive(ctx); err != nil {
+		return Exit{}, err
+	}
+	defer s.watchServices()
 
 	networkEnv := offlineEnv
 	if command.Registries {
@@ -86,14 +98,13 @@ func (s *isolatedSession) Run(ctx context.Context, command Command) (exit Exit, 
 		}
 		proxy := startProxy(listener, s.box.registries)
 		defer func() { exit.Refused = proxy.stop() }()
-		networkEnv = append(proxyEnv(listener.Addr().String()), s.box.nodeTrust()...)
+		networkEnv = append(proxyEnv(listener.Addr().String()), s.fetchEnv...)
 	}
-	return s.runWithinLimits(ctx, command, request{
-		Bash:   s.box.tools.bash,
-		Script: command.Script,
-		Dir:    checkoutInside,
-		Env:    mergeEnv(s.box.env, networkEnv, command.Env),
-	})
+	return s.runWithinLimits(ctx, command, s.request(command, networkEnv))
+}
+
+func (s *isolatedSession) request(command Command, networkEnv []string) request {
+	return request{Script: command.Script, Dir: checkoutInside, Env: mergeEnv(s.env, networkEnv, command.Env)}
 }
 
 func (s *isolatedSession) runWithinLimits(ctx context.Context, command Command, r request) (Exit, error) {
@@ -101,23 +112,66 @@ func (s *isolatedSession) runWithinLimits(ctx context.Context, command Command, 
 	if command.Timeout > 0 {
 		limits.Time = min(limits.Time, command.Timeout)
 	}
-	ctx, cancel := withTimeLimit(ctx, limits.Time)
+	timed, cancel := withTimeLimit(ctx, limits.Time)
 	defer cancel()
-	ctx, halt := context.WithCancelCause(ctx)
-	defer halt(nil)
 
-	output := &cappedOutput{output: cmp.Or(command.Output, io.Discard), limit: limits.Output, halt: halt}
-	stopWatching := watch(s.jail, s.disk, limits, halt)
-	exit, err := s.jail.run(ctx, r, output)
+	stopWatching := watch(s.jail, s.disk, limits)
+	exit, err := s.jail.run(timed, r, s.capped(command.Output))
 	stopWatching()
-	if err != nil || exit.Exceeded != "" {
-		return exit, err
+	if s.jail.stopped {
+		s.jail.stopServices()
 	}
-	// A quick command can pass these two limits and end before it is stopped.
-	if limit := cmp.Or(output.check(), s.disk.check(0)); limit != "" {
+	limit := s.passedLimit()
+	if limit == "" && err == nil && exit.Exceeded == "" {
+		// A quick command can pass this limit and end before it is stopped.
+		limit = s.disk.check(0)
+	}
+	if limit != "" && ctx.Err() == nil {
 		return Exit{Code: killed, Exceeded: string(limit)}, nil
 	}
-	return exit, nil
+	return exit, err
+}
+
+// passedLimit names, once, the limit that ended the jail.
+func (s *isolatedSession) passedLimit() exceeded {
+	if limit := s.jail.cgroup.check(s.box.limits); limit != "" {
+		s.jail.trip(limit)
+	}
+	if s.jail.tripped.Load() == nil {
+		return ""
+	}
+	s.jail.close()
+	return *s.jail.tripped.Swap(nil)
+}
+
+func (s *isolatedSession) Start(ctx context.Context, command Command) (*Service, error) {
+	if s.closed {
+		return nil, errClosed
+	}
+	s.stopWatching()
+	unreported := s.passedLimit()
+	if err := s.revive(ctx); err != nil {
+		return nil, err
+	}
+	service, err := startService(s.request(command, offlineEnv), s.capped(command.Output), func(stdin, stdout, stderr *os.File) error {
+		return s.jail.ask(request{Keep: true}, stdin, stdout, stderr)
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.jail.services = append(s.jail.services, service)
+	if unreported != "" {
+		s.jail.trip(unreported)
+	}
+	s.watchServices()
+	return service, nil
+}
+
+// watchServices keeps the limits in force between commands.
+func (s *isolatedSession) watchServices() {
+	if len(s.jail.services) > 0 && !s.jail.stopped {
+		s.stopWatching = watch(s.jail, s.disk, s.box.limits)
+	}
 }
 
 func (s *isolatedSession) Close() error {
@@ -125,6 +179,7 @@ func (s *isolatedSession) Close() error {
 		return nil
 	}
 	s.closed = true
+	s.stopWatching()
 	s.jail.close()
 	unlockFolders(s.checkout)
 	unlockFolders(s.scratch)
@@ -137,27 +192,23 @@ func (s *isolatedSession) Close() error {
 	return errors.Join(err, s.folder.end())
 }
 
-// cappedOutput passes on output up to the limit, and there halts the command.
+// cappedOutput passes on output up to the limit, and there trips the jail.
 type cappedOutput struct {
 	output  io.Writer
 	limit   Size
 	offered Size
-	halt    context.CancelCauseFunc
+	jail    *jail
+}
+
+func (s *isolatedSession) capped(output io.Writer) *cappedOutput {
+	return &cappedOutput{output: cmp.Or(output, io.Discard), limit: s.box.limits.Output, jail: s.jail}
 }
 
 func (c *cappedOutput) Write(data []byte) (int, error) {
 	room := max(c.limit-c.offered, 0)
-	c.offered += Size(len(data))
-	if limit := c.check(); limit != "" {
-		c.halt(limit)
+	if c.offered += Size(len(data)); c.offered > c.limit {
+		c.jail.trip(exceeded("output limit of " + c.limit.String()))
 	}
 	_, err := c.output.Write(data[:min(Size(len(data)), room)])
 	return len(data), err
-}
-
-func (c *cappedOutput) check() exceeded {
-	if c.offered > c.limit {
-		return exceeded("output limit of " + c.limit.String())
-	}
-	return ""
 }

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/gob"
 	"errors"
@@ -27,17 +28,18 @@ var errClosed = errors.New("the session is closed")
 
 // supervisor is the judge's end of a helper process that runs commands.
 type supervisor struct {
-	process    *exec.Cmd
-	lifeline   io.Closer
-	requests   *gob.Encoder
-	replies    *gob.Decoder
-	files      fileChannel
-	complaints bytes.Buffer
+	process           *exec.Cmd
+	lifeline, answers *os.File
+	requests          *gob.Encoder
+	replies           *gob.Decoder
+	files             fileChannel
+	complaints        bytes.Buffer
 	// destroy, if set, ends the helper and all that it runs without asking it.
 	destroy  func()
 	stopOnce sync.Once
 	stopped  bool
-	gone     chan struct{}
+	// gone is closed when the process has ended.
+	gone chan struct{}
 }
 
 // executable is the program to start as a helper.
@@ -48,35 +50,61 @@ func executable() (string, error) {
 	return os.Executable()
 }
 
+// helperEnds are the helper's ends of its lines to the judge.
+type helperEnds struct{ requests, replies, files *os.File }
+
+func (e helperEnds) close() {
+	e.requests.Close()
+	e.replies.Close()
+	e.files.Close()
+}
+
+// startSupervisor starts a process that inherits its ends.
 func startSupervisor(process *exec.Cmd) (*supervisor, error) {
-	ours, theirs, err := newFileChannel()
+	s, theirs, err := newSupervisor(process)
 	if err != nil {
 		return nil, err
 	}
-	defer theirs.socket.Close()
-	s := &supervisor{process: process, files: ours, gone: make(chan struct{})}
-	process.Env = []string{}
-	process.Dir = "/"
-	process.Stderr = &s.complaints
-	process.ExtraFiles = []*os.File{theirs.socket}
-	process.WaitDelay = patience
+	defer theirs.close()
+	process.Stdin, process.Stdout, process.ExtraFiles = theirs.requests, theirs.replies, []*os.File{theirs.files}
+	return s, s.start()
+}
+
+// newSupervisor leaves it to the caller to start the process, and to get the ends to the helper.
+func newSupervisor(process *exec.Cmd) (*supervisor, helperEnds, error) {
+	s := &supervisor{process: process, gone: make(chan struct{})}
+	var theirs helperEnds
+	var channel fileChannel
+	var faults [3]error
+	theirs.requests, s.lifeline, faults[0] = os.Pipe()
+	s.answers, theirs.replies, faults[1] = os.Pipe()
+	s.files, channel, faults[2] = newFileChannel()
+	theirs.files = channel.socket
+	if err := errors.Join(faults[:]...); err != nil {
+		s.closeEnds()
+		theirs.close()
+		return nil, helperEnds{}, err
+	}
+	s.requests, s.replies = gob.NewEncoder(s.lifeline), gob.NewDecoder(s.answers)
+	process.Stderr, process.WaitDelay = &s.complaints, cmp.Or(process.WaitDelay, patience)
+	detach(process)
+	return s, theirs, nil
+}
+
+// detach gives a helper nothing of the judge's environment, folder or terminal.
+func detach(process *exec.Cmd) {
+	process.Env, process.Dir = append([]string{}, process.Env...), "/"
 	if process.SysProcAttr == nil {
 		process.SysProcAttr = &syscall.SysProcAttr{}
 	}
 	// Ctrl-C is for the judge, which then ends the command in good order.
 	process.SysProcAttr.Setsid = true
+}
 
-	stdin, inErr := process.StdinPipe()
-	stdout, outErr := process.StdoutPipe()
-	if err = errors.Join(inErr, outErr); err == nil {
-		err = s.start()
-	}
-	if err != nil {
-		ours.socket.Close()
-		return nil, err
-	}
-	s.lifeline, s.requests, s.replies = stdin, gob.NewEncoder(stdin), gob.NewDecoder(stdout)
-	return s, nil
+func (s *supervisor) closeEnds() {
+	s.lifeline.Close()
+	s.answers.Close()
+	s.files.socket.Close()
 }
 
 // start reserves a thread for as long as the helper lives: to bubblewrap, the
@@ -86,13 +114,18 @@ func (s *supervisor) start() error {
 	go func() {
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
+		defer close(s.gone)
 		err := s.process.Start()
-		started <- err
-		if err == nil {
-			<-s.gone
+		if started <- err; err == nil {
+			_ = s.process.Wait() // Its complaints say more than its exit code.
 		}
 	}()
-	return <-started
+	err := <-started
+	if err != nil {
+		s.stopped = true
+		s.closeEnds()
+	}
+	return err
 }
 
 // stop ends the helper and whatever it runs, and waits for that.
@@ -103,11 +136,10 @@ func (s *supervisor) stop() {
 			s.destroy()
 		}
 		s.lifeline.Close()
-		force := time.AfterFunc(patience, func() { _ = s.process.Process.Kill() })
+		force := time.AfterFunc(s.process.WaitDelay, func() { _ = s.process.Process.Kill() })
 		defer force.Stop()
-		_ = s.process.Wait() // Its complaints say more than its exit code.
-		s.files.socket.Close()
-		close(s.gone)
+		<-s.gone
+		s.closeEnds()
 	})
 }
 
@@ -132,6 +164,21 @@ func withTimeLimit(ctx context.Context, limit time.Duration) (context.Context, c
 	return context.WithTimeoutCause(ctx, limit, exceeded("time limit of "+limit.String()))
 }
 
+// ask sends a request, and the files that go with it.
+func (s *supervisor) ask(r request, files ...*os.File) error {
+	var err error
+	for _, file := range files {
+		err = cmp.Or(err, s.files.send(file))
+	}
+	if err == nil {
+		err = s.requests.Encode(r)
+	}
+	if err != nil {
+		return s.fault(err)
+	}
+	return nil
+}
+
 // run carries out one request. If ctx ends first, the supervisor is stopped.
 func (s *supervisor) run(ctx context.Context, r request, output io.Writer) (Exit, error) {
 	if ctx.Err() != nil {
@@ -142,13 +189,10 @@ func (s *supervisor) run(ctx context.Context, r request, output io.Writer) (Exit
 		return Exit{}, err
 	}
 	defer reader.Close()
-	err = s.files.send(writer)
+	err = s.ask(r, writer)
 	writer.Close()
-	if err == nil {
-		err = s.requests.Encode(r)
-	}
 	if err != nil {
-		return Exit{}, s.fault(err)
+		return Exit{}, err
 	}
 
 	copied := make(chan error, 1)

@@ -41,17 +41,24 @@ func regularFile(name string) string {
 
 // nodeTrust has Node trust what other programs do, as it reads no store but its
 // own. It is for commands that fetch, since a bundle slows each start of Node.
-func (b *Bubblewrap) nodeTrust() []string {
-	if slices.ContainsFunc(b.env, func(entry string) bool { return strings.HasPrefix(entry, nodeTrustVar+"=") }) {
+// The system's bundle may be "".
+func nodeTrust(env []string, trust []trustFile, systemBundle string) []string {
+	switch {
+	case slices.ContainsFunc(env, func(entry string) bool { return strings.HasPrefix(entry, nodeTrustVar+"=") }):
 		return nil
-	}
-	if len(b.trust) > 0 {
-		return assign(b.trust[0].inside, nodeTrustVar)
-	}
-	for _, bundle := range systemBundles {
-		if path := regularFile(bundle); path != "" && b.host.shows(path) {
-			return assign(path, nodeTrustVar)
-		}
+	case len(trust) > 0:
+		return assign(trust[0].inside, nodeTrustVar)
+	case systemBundle != "":
+		return assign(systemBundle, nodeTrustVar)
 	}
 	return nil
+}
+
+func (e *exposure) systemBundle() string {
+	for _, bundle := range systemBundles {
+		if path := regularFile(bundle); path != "" && e.shows(path) {
+			return path
+		}
+	}
+	return ""
 }

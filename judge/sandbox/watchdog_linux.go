@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"math"
@@ -34,8 +33,8 @@ type watchdog struct {
 	wasOverMemory bool
 }
 
-// watch calls halt when a limit is passed. It looks until stop is called.
-func watch(jail *jail, disk *diskMeter, limits Limits, halt context.CancelCauseFunc) (stop func()) {
+// watch trips the jail when a limit is passed. It looks until stop is called.
+func watch(jail *jail, disk *diskMeter, limits Limits) (stop func()) {
 	w := &watchdog{jail: jail, disk: disk, limits: limits}
 	done := make(chan struct{})
 	var watchers sync.WaitGroup
@@ -48,7 +47,7 @@ func watch(jail *jail, disk *diskMeter, limits Limits, halt context.CancelCauseF
 				case <-time.After(interval):
 				}
 				if limit := check(); limit != "" {
-					halt(limit)
+					jail.trip(limit)
 					return
 				}
 			}
@@ -56,16 +55,22 @@ func watch(jail *jail, disk *diskMeter, limits Limits, halt context.CancelCauseF
 	}
 	every(processInterval, w.checkProcesses)
 	every(fileInterval, w.checkFiles)
-	return func() {
+	return sync.OnceFunc(func() {
 		close(done)
 		watchers.Wait()
-	}
+	})
 }
 
-// processes are the command's: all but the helper.
+// processes are the command's and the services': all but the helper.
 func (w *watchdog) processes() []process {
 	return slices.DeleteFunc(listProcesses(descriptorPath(w.jail.proc)), func(p process) bool { return p.pid == 1 })
 }
+
+func (l Limits) ofProcesses() exceeded {
+	return exceeded(fmt.Sprintf("process limit of %d", l.Processes))
+}
+
+func (l Limits) ofMemory() exceeded { return exceeded("memory limit of " + l.Memory.String()) }
 
 func (w *watchdog) checkProcesses() exceeded {
 	processes := w.processes()
@@ -74,7 +79,7 @@ func (w *watchdog) checkProcesses() exceeded {
 		threads += max(process.threads, 1)
 	}
 	if threads > w.limits.Processes {
-		return exceeded(fmt.Sprintf("process limit of %d", w.limits.Processes))
+		return w.limits.ofProcesses()
 	}
 
 	// The quick figure counts the pages that forked processes share once for each.
@@ -82,7 +87,7 @@ func (w *watchdog) checkProcesses() exceeded {
 		w.memory(processes, process.proportionalMemory) > w.limits.Memory
 	// Between vfork and exec, both figures count the parent twice.
 	if over && w.wasOverMemory {
-		return exceeded("memory limit of " + w.limits.Memory.String())
+		return w.limits.ofMemory()
 	}
 	w.wasOverMemory = over
 	return ""
@@ -124,16 +129,29 @@ func (w *watchdog) checkFiles() exceeded {
 	return w.disk.check(onDisk)
 }
 
-// systemVMemory adds up the shared segments, which outlast the processes that filled them.
+// systemVKinds are the kernel's objects that outlast the processes that filled
+// them, with the bytes that one unit in a column of their table stands for.
+var systemVKinds = [...]struct {
+	name    string
+	columns map[string]Size
+}{
+	{"shm", map[string]Size{"rss": 1, "swap": 1}},
+	{"sem", map[string]Size{"nsems": 64}},
+	{"msg", map[string]Size{"cbytes": 1, "qnum": 64}},
+}
+
 func (w *watchdog) systemVMemory() Size {
-	table, _ := io.ReadAll(io.NewSectionReader(w.jail.sharedMemory, 0, math.MaxInt64))
 	var total Size
-	for row := range strings.Lines(string(table)) {
-		// The last two columns are the bytes in memory and in swap.
-		columns := strings.Fields(row)
-		for _, column := range columns[max(len(columns)-2, 0):] {
-			bytes, _ := strconv.ParseInt(column, 10, 64) // The heading counts as 0.
-			total += Size(bytes)
+	for i, kind := range systemVKinds {
+		table, _ := io.ReadAll(io.NewSectionReader(w.jail.systemV[i], 0, math.MaxInt64))
+		heading, rows, _ := strings.Cut(string(table), "\n")
+		names := strings.Fields(heading)
+		for row := range strings.Lines(rows) {
+			cells := strings.Fields(row)
+			for column, name := range names[:min(len(names), len(cells))] {
+				units, _ := strconv.ParseInt(cells[column], 10, 64) // The columns that count are numbers.
+				total += Size(units) * kind.columns[name]
+			}
 		}
 	}
 	return total
