@@ -36,6 +36,8 @@ type Input struct {
 	Description string
 	Agent       string
 	Origin      evidence.Origin
+	// Entry is set when Head is in a merge queue. The rules are still Base's.
+	Entry *change.Entry
 
 	Sandbox sandbox.Sandbox
 	// WorkDir is created for the run, and always removed.
@@ -58,6 +60,8 @@ type Preview struct {
 	Progress Progress
 	// Log receives the output of commands as they run. It may be nil.
 	Log io.Writer
+
+	spare workspace.Spare
 }
 
 // Progress hears of steps as they start and end, from several goroutines.
@@ -189,10 +193,18 @@ func readCommits(ctx context.Context, in Input) (change.Commits, error) {
 			return err
 		})
 	}
+	// On one's own machine, the files are on disk already.
+	if in.Preview == nil || in.Preview.Final {
+		group.Go(func() error { return in.Repo.CheckSize(ctx, in.Head) })
+	}
 	list(in.Base, &commits.Base)
 	list(in.Head, &commits.Head)
 	group.Go(func() error {
-		mergeBase, err := in.Repo.MergeBase(ctx, in.Base, in.Head)
+		from := in.Base
+		if in.Entry != nil {
+			from = in.Entry.Start
+		}
+		mergeBase, err := in.Repo.MergeBase(ctx, from, in.Head)
 		if err == nil && mergeBase != in.Base {
 			list(mergeBase, &commits.MergeBase)
 		}

@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"time"
 
-	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
 
 	"lattice/judge/evidence"
 	"lattice/judge/loop"
+	"lattice/judge/memo"
 	"lattice/judge/sandbox"
 	"lattice/judge/workspace"
 )
@@ -29,7 +29,7 @@ type Local struct {
 	Description string
 	Agent       string
 	Sandbox     sandbox.Sandbox
-	// CacheDir holds the checkouts while they are in use, and the counts of retries.
+	// CacheDir holds the checkouts, what makes the next run quicker, and the counts of retries.
 	CacheDir string
 	Retries  loop.Overrides
 	Preview
@@ -44,30 +44,8 @@ func RunLocal(ctx context.Context, local Local) (report evidence.Report, err err
 		CacheKey: fmt.Sprintf("%.8x", sha256.Sum256([]byte(local.Repo.Root))), Preview: &local.Preview,
 	}
 	in.Preview.Root = local.Repo.Root
-	var head string
-	if local.Head != "" || local.Final {
-		head, err = local.Repo.Resolve(ctx, cmp.Or(local.Head, "HEAD"))
-		in.Head = head
-	} else {
-		head, in.Head, err = local.Repo.Snapshot(ctx)
-	}
+	head, err := local.findCommits(ctx, &in)
 	if err != nil {
-		return report, err
-	}
-	commit, err := local.Repo.Summary(ctx, head)
-	if err != nil {
-		return report, err
-	}
-	in.Origin = evidence.Origin{Branch: local.Repo.Branch(ctx, cmp.Or(local.Head, "HEAD")), Author: commit.Author}
-	if head != in.Head {
-		in.Origin.Author = cmp.Or(local.Repo.User(ctx), commit.Author)
-	}
-	if in.BaseRef == "" {
-		if in.BaseRef, err = local.Repo.DefaultBranch(ctx); err != nil {
-			return report, err
-		}
-	}
-	if in.Base, err = local.Repo.Resolve(ctx, in.BaseRef); err != nil {
 		return report, err
 	}
 	lock, err := claimWorkDir(filepath.Join(local.CacheDir, "checkouts", in.CacheKey))
@@ -80,41 +58,67 @@ func RunLocal(ctx context.Context, local Local) (report evidence.Report, err err
 	if err := workspace.RemoveAll(in.WorkDir); err != nil {
 		return report, err
 	}
+	// A job that gates a merge may share its machine with other people's code.
+	if !local.Final {
+		kept := keptFor(filepath.Join(local.CacheDir, "kept"), in.CacheKey)
+		in.Repo.Memo = memo.Store(filepath.Join(kept, "memo"))
+		if filepath.Base(lock.Path()) == "0" {
+			in.Preview.spare = workspace.Spare(filepath.Join(kept, "checkout"))
+		}
+	}
 
+	var judged workspace.Summary
+	var beside errgroup.Group
+	beside.Go(func() (err error) {
+		judged, err = local.Repo.Summary(ctx, in.Head)
+		return err
+	})
 	report = Run(ctx, in)
 	report.HeadSHA, report.Uncommitted = head, head != in.Head
-	return report, local.countRetries(ctx, in, &report)
+	if err := beside.Wait(); err != nil {
+		return report, err
+	}
+	return report, local.countRetries(in, judged, &report)
+}
+
+// findCommits fills in what is judged against what, and returns the last real commit of it.
+func (local Local) findCommits(ctx context.Context, in *Input) (head string, err error) {
+	revision := cmp.Or(local.Head, "HEAD")
+	var commit workspace.Summary
+	var user string
+	var lookups errgroup.Group
+	var baseErr error
+	lookups.Go(func() error {
+		if in.BaseRef == "" {
+			in.BaseRef, baseErr = local.Repo.DefaultBranch(ctx)
+		}
+		if baseErr == nil {
+			in.Base, baseErr = local.Repo.Resolve(ctx, in.BaseRef)
+		}
+		return nil
+	})
+	lookups.Go(func() (err error) {
+		in.Origin.Branch = local.Repo.Branch(ctx, revision)
+		commit, err = local.Repo.Summary(ctx, revision)
+		return err
+	})
+	if local.Head != "" || local.Final {
+		head, err = local.Repo.Resolve(ctx, revision)
+		in.Head = head
+	} else if head, in.Head, err = local.Repo.Snapshot(ctx); head != in.Head {
+		user = local.Repo.User(ctx)
+	}
+	lookupErr := lookups.Wait()
+	in.Origin.Author = cmp.Or(user, commit.Author)
+	return head, cmp.Or(err, lookupErr, baseErr)
 }
 
 // countRetries keeps a count only for the work in hand: a CI job, or a look at
 // some other commit, is no attempt at it.
-func (local Local) countRetries(ctx context.Context, in Input, report *evidence.Report) error {
-	judged, err := local.Repo.Summary(ctx, in.Head)
-	if err != nil {
-		return err
-	}
+func (local Local) countRetries(in Input, judged workspace.Summary, report *evidence.Report) error {
 	counter := loop.Local{Overrides: local.Retries, Partial: local.partial()}
 	if !local.Final && local.Head == "" {
 		counter.File = filepath.Join(local.CacheDir, "retries", in.CacheKey, fmt.Sprintf("%.8x.json", sha256.Sum256([]byte(in.Origin.Branch))))
 	}
 	return counter.Settle(report, loop.Push{Content: judged.Tree, Subject: judged.Subject})
-}
-
-// claimWorkDir takes the first free slot. Runs of one repository thus share a
-// path, which Go's build cache is keyed on, unless they overlap.
-func claimWorkDir(dir string) (*flock.Flock, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
-	}
-	// Test runners report real paths, which must match the checkout's.
-	dir, err := filepath.EvalSymlinks(dir)
-	if err != nil {
-		return nil, err
-	}
-	for slot := 0; ; slot++ {
-		lock := flock.New(filepath.Join(dir, strconv.Itoa(slot)))
-		if locked, err := lock.TryLock(); err != nil || locked {
-			return lock, err
-		}
-	}
 }

@@ -133,7 +133,7 @@ func (p *pipeline) prepare(ctx context.Context) error {
 			Sandbox: p.in.Sandbox, Dir: p.in.WorkDir, CacheKey: p.in.CacheKey, FillsCache: p.warming, Log: p.preview.Log,
 		}
 		if !p.in.Sandbox.Isolated() {
-			options.Installed = p.preview.Root
+			options.Installed, options.Spare = p.preview.Root, p.preview.spare
 		}
 		checkout.Go(func() (err error) {
 			p.shell, err = shell.Open(ctx, options)
@@ -143,7 +143,7 @@ func (p *pipeline) prepare(ctx context.Context) error {
 	err := guarded(func() (err error) {
 		p.change, err = change.Read(ctx, change.Input{
 			Commits: p.commits, Repo: p.in.Repo, Parser: parser,
-			Rules: p.rules.Manifest.Specs, Description: p.in.Description, Spec: p.preview.Spec,
+			Rules: p.rules.Manifest.Specs, Description: p.in.Description, Spec: p.preview.Spec, Entry: p.in.Entry,
 		})
 		return err
 	})

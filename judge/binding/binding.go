@@ -86,7 +86,7 @@ func New(ctx context.Context, in Input) (*Bindings, error) {
 	if len(in.Head.Specs) == 0 {
 		return b, nil
 	}
-	err := b.readTests(catalog.TestFiles)
+	err := b.readTests(in.Repo.Memo, catalog.TestFiles)
 	if err != nil {
 		return nil, err
 	}

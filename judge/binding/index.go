@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"lattice/judge/lang"
+	"lattice/judge/memo"
 	"lattice/judge/spec"
 	"lattice/judge/spec/cite"
 	"lattice/judge/workspace"
@@ -31,7 +32,7 @@ type index struct {
 	byTest       map[*lang.Test][]*claim
 }
 
-func (b *Bindings) readTests(testFiles func(lang.Source) []string) error {
+func (b *Bindings) readTests(remembered memo.Store, testFiles func(lang.Source) []string) error {
 	in, base, head := b.in, b.base, b.head
 	var needles [][]byte
 	for _, x := range []*index{base, head} {
@@ -40,32 +41,44 @@ func (b *Bindings) readTests(testFiles func(lang.Source) []string) error {
 		}
 	}
 	// Most test files are on both sides and cite nothing: read those once, and never parse them.
-	relevant := map[string]bool{}
-	isRelevant := func(tree *workspace.Tree, file string) (bool, error) {
-		if known, ok := relevant[tree.ID(file)]; ok {
-			return known, nil
-		}
-		content, err := tree.Read(file)
-		if err != nil && !errors.Is(err, workspace.ErrTooLarge) {
-			return false, err
-		}
-		found := head.vocabulary.MayCite(content) || slices.ContainsFunc(needles, func(needle []byte) bool { return bytes.Contains(content, needle) })
-		relevant[tree.ID(file)] = found
-		return found, nil
-	}
+	silent := remembered.Sieve(b.citable(needles)...)
 	for x, tree := range map[*index]*workspace.Tree{base: in.Base.Tree, head: in.Head.Tree} {
-		for _, file := range testFiles(tree) {
-			if found, err := isRelevant(tree, file); err != nil {
+		files := slices.DeleteFunc(testFiles(tree), func(file string) bool { return silent.Empty(tree.ID(file)) })
+		src := lang.InOrder(tree, files)
+		for _, file := range files {
+			content, err := src.Read(file)
+			if err != nil && !errors.Is(err, workspace.ErrTooLarge) {
 				return err
-			} else if found {
-				// A file that does not parse will not run either, and the runner says why.
-				tests, _ := in.Parser.Tests(tree, file)
-				x.add(file, tests)
+			}
+			if !head.vocabulary.MayCite(content) && !slices.ContainsFunc(needles, func(needle []byte) bool { return bytes.Contains(content, needle) }) {
+				silent.Drop(tree.ID(file))
+				continue
+			}
+			// A file that does not parse will not run either, and the runner says why.
+			tests, _ := in.Parser.Tests(tree, file)
+			x.add(file, tests)
+		}
+	}
+	silent.Keep()
+	b.findAncestors()
+	return nil
+}
+
+// citable names all that decides whether a test file may cite a criterion.
+func (b *Bindings) citable(needles [][]byte) []string {
+	question := []string{"citations"}
+	for _, needle := range needles {
+		question = append(question, "test "+string(needle))
+	}
+	if !b.head.vocabulary.IsPlain() {
+		for _, side := range []Side{b.in.Base, b.in.Head} {
+			for _, s := range side.Specs {
+				question = append(question, "spec "+side.Tree.ID(s.Path)+s.Path)
 			}
 		}
 	}
-	b.findAncestors()
-	return nil
+	slices.Sort(question)
+	return slices.Compact(question)
 }
 
 func newIndex(vocabulary *cite.Vocabulary, specs []*spec.Spec) *index {

@@ -132,7 +132,8 @@ func readRenumbering(ctx context.Context, in Input, base *index, revision worksp
 		return nil, err
 	}
 	b := newBindings(then, base.vocabulary)
-	err = b.readTests(func(src lang.Source) []string {
+	// The vocabulary is not that of these commits, so nothing about them is remembered.
+	err = b.readTests("", func(src lang.Source) []string {
 		return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return src.ID(file) == "" })
 	})
 	for _, c := range b.head.claims {

@@ -27,6 +27,14 @@ type Commits struct {
 	Head      *workspace.Tree
 }
 
+// Entry is a pull request as a merge queue holds it, on top of the entries ahead.
+type Entry struct {
+	// Start is the commit before its own change, and stands for the merge base.
+	Start string
+	// Messages are those of the pull request's commits, which a squash loses.
+	Messages []string
+}
+
 // Input is a pull request and the rules to read it by.
 type Input struct {
 	Commits
@@ -36,6 +44,8 @@ type Input struct {
 	Description string
 	// Spec is a spec that the user named on the command line.
 	Spec string
+	// Entry is nil outside a merge queue.
+	Entry *Entry
 }
 
 // Change is a pull request as the gates see it.
@@ -68,7 +78,7 @@ func Read(ctx context.Context, in Input) (*Change, error) {
 	if err := c.readFiles(ctx, in.Repo); err != nil {
 		return nil, err
 	}
-	messages, err := in.Repo.Messages(ctx, in.Base.Commit, in.Head.Commit)
+	messages, err := in.messages(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -76,6 +86,13 @@ func Read(ctx context.Context, in Input) (*Change, error) {
 		return nil, err
 	}
 	return c, nil
+}
+
+func (in Input) messages(ctx context.Context) ([]string, error) {
+	if in.Entry != nil {
+		return in.Entry.Messages, nil
+	}
+	return in.Repo.Messages(ctx, in.Base.Commit, in.Head.Commit)
 }
 
 func (c *Change) readFiles(ctx context.Context, repo *workspace.Repo) error {

@@ -1,6 +1,7 @@
 package change
 
 import (
+	"fmt"
 	"slices"
 	"sync"
 
@@ -8,6 +9,7 @@ import (
 	"lattice/judge/contract/compare"
 	"lattice/judge/contract/promise"
 	"lattice/judge/contract/provided"
+	"lattice/judge/memo"
 	"lattice/judge/spec"
 	"lattice/judge/workspace"
 )
@@ -52,6 +54,17 @@ func (c *Change) findImplemented(why map[string]string) error {
 	return nil
 }
 
+func (c *Change) facts(tree *workspace.Tree, kinds ...contract.Kind) contract.Facts {
+	if len(kinds) == 0 {
+		return contract.Facts{}
+	}
+	return memo.Value(c.repo.Memo, func() (contract.Facts, bool) {
+		facts := provided.Read(c.Parser, tree, kinds...)
+		// A file that git failed to give is a gap, which the next run may not have.
+		return facts, !c.repo.ReadFailed()
+	}, "facts", tree.Digest, fmt.Sprint(kinds))
+}
+
 // Provides returns the code's facts of some kinds, at the merge base and at the head. Each is read when first asked for.
 func (c *Change) Provides(kinds []contract.Kind) (base, head func() *compare.Code) {
 	var changed []string
@@ -60,7 +73,7 @@ func (c *Change) Provides(kinds []contract.Kind) (base, head func() *compare.Cod
 	}
 	read := func(tree *workspace.Tree) func() *compare.Code {
 		return sync.OnceValue(func() *compare.Code {
-			facts := provided.Read(c.Parser, tree, kinds...)
+			facts := c.facts(tree, kinds...)
 			facts.Gaps = append(facts.Gaps, provided.Unread(tree, changed, kinds...)...)
 			return compare.Index(facts)
 		})

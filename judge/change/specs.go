@@ -69,10 +69,13 @@ func (r *specReader) list(said statements) (err error) {
 		}
 	}
 	specs := shelf.New(r.in.Rules, files...)
+	specs.Plain = r.in.Repo.Memo.Sieve("specs")
+	defer specs.Plain.Keep()
 	if r.base, err = specs.List(r.MergeBase); err != nil {
 		return err
 	}
-	if r.tip = r.base; r.Base != r.MergeBase {
+	// What the entries ahead in a merge queue did to specs is theirs to answer for.
+	if r.tip = r.base; r.Base != r.MergeBase && r.in.Entry == nil {
 		if r.tip, err = specs.List(r.Base); err != nil {
 			return err
 		}

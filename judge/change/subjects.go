@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"lattice/judge/contract"
-	"lattice/judge/contract/provided"
 	"lattice/judge/evidence"
 	"lattice/judge/workspace"
 )
@@ -40,7 +39,7 @@ func (c *Change) Subjects() ([]evidence.Subject, error) {
 	}
 	if slices.ContainsFunc(c.Files, func(file File) bool { return file.Production || mayDefineTables(file.Path) }) {
 		terms := func(tree *workspace.Tree) []contract.Term {
-			return provided.Read(c.Parser, tree, contract.Routes, contract.Tables).Terms()
+			return c.facts(tree, contract.Routes, contract.Tables).Terms()
 		}
 		addDiffering(found, terms(c.MergeBase), terms(c.Head))
 	}

@@ -86,7 +86,7 @@ type ErrorCode struct {
 	Value string `json:"value"`
 	// Incidental marks a constant of the code that does not look like an error
 	// code. It can keep a spec's promise, but is never listed as one.
-	Incidental bool `json:"-"`
+	Incidental bool `json:"incidental,omitempty"`
 	Place
 }
 

@@ -11,6 +11,23 @@ type Source interface {
 	Read(path string) ([]byte, error)
 }
 
+// InOrder returns a source that is quicker at going through some files in about their order.
+func InOrder(src Source, paths []string) Source {
+	if batched, ok := src.(interface {
+		ReadAhead(paths []string) func(string) ([]byte, error)
+	}); ok {
+		return orderedSource{src, batched.ReadAhead(paths)}
+	}
+	return src
+}
+
+type orderedSource struct {
+	Source
+	read func(path string) ([]byte, error)
+}
+
+func (s orderedSource) Read(path string) ([]byte, error) { return s.read(path) }
+
 // Role is the part that a file plays in a project.
 type Role int
 

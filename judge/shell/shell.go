@@ -31,7 +31,9 @@ type Options struct {
 
 	Sandbox sandbox.Sandbox
 	// Dir is created by Open and removed by Close.
-	Dir        string
+	Dir string
+	// Spare, if set, keeps the checkout's files for the next run.
+	Spare      workspace.Spare
 	CacheKey   string
 	FillsCache bool
 	// Installed is a working tree whose dependencies may be borrowed.
@@ -79,7 +81,7 @@ func (s *Shell) open(ctx context.Context) error {
 		return err
 	}
 	err := o.Repo.Checkout(ctx, workspace.Checkout{
-		Dir: dirs.Checkout, Commit: o.Tree.Commit, MergeBase: o.MergeBase.Commit, BaseRef: o.BaseRef, SelfContained: o.Sandbox.Isolated(),
+		Dir: dirs.Checkout, Tree: o.Tree, Spare: o.Spare, MergeBase: o.MergeBase.Commit, BaseRef: o.BaseRef, SelfContained: o.Sandbox.Isolated(),
 	})
 	if err != nil {
 		return err
@@ -105,13 +107,16 @@ func (s *Shell) Close() error {
 			err = errors.Join(err, root.Close())
 		}
 	}
+	if s.session != nil && err == nil {
+		s.options.Spare.Keep(s.checkout.Name(), s.options.Tree)
+	}
 	return errors.Join(err, workspace.RemoveAll(s.options.Dir))
 }
 
 // AtBase opens a second shell, on the merge base.
 func (s *Shell) AtBase(ctx context.Context, bring []string) (gate.Shell, io.Closer, error) {
 	options := s.options
-	options.Tree, options.Dir, options.Log = options.MergeBase, filepath.Join(options.Dir, "base"), nil
+	options.Tree, options.Dir, options.Log, options.Spare = options.MergeBase, filepath.Join(options.Dir, "base"), nil, ""
 	base, err := Open(ctx, options)
 	if err != nil {
 		return nil, nil, err

@@ -10,7 +10,14 @@ import (
 
 // Fold replaces full-width and typographic forms with their ASCII twins, one
 // character for one.
-func Fold(text string) string { return strings.Map(foldRune, text) }
+func Fold(text string) string {
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			return strings.Map(foldRune, text)
+		}
+	}
+	return text
+}
 
 func foldRune(r rune) rune {
 	switch r {

@@ -3,10 +3,15 @@ package workspace
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os/exec"
+	"strconv"
+	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // blobReader reads every blob of a repository through one git process.
@@ -15,23 +20,46 @@ type blobReader struct {
 	process *exec.Cmd
 	ask     io.WriteCloser
 	answers *bufio.Reader
+	stopped bool
+	failed  atomic.Bool
 }
 
 func (b *blobReader) read(g git, id string) ([]byte, error) {
+	contents, err := b.readAll(g, []string{id}, maxReadBytes)
+	if err != nil && !errors.Is(err, ErrTooLarge) {
+		b.failed.Store(true)
+	}
+	return contents[id], err
+}
+
+// readAll asks for all at once, so the ids must fit in a pipe: git reads no more while
+// its answers wait. Once they pass limit bytes, it returns those before with ErrTooLarge.
+func (b *blobReader) readAll(g git, ids []string, limit int) (map[string][]byte, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if b.stopped {
+		return nil, fs.ErrClosed
+	}
 	if b.process == nil {
 		if err := b.start(g); err != nil {
 			return nil, fmt.Errorf("git cat-file: %w", err)
 		}
 	}
-	content, err := b.exchange(id)
-	if err != nil {
-		// The stream is out of step, so the next read starts a new process.
-		b.end()
-		return nil, fmt.Errorf("git cat-file %s: %w", id, err)
+	_, err := io.WriteString(b.ask, strings.Join(ids, "\n")+"\n")
+	contents := make(map[string][]byte, len(ids))
+	for _, id := range ids {
+		var content []byte
+		if err == nil {
+			content, err = b.answer(limit)
+		}
+		if err != nil {
+			// The stream is out of step, so the next read starts a new process.
+			b.end()
+			return contents, fmt.Errorf("git cat-file %s: %w", id, err)
+		}
+		contents[id], limit = content, limit-len(content)
 	}
-	return content, nil
+	return contents, nil
 }
 
 func (b *blobReader) start(g git) error {
@@ -51,17 +79,17 @@ func (b *blobReader) start(g git) error {
 	return nil
 }
 
-func (b *blobReader) exchange(id string) ([]byte, error) {
-	if _, err := fmt.Fprintln(b.ask, id); err != nil {
-		return nil, err
-	}
+func (b *blobReader) answer(limit int) ([]byte, error) {
 	header, err := b.answers.ReadString('\n')
 	if err != nil {
 		return nil, err
 	}
-	var size int
-	if _, err := fmt.Sscanf(header, "%d\n", &size); err != nil {
+	size, err := strconv.Atoi(strings.TrimSuffix(header, "\n"))
+	if err != nil {
 		return nil, fmt.Errorf("answered %q", header)
+	}
+	if size > limit {
+		return nil, ErrTooLarge
 	}
 	withNewline := make([]byte, size+1)
 	_, err = io.ReadFull(b.answers, withNewline)
@@ -71,7 +99,7 @@ func (b *blobReader) exchange(id string) ([]byte, error) {
 func (b *blobReader) stop() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.process != nil {
+	if b.stopped = true; b.process != nil {
 		b.end()
 	}
 }

@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -13,24 +14,38 @@ import (
 
 // Checkout describes a working copy to make.
 type Checkout struct {
-	Dir    string
-	Commit string
+	Dir  string
+	Tree *Tree
 	// MergeBase is where its history ends. It is also origin/<BaseRef>, so that
 	// commands can diff against the base.
 	MergeBase string
 	BaseRef   string
 	// SelfContained copies the objects, for commands that must not see the repository.
 	SelfContained bool
+	// Spare, if set, may hold an earlier checkout to start from.
+	Spare Spare
 }
 
 // Checkout makes a working copy with a git folder of its own. Once commands
 // have run there, git must never be run in it from outside the sandbox.
 func (r *Repo) Checkout(ctx context.Context, c Checkout) error {
+	if c.Spare == "" {
+		return r.checkout(ctx, c)
+	}
+	if !c.Spare.take(c.Dir, c.Tree) || r.checkout(ctx, c) != nil {
+		if err := errors.Join(RemoveAll(c.Dir), r.checkout(ctx, c)); err != nil {
+			return err
+		}
+	}
+	return c.Spare.note(c.Dir, c.Tree)
+}
+
+func (r *Repo) checkout(ctx context.Context, c Checkout) error {
 	if err := os.MkdirAll(c.Dir, 0o755); err != nil {
 		return err
 	}
 	format := "sha1"
-	if len(c.Commit) == 2*sha256.Size {
+	if len(c.Tree.Commit) == 2*sha256.Size {
 		format = "sha256"
 	}
 	inside := plainGit(c.Dir)
@@ -41,7 +56,7 @@ func (r *Repo) Checkout(ctx context.Context, c Checkout) error {
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
-		_, err := inside.run(ctx, "-c", "checkout.workers=0", "read-tree", "--reset", "-u", c.Commit)
+		_, err := inside.run(ctx, "-c", "checkout.workers=0", "read-tree", "--reset", "-u", c.Tree.Commit)
 		return err
 	})
 	group.Go(func() error { return r.giveHistory(ctx, inside, c) })
@@ -49,7 +64,7 @@ func (r *Repo) Checkout(ctx context.Context, c Checkout) error {
 }
 
 func (r *Repo) giveHistory(ctx context.Context, inside git, c Checkout) error {
-	walked, err := r.git.run(ctx, "rev-list", "--boundary", c.MergeBase+".."+c.Commit)
+	walked, err := r.git.run(ctx, "rev-list", "--boundary", c.MergeBase+".."+c.Tree.Commit)
 	if err != nil {
 		return err
 	}
@@ -59,7 +74,7 @@ func (r *Repo) giveHistory(ctx context.Context, inside git, c Checkout) error {
 			shallow += boundary
 		}
 	}
-	files := map[string]string{"shallow": shallow, "HEAD": c.Commit + "\n"}
+	files := map[string]string{"shallow": shallow, "HEAD": c.Tree.Commit + "\n"}
 	if ref := "refs/remotes/origin/" + strings.TrimPrefix(c.BaseRef, "origin/"); c.BaseRef != "" {
 		if _, err := r.git.run(ctx, "check-ref-format", ref); err == nil {
 			files["packed-refs"] = c.MergeBase + " " + ref + "\n"
@@ -79,7 +94,7 @@ func (r *Repo) giveHistory(ctx context.Context, inside git, c Checkout) error {
 		}
 	}
 	if c.SelfContained {
-		_, err = inside.feed(ctx, c.Commit+"\n"+c.MergeBase+"\n", "-c", "core.fsync=none",
+		_, err = inside.feed(ctx, c.Tree.Commit+"\n"+c.MergeBase+"\n", "-c", "core.fsync=none",
 			"pack-objects", "--quiet", "--revs", "--window=0", "--compression=1", "--no-use-bitmap-index", ".git/objects/pack/pack")
 	}
 	return err

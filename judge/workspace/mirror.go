@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"lattice/judge/memo"
 )
 
 // Remote is where a mirror fetches from.
@@ -30,7 +32,7 @@ func OpenMirror(ctx context.Context, dir string) (*Repo, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	repo := &Repo{git: plainGit(dir).with("GIT_DIR=" + dir), objects: []string{filepath.Join(dir, "objects")}}
+	repo := &Repo{Memo: memo.Store(filepath.Join(dir, "memo")), git: plainGit(dir).with("GIT_DIR=" + dir), objects: []string{filepath.Join(dir, "objects")}}
 	// The object folder is the last thing that git init makes.
 	if _, err := os.Stat(repo.objects[0]); err == nil {
 		return repo, nil

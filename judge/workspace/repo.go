@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+
+	"lattice/judge/memo"
 )
 
 // ErrUnrelated means that two commits share no history.
@@ -13,6 +15,9 @@ var ErrUnrelated = errors.New("the branches share no history")
 
 // Repo is a store of commits. It is safe for concurrent use.
 type Repo struct {
+	// Memo remembers what was worked out from its objects.
+	Memo memo.Store
+
 	git git
 	// objects lists the folders that hold its objects.
 	objects []string
@@ -26,6 +31,9 @@ func (r *Repo) Close() error {
 	r.blobs.stop()
 	return os.RemoveAll(r.temporary)
 }
+
+// ReadFailed reports whether git has ever failed to give a file that is within the limits.
+func (r *Repo) ReadFailed() bool { return r.blobs.failed.Load() }
 
 // Resolve returns the id of the commit that a revision names.
 func (r *Repo) Resolve(ctx context.Context, revision string) (string, error) {

@@ -4,8 +4,11 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"slices"
 	"strconv"
@@ -27,6 +30,8 @@ var ErrTooLarge = errors.New("too large")
 // Tree is the files of one commit, read from git and never from a checkout.
 type Tree struct {
 	Commit string
+	// Digest is the same for two commits with the same files.
+	Digest string
 	// Links and Submodules list the entries that are not regular files.
 	Links      []string
 	Submodules []string
@@ -40,64 +45,79 @@ type Tree struct {
 
 type file struct {
 	id         string
-	size       int64
 	executable bool
 }
 
 // Tree lists a commit.
 func (r *Repo) Tree(ctx context.Context, commit string) (*Tree, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	args := []string{"ls-tree", "-r", "-t", "-z", "--long", "--full-tree", "--end-of-options", commit}
-	var stderr bytes.Buffer
-	cmd := r.git.command(ctx, args...)
-	cmd.Stderr = &stderr
-	listing, err := cmd.StdoutPipe()
+	tree := &Tree{Commit: commit, repo: r, files: map[string]file{}, pointers: map[string]string{}}
+	listing := sha256.New()
+	err := r.list(ctx, commit, func(fields []string, path string) bool {
+		mode, id := fields[0], fields[2]
+		_, _ = io.WriteString(listing, mode+id+path+"\x00")
+		switch mode {
+		case "040000":
+		case "120000":
+			tree.Links, tree.pointers[path] = append(tree.Links, path), id
+		case "160000":
+			tree.Submodules, tree.pointers[path] = append(tree.Submodules, path), id
+		default:
+			tree.paths = append(tree.paths, path)
+			tree.files[path] = file{id: id, executable: mode == "100755"}
+		}
+		return true
+	})
 	if err != nil {
 		return nil, err
 	}
-	if err := cmd.Start(); err != nil {
-		return nil, gitError(args, &stderr, err)
-	}
-	tree := &Tree{Commit: commit, repo: r, files: map[string]file{}, pointers: map[string]string{}}
-	if err := tree.fill(bufio.NewReader(listing)); err != nil {
-		cancel()
-		_ = cmd.Wait()
-		return nil, err
-	}
-	if err := cmd.Wait(); err != nil {
-		return nil, gitError(args, &stderr, err)
-	}
 	slices.Sort(tree.paths)
+	tree.Digest = hex.EncodeToString(listing.Sum(nil))
 	return tree, nil
 }
 
-func (t *Tree) fill(listing *bufio.Reader) error {
+// CheckSize refuses a commit whose files are over the limit. Git opens every one of them for it.
+func (r *Repo) CheckSize(ctx context.Context, commit string) error {
 	var total int64
+	return r.list(ctx, commit, func(fields []string, _ string) bool {
+		size, _ := strconv.ParseInt(fields[3], 10, 64) // Folders and submodules have none.
+		total += size
+		return total <= maxTreeBytes
+	}, "--long")
+}
+
+// list visits a commit's entries, until they are too many or visit finds them too large.
+func (r *Repo) list(ctx context.Context, commit string, visit func(fields []string, path string) bool, flags ...string) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	args := slices.Concat([]string{"ls-tree", "-r", "-t", "-z", "--full-tree"}, flags, []string{"--end-of-options", commit})
+	var stderr bytes.Buffer
+	cmd := r.git.command(ctx, args...)
+	cmd.Stderr = &stderr
+	pipe, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return gitError(args, &stderr, err)
+	}
+	listing := bufio.NewReaderSize(pipe, 64<<10)
 	for entries := 1; ; entries++ {
 		entry, _ := listing.ReadString(0) // A broken pipe shows in git's exit status.
 		facts, path, found := strings.Cut(strings.TrimSuffix(entry, "\x00"), "\t")
 		if !found {
-			return nil
+			break
 		}
-		fields := strings.Fields(facts)
-		mode, id := fields[0], fields[2]
-		size, _ := strconv.ParseInt(fields[3], 10, 64) // Folders and submodules have none.
-		if total += size; entries > maxFiles || total > maxTreeBytes {
+		if entries > maxFiles || !visit(strings.Fields(facts), path) {
+			cancel()
+			_ = cmd.Wait()
 			return fmt.Errorf("the commit is %w: the limits are %s files and folders, and %s",
 				ErrTooLarge, humanize.Comma(maxFiles), humanize.IBytes(maxTreeBytes))
 		}
-		switch mode {
-		case "040000":
-		case "120000":
-			t.Links, t.pointers[path] = append(t.Links, path), id
-		case "160000":
-			t.Submodules, t.pointers[path] = append(t.Submodules, path), id
-		default:
-			t.paths = append(t.paths, path)
-			t.files[path] = file{id: id, size: size, executable: mode == "100755"}
-		}
 	}
+	if err := cmd.Wait(); err != nil {
+		return gitError(args, &stderr, err)
+	}
+	return nil
 }
 
 // Paths lists the regular files, sorted. The caller must not change the list.
@@ -130,10 +150,14 @@ func (t *Tree) Under(dir string) []string {
 // Read returns a file's content.
 func (t *Tree) Read(path string) ([]byte, error) {
 	f, ok := t.files[path]
-	if err := checkRead(path, ok, f.size); err != nil {
-		return nil, err
+	if !ok {
+		return nil, checkRead(path, false, 0)
 	}
-	return t.repo.blobs.read(t.repo.git, f.id)
+	content, err := t.repo.blobs.read(t.repo.git, f.id)
+	if errors.Is(err, ErrTooLarge) {
+		return nil, checkRead(path, true, maxReadBytes+1)
+	}
+	return content, err
 }
 
 func checkRead(path string, exists bool, size int64) error {

@@ -1,10 +1,12 @@
 package workspace_test
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -68,7 +70,9 @@ func TestACommitOfBillionsOfFilesIsRefused(t *testing.T) {
 		tree = strings.TrimSpace(string(id))
 	}
 	_, err := open(t, r).Tree(t.Context(), r.Git("commit-tree", "-m", "Grow", tree))
-	assert.ErrorIs(t, err, workspace.ErrTooLarge)
+	require.ErrorIs(t, err, workspace.ErrTooLarge)
+	// Ten thousand files are within the count, and ten gibibytes are over the size.
+	assert.ErrorIs(t, open(t, r).CheckSize(t.Context(), r.Git("commit-tree", "-m", "Grow", tree+":d0/d0/d0/d0/d0/d0")), workspace.ErrTooLarge)
 }
 
 func TestASelfContainedCheckoutHoldsOnlyItsOwnChange(t *testing.T) {
@@ -93,7 +97,9 @@ func TestASelfContainedCheckoutHoldsOnlyItsOwnChange(t *testing.T) {
 	assert.Equal(t, base, tip)
 
 	dir := filepath.Join(t.TempDir(), "checkout")
-	require.NoError(t, mirror.Checkout(t.Context(), workspace.Checkout{Dir: dir, Commit: head, MergeBase: base, BaseRef: "main", SelfContained: true}))
+	tree, err := mirror.Tree(t.Context(), head)
+	require.NoError(t, err)
+	require.NoError(t, mirror.Checkout(t.Context(), workspace.Checkout{Dir: dir, Tree: tree, MergeBase: base, BaseRef: "main", SelfContained: true}))
 	require.NoError(t, workspace.RemoveAll(mirrorDir))
 	assert.Equal(t, "c", r.Git("-C", dir, "diff", "--name-only", "origin/main...HEAD"))
 	assert.Empty(t, r.Git("-C", dir, "status", "--porcelain"))
@@ -134,4 +140,30 @@ func TestBorrowedWorkspacePackagesPointIntoTheCheckout(t *testing.T) {
 	require.NoError(t, workspace.Borrow(filepath.Join(user.Dir, "node_modules"), filepath.Join(checkout.Dir, "node_modules")))
 	assert.Equal(t, "the checkout's", checkout.Read("node_modules/@org/core/index.js"))
 	assert.Equal(t, "installed", checkout.Read("node_modules/@org/tool/index.js"))
+}
+
+func TestReadingAheadGivesWhatReadingDoes(t *testing.T) {
+	r := judgetest.NewRepo(t)
+	for i := range 200 {
+		r.Write(fmt.Sprintf("f%03d", i), fmt.Sprint(i%150))
+	}
+	r.Write("f070", strings.Repeat("x", 5<<20))
+	r.Write("f130", strings.Repeat("x", 33<<20))
+	repo := open(t, r)
+	tree, err := repo.Tree(t.Context(), r.Commit("Start"))
+	require.NoError(t, err)
+	backwards := slices.Clone(tree.Paths())
+	slices.Reverse(backwards)
+	for _, order := range [][]string{slices.Concat(tree.Paths(), []string{"f000", "absent"}), backwards} {
+		read := tree.ReadAhead(tree.Paths())
+		for _, file := range order {
+			want, wantErr := tree.Read(file)
+			got, err := read(file)
+			require.Equal(t, wantErr, err, file)
+			require.True(t, bytes.Equal(want, got), file)
+		}
+	}
+	_, err = tree.Read("f130")
+	require.ErrorIs(t, err, workspace.ErrTooLarge)
+	assert.False(t, repo.ReadFailed())
 }

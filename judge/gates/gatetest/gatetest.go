@@ -3,6 +3,7 @@
 package gatetest
 
 import (
+	"cmp"
 	"path/filepath"
 	"testing"
 
@@ -29,7 +30,7 @@ func JudgeWith(t testing.TB, r *judgetest.Repo, local judge.Local) evidence.Repo
 	local.Repo, err = workspace.OpenLocal(t.Context(), r.Dir)
 	require.NoError(t, err)
 	defer local.Repo.Close()
-	local.Base, local.CacheDir = "main", t.TempDir()
+	local.Base, local.CacheDir = "main", cmp.Or(local.CacheDir, t.TempDir())
 	if local.Sandbox == nil {
 		local.Sandbox = sandbox.Host{}
 	}

@@ -21,12 +21,13 @@ func ReadsFacts(file string) bool {
 func Facts(parser *Parser, src lang.Source, kinds ...contract.Kind) contract.Facts {
 	var all contract.Facts
 	for _, reader := range readers {
-		search := lang.Search{Files: parser.Files(src), Kinds: kinds}
+		search := lang.Search{Kinds: kinds}
 		for _, file := range src.Paths() {
 			if slices.Contains(reader.Extensions, path.Ext(file)) && !lang.Foreign(file) && !ServesTests(file) && !isSample(file) {
 				search.Paths = append(search.Paths, file)
 			}
 		}
+		search.Files = parser.Files(lang.InOrder(src, search.Paths))
 		found := reader.Facts(search)
 		all.Routes, all.Tables = append(all.Routes, found.Routes...), append(all.Tables, found.Tables...)
 		all.ErrorCodes, all.Seeds = append(all.ErrorCodes, found.ErrorCodes...), append(all.Seeds, found.Seeds...)

@@ -30,7 +30,7 @@ func (r Request) execute(ctx context.Context, pack []byte) (execution gate.Execu
 	base := r.Change.Base.Commit
 	if err := errors.Join(
 		os.WriteFile(filepath.Join(dirs.Scratch, packageFile), pack, 0o644),
-		r.Repo.Checkout(ctx, workspace.Checkout{Dir: dirs.Checkout, Commit: base, MergeBase: base, SelfContained: r.Sandbox.Isolated()}),
+		r.Repo.Checkout(ctx, workspace.Checkout{Dir: dirs.Checkout, Tree: r.Change.Base, MergeBase: base, SelfContained: r.Sandbox.Isolated()}),
 	); err != nil {
 		return execution, nil, err
 	}

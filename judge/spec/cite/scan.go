@@ -45,10 +45,11 @@ func (v *Vocabulary) Citations(within, text string) []Citation {
 
 // MayCite reports whether a file holds anything that Citations could return.
 func (v *Vocabulary) MayCite(content []byte) bool {
-	return spec.MayCite(content) || !v.isPlain() && len(v.scan("", string(content), true).found) > 0
+	return spec.MayCite(content) || !v.IsPlain() && len(v.scan("", string(content), true).found) > 0
 }
 
-func (v *Vocabulary) isPlain() bool {
+// IsPlain reports whether AC-<n> is all that there is to cite.
+func (v *Vocabulary) IsPlain() bool {
 	return v.codes.next == nil && v.scenarios.next == nil && !v.dialects[spec.SpecKit]
 }
 
@@ -57,7 +58,7 @@ func (v *Vocabulary) scan(within, text string, loose bool) *scanner {
 		within += "\n"
 	}
 	s := &scanner{Vocabulary: v, text: within + spec.Fold(text), own: len(within), loose: loose}
-	if !v.isPlain() {
+	if !v.IsPlain() {
 		s.words = tokenize(s.text)
 	}
 	for i := 0; i < len(s.words); i++ {

@@ -14,6 +14,7 @@ import (
 
 	"lattice/judge/lang"
 	"lattice/judge/manifest"
+	"lattice/judge/memo"
 	"lattice/judge/spec"
 	"lattice/judge/workspace"
 )
@@ -32,6 +33,9 @@ type Entry struct {
 
 // Shelf remembers what it has read.
 type Shelf struct {
+	// Plain holds the files that earlier runs found to be no specs.
+	Plain *memo.Sieve
+
 	rules manifest.Specs
 	// named are files that are specs because someone said so.
 	named []string
@@ -40,7 +44,7 @@ type Shelf struct {
 
 // New takes the rules, and any files that are specs wherever they are.
 func New(rules manifest.Specs, named ...string) *Shelf {
-	return &Shelf{rules: rules, named: named, read: map[string]Entry{}}
+	return &Shelf{Plain: memo.Store("").Sieve(), rules: rules, named: named, read: map[string]Entry{}}
 }
 
 // Find lists the specs of one source.
@@ -88,20 +92,33 @@ func (s *Shelf) openAll(src lang.Source, files []string) ([]Entry, error) {
 	entries, keys := make([]Entry, len(files)), make([]string, len(files))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
+	var unread []string
 	for i, file := range files {
-		keys[i] = src.ID(file) + "\x00" + file
-		if entries[i] = s.read[keys[i]]; entries[i].Path == "" {
+		keys[i] = fmt.Sprint(src.ID(file), " ", int(s.standingOf(file)), " ", file)
+		if entries[i] = s.read[keys[i]]; s.Plain.Empty(keys[i]) {
+			entries[i].Path = file
+		} else if entries[i].Path == "" {
+			unread = append(unread, file)
+		}
+	}
+	src = lang.InOrder(src, unread)
+	for i, file := range files {
+		if entries[i].Path == "" {
 			group.Go(func() (err error) {
 				entries[i], err = open(src, file, s.standingOf(file))
 				return err
 			})
 		}
 	}
-	err := group.Wait()
-	for i, entry := range entries {
-		s.read[keys[i]] = entry
+	if err := group.Wait(); err != nil {
+		return nil, err
 	}
-	return entries, err
+	for i, entry := range entries {
+		if s.read[keys[i]] = entry; !s.standingOf(entry.Path).admits(entry) {
+			s.Plain.Drop(keys[i])
+		}
+	}
+	return entries, nil
 }
 
 // open returns an entry with neither a spec nor an error for a file that plainly holds none.
