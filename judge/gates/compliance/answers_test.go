@@ -73,7 +73,7 @@ func TestDecisions(t *testing.T) {
 		"## Knowledge Candidates\n- Count days in local time": true, "## Knowledge Candidates\n\nNone.": true, "## 5. 知识候选\n- 无": true,
 		"No rule update is needed.": true, "No update needed": true, "The rules do not need updating.": true, "Rule updates: none": true,
 		"本次无需更新 SPEC。": true, "规则无需更新": true,
-		"## Knowledge Candidates\n": false, "## Knowledge Candidates\n- TBD\n- {lesson}\n## Risks\n- Few": false, "All tests pass.": false,
+		"## Knowledge Candidates\n": false, "## Knowledge Candidates\n- TBD\n- {lesson}\n## Risks\n- Few": false, "All tests pass.": false, "# Price rule updates\n\nDone.": false,
 		"- [ ] No rule update is needed": false, "是否无需更新规则？": false, "The schema is as it was, so no update is needed for clients.": false,
 	} {
 		assert.Equal(t, want, decides(linesOf(t, text), true), text)

@@ -13,7 +13,7 @@ import (
 
 // These match text as spec.Words spells it.
 var (
-	decisionHeading = lazily(`\bknowledge (candidates?|updates?)\b|\b(rules?|spec) updates?\b|\bupdate (spec|rules)\b|知识(候选|沉淀|更新)|候选知识|(规则|规范|spec )(更新|维护)|更新(规则|规范| spec)`)
+	decisionHeading = lazily(`\bknowledge candidates?\b|知识(候选|沉淀)|候选知识|^([\d一二三四五六七八九十]+ )*((rules?|spec|knowledge) updates?( decision)?|update (spec|rules)|(是否)?(需要)?更新(规则|规范| spec)|(规则|规范|知识|spec )(更新|维护)(决定|判断|结论)?)$`)
 	noUpdate        = lazily(`\bno (\w+ ){0,3}updates? (\w+ ){0,4}(needed|required|necessary)\b|\bno (rules?|knowledge|specs?) (\w+ ){0,2}(needs?|requires?) (to be |an? )?(updat|chang)|` +
 		`\b(rules?|knowledge|specs?) (\w+ )?(needs? no|(do|does) not need|(don|doesn) t need) (to be |an? |any )?(updat|chang)|\bno need to (update|change) (the |any )?(rules?|knowledge|specs?)\b|` +
 		`\bno (rules?|knowledge) changes? (\w+ )?(needed|required|necessary)\b|\bno (durable|reusable) (lessons?|rules?|knowledge)\b|\bno knowledge candidates?\b|` +

@@ -80,7 +80,7 @@ func isTidied(c *change.Change, s *change.Spec) bool {
 func uncited(d *design, m teamrules.Match) evidence.Finding {
 	return evidence.Finding{
 		Rule: ruleUncited, Place: evidence.Place{File: d.basis.File, Line: max(d.basis.Line, 1)}, Subject: m.Path,
-		Message:  fmt.Sprintf("%s does not cite the rule %.120q", d.ID, m.Title),
+		Message:  fmt.Sprintf("%s does not cite the rule %.120q", d.ID, m.Entry.Page().Title),
 		Expected: m.Path + " in the Context Basis", Seen: fmt.Sprintf("It matches this change: %.300s", m.Reason()),
 		Next: `Read the rule. Cite its path in the Context Basis with what it means here, or with "does not apply" and why.`,
 	}

@@ -55,17 +55,18 @@ func edits(c *change.Change, layout rulebook.Layout) bool {
 	})
 }
 
-// referrers lists the pages that hold the name of something that the change removes, or of a Markdown file that it alters.
+// referrers lists the pages that hold the name of something that the change removes, or an anchor in a Markdown file that it alters.
 func referrers(c *change.Change, layout rulebook.Layout) (pages []string) {
 	// Past this, a search for the names costs more than reading the links.
 	const maxNames = 200
 	names := map[string]bool{}
+	add := func(name, suffix string) { names[name+suffix], names[url.PathEscape(name)+suffix] = true, true }
 	for _, file := range c.Files {
 		if strings.EqualFold(path.Ext(file.OldPath), ".md") && c.MergeBase.ID(file.OldPath) != "" {
-			names[path.Base(file.OldPath)] = true
+			add(path.Base(file.OldPath), "#")
 		}
 		for gone := file.OldPath; !(lint.Commit{Tree: c.Head}).Has(gone); gone = path.Dir(gone) {
-			names[path.Base(gone)] = true
+			add(path.Base(gone), "")
 		}
 	}
 	if len(names) == 0 {
@@ -79,7 +80,7 @@ func referrers(c *change.Change, layout rulebook.Layout) (pages []string) {
 		content, err := c.Head.Read(file)
 		refers := err != nil || len(names) > maxNames
 		for name := range names {
-			refers = refers || bytes.Contains(content, []byte(name)) || bytes.Contains(content, []byte(url.PathEscape(name)))
+			refers = refers || bytes.Contains(content, []byte(name))
 		}
 		if refers {
 			pages = append(pages, file)

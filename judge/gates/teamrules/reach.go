@@ -47,8 +47,8 @@ func (m Match) IsStrong() bool { return m.Strength == rulebook.Strong }
 // Reason is the first evidence for the match.
 func (m Match) Reason() string {
 	reasons := m.Reasons
-	// A required rule's first reason is its mode.
-	if m.Role == rulebook.AsRequired && len(reasons) > 1 {
+	// The first reason may be the rule's mode, or its size.
+	if (m.Role == rulebook.AsRequired || m.Omission != "") && len(reasons) > 1 {
 		reasons = reasons[1:]
 	}
 	return cmp.Or(reasons...)

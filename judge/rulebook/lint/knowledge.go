@@ -59,13 +59,10 @@ func (l *linter) sources(e *rulebook.Entry, written []spec.Line) {
 	if namesSource(e.Page(), written) {
 		return
 	}
-	inRows := false
+	inRows := slices.ContainsFunc(e.Page().Lines, func(line spec.Line) bool { return line.Header == nil && slices.ContainsFunc(line.Cells, isSourceName) })
 	for _, line := range written {
 		column := slices.IndexFunc(line.Header, isSourceName)
-		if column < 0 {
-			continue
-		}
-		if inRows = true; column >= len(line.Cells) || !isWritten(line.Cells[column]) {
+		if column >= 0 && (column >= len(line.Cells) || !isWritten(line.Cells[column])) {
 			l.report(e.Path, line.Line, Finding{
 				Code: MissingSource, Subject: "row", Message: "The row " + quoted(cmp.Or(line.Cells...)) + " has no source",
 				Next: "Fill in the incident, review or decision that it comes from.",

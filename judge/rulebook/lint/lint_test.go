@@ -94,7 +94,7 @@ func TestOwnersDatesAndSources(t *testing.T) {
 		source(""): "missing-source", source("Source: TBD"): "missing-source placeholder", source("The source of truth is the ledger."): "missing-source",
 		source("**来源**：事故复盘"): "", source("Sources:\n- the desk"): "", source("Fines stop. Source: ticket 4"): "",
 		source("## References\n[The desk](https://example.com)"): "", source("## Sources\n"): "missing-source",
-		source(table): "", source(table + "| Holds lapse | |\n"): "missing-source",
+		source(table): "", source("| Rule | Source |\n|---|---|\n"): "", source(table + "| Holds lapse | |\n"): "missing-source",
 		front + "# Terms\n\nList them here.\n\n| Term | Meaning |\n|---|---|\n": "",
 	})
 }
