@@ -40,7 +40,7 @@ func pair(first, second rune) uint64 { return uint64(first)<<32 | uint64(second)
 
 // markOpenings allows for a stem whose last letter its forms lack, as in "use" and "using".
 func (s *Scanner) markOpenings(key string) {
-	if len(key) > 3 {
+	if len(key) > 3 || len(key) == 3 && !strings.ContainsAny(key[2:], "eiy") {
 		s.openings[opening(key)] = true
 		return
 	}
@@ -49,12 +49,17 @@ func (s *Scanner) markOpenings(key string) {
 		s.openings[opening(key[:1]+"yi")] = true
 	}
 	for last := range 32 {
-		s.openings[opening(key+"   ")&^31|last] = true
+		s.openings[opening(key)&^31|last] = true
 	}
 }
 
 // opening is the same in either case.
-func opening(word string) int { return int(word[0]&31)<<10 | int(word[1]&31)<<5 | int(word[2]&31) }
+func opening(word string) int {
+	if len(word) >= 3 {
+		return int(word[0]&31)<<10 | int(word[1]&31)<<5 | int(word[2]&31)
+	}
+	return int(word[0]&31)<<10 | int(word[len(word)-1]&31)<<5*(len(word)-1)
+}
 
 // Scan returns each occurrence of a term. The result is valid until the next call.
 func (s *Scanner) Scan(text string) []ID {
@@ -64,7 +69,7 @@ func (s *Scanner) Scan(text string) []ID {
 }
 
 func (s *Scanner) word(text string, whole bool) {
-	if len(text) >= 3 && !whole && text[0]|text[1]|text[2] < utf8.RuneSelf && !s.openings[opening(text)] {
+	if last := len(text) - 1; !whole && text[0]|text[min(1, last)]|text[min(2, last)] < utf8.RuneSelf && !s.openings[opening(text)] {
 		return
 	}
 	id, seen := s.spelled[text]

@@ -70,6 +70,10 @@ func split(text string, v visitor) {
 			i, previous = i+1, 0
 			continue
 		}
+		if (text[i]|0x20)-'a' < 26 {
+			i, previous = splitIdentifier(text, i, i+1, v), 0
+			continue
+		}
 		r, size := utf8.DecodeRuneInString(text[i:])
 		switch classOf(r) {
 		case unspaced:
