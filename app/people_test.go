@@ -51,6 +51,7 @@ func TestRefusals(t *testing.T) {
 	assert.Equal(t, 1, w.runs())
 }
 
+// https://github.com/cncf/prow-github-actions/issues/66
 func TestWhatIsNotACommand(t *testing.T) {
 	w := newWorld(t)
 	w.repo.SetRole("other[bot]", standin.Write)
@@ -171,6 +172,7 @@ func TestApprovalIsTiedToContent(t *testing.T) {
 	w.ends(w.open(question), "action_required")
 }
 
+// https://github.com/rust-lang/homu/issues/198
 func TestApprovalCoversOnlyWhatWasPublished(t *testing.T) {
 	w := newWorld(t)
 	var pull *standin.Pull

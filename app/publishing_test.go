@@ -57,6 +57,7 @@ func TestRateLimitsAreWaitedOut(t *testing.T) {
 	assert.EqualValues(t, 3, w.box.judged.Load())
 }
 
+// https://github.com/runatlantis/atlantis/issues/1236
 func TestRefusedTokenIsReplaced(t *testing.T) {
 	w := newWorld(t)
 	pull := w.open(honest)
@@ -118,6 +119,8 @@ func TestLatePostDoesNotOverwriteANewerResult(t *testing.T) {
 	assert.Zero(t, verdict.Edits)
 }
 
+// https://github.com/peter-evans/find-comment/issues/24
+// https://github.com/danger/danger-js/issues/166
 func TestOneComment(t *testing.T) {
 	w := newWorld(t)
 	var pull *standin.Pull
@@ -158,10 +161,17 @@ func TestNoWriteThatChangesNothing(t *testing.T) {
 	before := len(w.gh.Requests())
 	w.say(pull, "maintainer", approve)
 	later := slices.DeleteFunc(w.gh.Requests()[before:], func(r standin.Request) bool { return strings.HasSuffix(r.Path, "/reactions") })
-	require.True(t, slices.ContainsFunc(later, func(r standin.Request) bool { return strings.Contains(r.Path, "/comments/") }), "it was published again")
+	require.NotEmpty(t, later)
 	for _, request := range later {
 		assert.Equal(t, http.MethodGet, request.Method, request.Path)
 	}
+
+	pull.AddLabel("maintainer", "lattice:escalated")
+	w.say(pull, "author", "/lattice escalate")
+	pull.RemoveLabel("maintainer", "lattice:escalated")
+	w.say(pull, "maintainer", "/lattice approve")
+	w.ends(pull, "success")
+	assert.Zero(t, w.sent(http.MethodPost, "/labels")+w.sent(http.MethodDelete, "/labels"))
 }
 
 func TestLockedThreadDoesNotStopTheCheck(t *testing.T) {

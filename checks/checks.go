@@ -39,6 +39,8 @@ type Context struct {
 	// PullRequest is named in the summary, since a check belongs to a commit
 	// and two pull requests can share one.
 	PullRequest int
+	// Queued means that the commit is its entry in a merge queue.
+	Queued bool
 }
 
 // Run is one completed Check Run.
@@ -106,6 +108,9 @@ func judged(r *evidence.Report, context Context) string {
 	subject := "This change"
 	if context.PullRequest > 0 {
 		subject = fmt.Sprintf("Pull request %d", context.PullRequest)
+	}
+	if context.Queued {
+		subject += ", in the merge queue"
 	}
 	return markdown.Join(": ", subject, markdown.Commits(r)) + "."
 }

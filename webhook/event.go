@@ -1,15 +1,11 @@
 package webhook
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
 	"time"
-
-	"lattice/checks"
-	"lattice/comment"
 )
 
 // Event is what a delivery asks of the service. Exactly one of its pointers is set.
@@ -19,6 +15,8 @@ type Event struct {
 	Pull       *Pull      `json:"pull,omitempty"`
 	Push       *Push      `json:"push,omitempty"`
 	Request    *Request   `json:"request,omitempty"`
+	Edit       *Edit      `json:"edit,omitempty"`
+	Group      *Group     `json:"group,omitempty"`
 	// Installation comes with a Repository that holds only the installation's id.
 	Installation *Installation `json:"installation,omitempty"`
 }
@@ -47,33 +45,6 @@ type Push struct {
 	After  string `json:"after"`
 }
 
-// Source is how a Request was made.
-type Source string
-
-// The sources of a request.
-const (
-	FromComment Source = "comment"
-	FromReview  Source = "review"
-	FromCheck   Source = "check"
-)
-
-// Request is what someone asked for. It is not yet authorised.
-type Request struct {
-	Source   Source    `json:"source"`
-	Commands []Command `json:"commands"`
-	Sender   string    `json:"sender"`
-	Bot      bool      `json:"bot"`
-	// At is the latest moment at which the request can have been made.
-	At time.Time `json:"at"`
-	// Number is 0 for a check, which belongs to a commit.
-	Number  int   `json:"number,omitempty"`
-	Comment int64 `json:"comment,omitempty"`
-	// Commit is the commit of the review or check.
-	Commit string `json:"commit,omitempty"`
-	// Check is the check run's external id, or empty for a whole suite.
-	Check string `json:"check,omitempty"`
-}
-
 type account struct {
 	Login string `json:"login"`
 	Type  string `json:"type"`
@@ -99,18 +70,13 @@ type payload struct {
 		Number      int
 		PullRequest *struct{} `json:"pull_request"`
 	}
-	Comment struct {
-		ID        int64
-		Body      string
-		User      account
-		CreatedAt time.Time `json:"created_at"`
-	}
-	Review struct {
-		State       string
-		User        account
-		CommitID    string    `json:"commit_id"`
-		SubmittedAt time.Time `json:"submitted_at"`
-	}
+	Comment, Review writing
+	MergeGroup      struct {
+		HeadSHA string `json:"head_sha"`
+		HeadRef string `json:"head_ref"`
+		BaseSHA string `json:"base_sha"`
+		BaseRef string `json:"base_ref"`
+	} `json:"merge_group"`
 	CheckRun struct {
 		HeadSHA    string `json:"head_sha"`
 		ExternalID string `json:"external_id"`
@@ -126,7 +92,26 @@ type payload struct {
 
 // Events lists the webhook events that the App subscribes to.
 func Events() []string {
-	return []string{"check_run", "check_suite", "issue_comment", "pull_request", "pull_request_review", "push"}
+	return []string{"check_run", "check_suite", "issue_comment", "merge_group", "pull_request", "pull_request_review", "push"}
+}
+
+// Matters reports whether a delivery of this event and action can ask for anything.
+func Matters(kind, action string) bool {
+	switch kind {
+	case "push", "installation", "installation_repositories":
+		return true
+	case "pull_request":
+		return slices.Contains([]string{"opened", "reopened", "synchronize", "ready_for_review", "converted_to_draft", "edited", "closed"}, action)
+	case "issue_comment":
+		return action == "created" || action == "edited"
+	case "pull_request_review":
+		return action == "submitted"
+	case "check_run", "check_suite":
+		return action == "rerequested" || action == "requested_action"
+	case "merge_group":
+		return action == "checks_requested" || action == "destroyed"
+	}
+	return false
 }
 
 var errNoRepository = errors.New("the payload names no repository or no installation")
@@ -134,12 +119,11 @@ var errNoRepository = errors.New("the payload names no repository or no installa
 // parse returns nil for a delivery that asks for nothing.
 func parse(kind string, body []byte, received time.Time) (*Event, error) {
 	var p payload
-	if err := json.Unmarshal(body, &p); err != nil {
+	if err := json.Unmarshal(body, &p); err != nil || !Matters(kind, p.Action) {
 		return nil, err
 	}
-	event := Event{Repository: Repository{
-		ID: p.Repository.ID, Installation: p.Installation.ID, Owner: p.Repository.Owner.Login, Name: p.Repository.Name,
-	}}
+	repository := Repository{ID: p.Repository.ID, Installation: p.Installation.ID, Owner: p.Repository.Owner.Login, Name: p.Repository.Name}
+	var event Event
 	switch kind {
 	case "installation", "installation_repositories":
 		return p.installationEvent()
@@ -148,24 +132,26 @@ func parse(kind string, body []byte, received time.Time) (*Event, error) {
 	case "push":
 		event.Push = p.push()
 	case "issue_comment":
-		event.Request = p.commentRequest(received)
+		event.Request, event.Edit = p.comment(received)
 	case "pull_request_review":
-		event.Request = p.reviewRequest(received)
+		event.Request = p.Review.asReview(p.PullRequest.Number, received)
+	case "merge_group":
+		event.Group = p.group()
 	case "check_run", "check_suite":
 		event.Request = p.checkRequest(received)
 	}
-	if event.Pull == nil && event.Push == nil && event.Request == nil {
+	if event == (Event{}) {
 		return nil, nil
 	}
 	if p.Repository.ID == 0 || p.Installation.ID == 0 {
 		return nil, errNoRepository
 	}
+	event.Repository = repository
 	return &event, nil
 }
 
 func (p *payload) pull() *Pull {
-	edited := p.Action == "edited" && (p.Changes.Base != nil || p.Changes.Body != nil)
-	if !edited && !slices.Contains([]string{"opened", "reopened", "synchronize", "ready_for_review", "converted_to_draft", "closed"}, p.Action) {
+	if p.Action == "edited" && p.Changes.Base == nil && p.Changes.Body == nil {
 		return nil
 	}
 	return &Pull{Number: p.PullRequest.Number, Before: p.Before}
@@ -173,7 +159,7 @@ func (p *payload) pull() *Pull {
 
 func (p *payload) push() *Push {
 	branch, isBranch := strings.CutPrefix(p.Ref, "refs/heads/")
-	if !isBranch || p.Deleted {
+	if !isBranch || p.Deleted || strings.HasPrefix(branch, QueueBranches+"/") {
 		return nil
 	}
 	push := &Push{Branch: branch, Default: branch == p.Repository.DefaultBranch, After: p.After}
@@ -181,56 +167,4 @@ func (p *payload) push() *Push {
 		push.Before = p.Before
 	}
 	return push
-}
-
-func (p *payload) commentRequest(received time.Time) *Request {
-	if p.Action != "created" || p.Issue.PullRequest == nil {
-		return nil
-	}
-	request := newRequest(FromComment, p.Comment.User, madeBy(p.Comment.CreatedAt, received), Commands(p.Comment.Body)...)
-	echo := request.Bot && strings.Contains(p.Comment.Body, comment.Marker)
-	if echo || len(request.Commands) == 0 {
-		return nil
-	}
-	request.Number, request.Comment = p.Issue.Number, p.Comment.ID
-	return request
-}
-
-func (p *payload) reviewRequest(received time.Time) *Request {
-	if p.Action != "submitted" || !strings.EqualFold(p.Review.State, "approved") {
-		return nil
-	}
-	request := newRequest(FromReview, p.Review.User, madeBy(p.Review.SubmittedAt, received), Command{Verb: Approve})
-	request.Number, request.Commit = p.PullRequest.Number, p.Review.CommitID
-	return request
-}
-
-func (p *payload) checkRequest(received time.Time) *Request {
-	verb := Rerun
-	if p.Action == "requested_action" {
-		verb = buttons[p.RequestedAction.Identifier]
-	} else if p.Action != "rerequested" {
-		return nil
-	}
-	if verb == "" {
-		return nil
-	}
-	request := newRequest(FromCheck, p.Sender, received, Command{Verb: verb})
-	request.Commit, request.Check = cmp.Or(p.CheckRun.HeadSHA, p.CheckSuite.HeadSHA), p.CheckRun.ExternalID
-	return request
-}
-
-var buttons = map[string]Verb{checks.ActionRerun: Rerun, checks.ActionEscalate: Escalate}
-
-func newRequest(source Source, sender account, at time.Time, commands ...Command) *Request {
-	return &Request{Source: source, Commands: commands, Sender: sender.Login, Bot: sender.Type == "Bot", At: at}
-}
-
-// madeBy narrows down when something was written: GitHub's times are cut to
-// the second, and a delivery can be minutes late.
-func madeBy(written, received time.Time) time.Time {
-	if latest := written.Add(time.Second); latest.Before(received) {
-		return latest
-	}
-	return received
 }

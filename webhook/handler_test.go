@@ -118,7 +118,9 @@ func TestDeliveriesThatAskForNothing(t *testing.T) {
 		{"push", `"ref": "refs/tags/main"`},
 		{"push", `"ref": "refs/heads/old", "deleted": true`},
 		{"issue_comment", `"action": "created", "issue": {"number": 7}, "comment": {"body": "/lattice rerun"}`},
-		{"issue_comment", `"action": "edited", "issue": {"number": 7, "pull_request": {}}, "comment": {"body": "/lattice rerun"}`},
+		{"issue_comment", `"action": "edited", "issue": {"number": 7, "pull_request": {}}, "comment": {"body": "No command"}`},
+		{"issue_comment", `"action": "deleted", "issue": {"number": 7, "pull_request": {}}, "comment": {"body": "/lattice rerun"}`},
+		{"push", `"ref": "refs/heads/gh-readonly-queue/main/pr-7-abc"`},
 		{"pull_request_review", `"action": "dismissed", "review": {"state": "approved"}`},
 		{"check_run", `"action": "completed"`},
 		{"check_run", `"action": "requested_action", "requested_action": {"identifier": "approve"}`},
@@ -167,6 +169,10 @@ func TestOfficialExamples(t *testing.T) {
 					assert.Positive(t, event.Pull.Number)
 				case event.Push != nil:
 					assert.Len(t, event.Push.After, 40)
+				case event.Group != nil:
+					assert.Equal(t, webhook.Group{
+						Head: "2ffea6db159f6b6c47a24e778fb9ef40cf6b1c7d", BaseRef: "main", Start: "380387fbc80638b734a49e1be1c4dfec1c01b33c", Number: 104,
+					}, *event.Group)
 				default:
 					assert.Len(t, event.Request.Commit, 40)
 					assert.NotEmpty(t, event.Request.Sender)
@@ -174,5 +180,39 @@ func TestOfficialExamples(t *testing.T) {
 			}
 		}
 	}
-	assert.Subset(t, slices.Collect(maps.Keys(queued)), []string{"check_run", "check_suite", "pull_request", "push"})
+	assert.Subset(t, slices.Collect(maps.Keys(queued)), []string{"check_run", "check_suite", "merge_group", "pull_request", "push"})
+}
+
+func TestOfficialInstallationExamples(t *testing.T) {
+	changes := map[webhook.Change]bool{}
+	for _, kind := range []string{"installation", "installation_repositories"} {
+		examples, err := contract.Examples(kind)
+		require.NoError(t, err)
+		for _, example := range examples {
+			var q queue
+			require.Equal(t, http.StatusOK, q.deliver(t, signed(kind, string(example))).Code)
+			require.Len(t, q.events, 1)
+			installation := q.events[0].Installation
+			changes[installation.Change] = true
+			assert.Positive(t, installation.ID)
+			assert.True(t, kind == "installation" || len(installation.Repositories) > 0)
+			for _, repository := range installation.Repositories {
+				assert.True(t, repository.ID > 0 && repository.Owner != "" && repository.Name != "" && repository.Installation == installation.ID, repository)
+			}
+		}
+	}
+	assert.ElementsMatch(t, []webhook.Change{webhook.Granted, webhook.Removed, webhook.Uninstalled, webhook.Suspended}, slices.Collect(maps.Keys(changes)))
+}
+
+func TestTheNameOfAQueuesBranch(t *testing.T) {
+	for ref, want := range map[string]webhook.Group{
+		"refs/heads/gh-readonly-queue/main/pr-7-abc":            {BaseRef: "main", Number: 7},
+		"refs/heads/gh-readonly-queue/release/pr-1-a/pr-12-abc": {BaseRef: "release/pr-1-a", Number: 12},
+		"refs/heads/gh-readonly-queue/main/pr-99999999999-abc":  {},
+		"refs/heads/gh-readonly-queue/main/pr-+7-abc":           {},
+		"refs/heads/gh-readonly-queue/pr-7-abc":                 {},
+		"refs/heads/gh-readonly-queue-of-our-own/main/pr-7-abc": {},
+	} {
+		assert.Equal(t, want, webhook.GroupAt(ref, ""), ref)
+	}
 }

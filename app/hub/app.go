@@ -5,8 +5,6 @@ import (
 	"bytes"
 	"context"
 	"crypto/rsa"
-	"errors"
-	"fmt"
 	"iter"
 	"net/http"
 	"net/url"
@@ -14,7 +12,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/bradleyfalzon/ghinstallation/v2"
 	"github.com/golang-jwt/jwt/v4"
 	"github.com/google/go-github/v62/github"
 
@@ -38,6 +35,8 @@ type App struct {
 type installation struct {
 	asApp, asInstallation *github.Client
 	gate                  *gate
+	// readers has the token that fetches each repository.
+	readers map[int64]*lease
 }
 
 // NewApp signs in with a PEM private key, at the API whose root is apiURL.
@@ -58,6 +57,7 @@ type Repo struct {
 	webhook.Repository
 	app        *App
 	asApp, api *github.Client
+	installed  *installation
 }
 
 // Repo returns a client for one repository.
@@ -65,16 +65,19 @@ func (a *App) Repo(repository webhook.Repository) *Repo {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	known := a.installations[repository.Installation]
-	// ghinstallation would go on using a refused token for up to an hour.
-	if known == nil || known.gate.unauthorised.Load() {
-		known = &installation{gate: &gate{}}
-		transport := ghinstallation.NewAppsTransportFromPrivateKey(known.gate, a.id, a.key)
-		transport.BaseURL = a.baseURL.String()
-		known.asApp = a.client(transport)
-		known.asInstallation = a.client(ghinstallation.NewFromAppsTransport(transport, repository.Installation))
+	if known == nil {
+		known = &installation{gate: &gate{}, readers: map[int64]*lease{}}
+		known.gate.paced.Store(a.inCloud())
+		known.asApp = a.client(appTransport{a, known.gate})
+		known.asInstallation = a.client(tokenTransport{a, known.gate, &lease{asApp: known.asApp, installation: repository.Installation}})
 		a.installations[repository.Installation] = known
 	}
-	return &Repo{Repository: repository, app: a, asApp: known.asApp, api: known.asInstallation}
+	return &Repo{Repository: repository, app: a, asApp: known.asApp, api: known.asInstallation, installed: known}
+}
+
+// inCloud tells github.com and ghe.com from Enterprise Server, whose limits are off by default.
+func (a *App) inCloud() bool {
+	return a.baseURL.Hostname() == "api.github.com" || strings.HasSuffix(a.baseURL.Hostname(), ".ghe.com")
 }
 
 func (a *App) client(transport http.RoundTripper) *github.Client {
@@ -101,33 +104,11 @@ func (r *Repo) ownLogin(ctx context.Context) (string, error) {
 	return r.app.login, nil
 }
 
-// WithReadToken lends out a new token that can only read this repository. When
-// it returns nil, the token has been revoked.
-func (r *Repo) WithReadToken(ctx context.Context, use func(token string) error) error {
-	token, _, err := r.asApp.Apps.CreateInstallationToken(ctx, r.Installation, &github.InstallationTokenOptions{
-		RepositoryIDs: []int64{r.ID},
-		Permissions:   &github.InstallationPermissions{Contents: github.String("read")},
-	})
-	if err != nil {
-		return fmt.Errorf("get a token to fetch with: %w", err)
-	}
-	err = use(token.GetToken())
-	return errors.Join(err, r.revoke(context.WithoutCancel(ctx), token.GetToken()))
-}
-
-func (r *Repo) revoke(ctx context.Context, token string) error {
-	_, err := r.app.client(&gate{}).WithAuthToken(token).Apps.RevokeInstallationToken(ctx)
-	if err != nil {
-		return fmt.Errorf("revoke a token after its use: %w", err)
-	}
-	return nil
-}
-
 // pages reads a whole list, or as much of it as the loop wants.
 func pages[T any](read func(github.ListOptions) ([]T, *github.Response, error)) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		for page := 1; page != 0; {
-			values, response, err := read(github.ListOptions{Page: page, PerPage: 100})
+			values, response, err := read(github.ListOptions{Page: page, PerPage: pageSize})
 			if err != nil {
 				var none T
 				yield(none, err)

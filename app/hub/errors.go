@@ -3,17 +3,10 @@ package hub
 import (
 	"errors"
 	"net/http"
-	"strconv"
-	"strings"
-	"sync/atomic"
 	"time"
 
-	"github.com/bradleyfalzon/ghinstallation/v2"
 	"github.com/google/go-github/v62/github"
 )
-
-// unnamedWait is what GitHub asks for when a limit names no time.
-const unnamedWait = time.Minute
 
 type limitError struct{ until time.Time }
 
@@ -21,54 +14,11 @@ func (e limitError) Error() string {
 	return "GitHub's rate limit holds until " + e.until.UTC().Format(time.RFC3339)
 }
 
-// gate holds back all of an installation's requests once one of them has met a
-// rate limit. go-github knows only some of the ways in which GitHub says so.
-type gate struct {
-	until        atomic.Pointer[time.Time]
-	unauthorised atomic.Bool
-}
+// tokenError is GitHub's refusal to issue a token. It hides its cause, whose
+// 404 would read as the answer to the request that needed the token.
+type tokenError struct{ cause error }
 
-func (g *gate) RoundTrip(request *http.Request) (*http.Response, error) {
-	if until := g.until.Load(); until != nil && time.Now().Before(*until) {
-		if request.Body != nil {
-			_ = request.Body.Close()
-		}
-		return nil, limitError{*until}
-	}
-	response, err := http.DefaultTransport.RoundTrip(request)
-	if err != nil {
-		return nil, err
-	}
-	if response.StatusCode == http.StatusUnauthorized {
-		g.unauthorised.Store(true)
-	}
-	if wait, limited := limitOf(response); limited {
-		_ = response.Body.Close()
-		until := time.Now().Add(max(wait, time.Second))
-		g.until.Store(&until)
-		return nil, limitError{until}
-	}
-	return response, nil
-}
-
-func limitOf(response *http.Response) (time.Duration, bool) {
-	if response.StatusCode != http.StatusForbidden && response.StatusCode != http.StatusTooManyRequests {
-		return 0, false
-	}
-	if seconds, err := strconv.Atoi(response.Header.Get("Retry-After")); err == nil {
-		return time.Duration(seconds) * time.Second, true
-	}
-	reset, err := strconv.ParseInt(response.Header.Get("X-RateLimit-Reset"), 10, 64)
-	if err == nil && response.Header.Get("X-RateLimit-Remaining") == "0" {
-		return time.Until(time.Unix(reset, 0)), true
-	}
-	if response.StatusCode == http.StatusTooManyRequests {
-		return unnamedWait, true
-	}
-	// CheckResponse leaves a copy in place of the body that it reads.
-	defer response.Body.Close()
-	return unnamedWait, strings.Contains(github.CheckResponse(response).Error(), "secondary rate limit")
-}
+func (e tokenError) Error() string { return "get a token: " + e.cause.Error() }
 
 // RateLimited returns how long to wait, if err is a rate limit.
 func RateLimited(err error) (time.Duration, bool) {
@@ -94,11 +44,10 @@ func Refused(err error) bool {
 	return code >= 400 && code < 500 && code != http.StatusUnauthorized && code != http.StatusRequestTimeout
 }
 
-// Gone reports whether the App was uninstalled or suspended.
+// Gone reports whether the App was uninstalled or suspended, or has lost the repository.
 func Gone(err error) bool {
-	var signIn *ghinstallation.HTTPError
-	return errors.As(err, &signIn) && signIn.Response != nil &&
-		(signIn.Response.StatusCode == http.StatusNotFound || signIn.Response.StatusCode == http.StatusForbidden)
+	refusal, refused := errors.AsType[tokenError](err)
+	return refused && Refused(refusal.cause)
 }
 
 // Invalid reports whether GitHub refused the content of a request.

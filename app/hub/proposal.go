@@ -3,8 +3,6 @@ package hub
 import (
 	"context"
 	"errors"
-	"fmt"
-	"net/url"
 
 	"github.com/google/go-github/v62/github"
 
@@ -41,17 +39,17 @@ func (r *Repo) Propose(ctx context.Context, p Proposal) (*github.PullRequest, er
 		return earlier[0], nil
 	}
 	// A new token knows of a permission that was granted a moment ago.
-	token, _, err := r.asApp.Apps.CreateInstallationToken(ctx, r.Installation, &github.InstallationTokenOptions{
-		RepositoryIDs: []int64{r.ID},
-		Permissions:   &github.InstallationPermissions{Contents: github.String("write")},
-	})
-	if Invalid(err) {
+	writer := r.narrowLease("write")
+	_, err = writer.current(ctx)
+	if refusal, refused := errors.AsType[tokenError](err); refused && Invalid(refusal.cause) {
 		return nil, ErrReadOnly
 	} else if err != nil {
-		return nil, fmt.Errorf("get a token to write with: %w", err)
+		return nil, err
 	}
-	err = r.commit(ctx, r.app.client(&gate{}).WithAuthToken(token.GetToken()), p)
-	if err := errors.Join(err, r.revoke(context.WithoutCancel(ctx), token.GetToken())); err != nil {
+	client := r.app.client(tokenTransport{r.app, r.installed.gate, writer})
+	err = r.commit(ctx, client, p)
+	_, revokeErr := client.Apps.RevokeInstallationToken(context.WithoutCancel(ctx))
+	if err := errors.Join(err, revokeErr); err != nil {
 		return nil, err
 	}
 	pull, _, err := r.api.PullRequests.Create(ctx, r.Owner, r.Name, &github.NewPullRequest{Title: &p.Title, Body: &p.Body, Base: &p.Base, Head: &p.Branch})
@@ -74,7 +72,6 @@ func (r *Repo) commit(ctx context.Context, writer *github.Client, p Proposal) er
 		return err
 	}
 	// Unlike GetContents, CreateFile does not escape the path.
-	file := (&url.URL{Path: p.File}).EscapedPath()
-	_, _, err = writer.Repositories.CreateFile(ctx, r.Owner, r.Name, file, &github.RepositoryContentFileOptions{Message: &p.Title, Content: []byte(p.Content), Branch: &p.Branch})
+	_, _, err = writer.Repositories.CreateFile(ctx, r.Owner, r.Name, escaped(p.File), &github.RepositoryContentFileOptions{Message: &p.Title, Content: []byte(p.Content), Branch: &p.Branch})
 	return err
 }

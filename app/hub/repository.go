@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/google/go-github/v62/github"
@@ -59,8 +60,12 @@ func (r *Repo) OpenPulls(ctx context.Context, base string) ([]*github.PullReques
 	return pulls, nil
 }
 
-// SetLabel adds a label to a pull request, or takes it off.
+// SetLabel adds a label to a pull request, or takes it off, unless that is already so.
 func (r *Repo) SetLabel(ctx context.Context, number int, label string, present bool) error {
+	pull, err := r.Pull(ctx, number)
+	if err != nil || present == slices.ContainsFunc(pull.Labels, func(l *github.Label) bool { return strings.EqualFold(l.GetName(), label) }) {
+		return err
+	}
 	if present {
 		return r.addLabel(ctx, number, label)
 	}
@@ -81,12 +86,17 @@ func (r *Repo) addLabel(ctx context.Context, number int, label string) error {
 	return err
 }
 
-// RequestReview asks a user, or an organisation/team, to review a pull request.
-func (r *Repo) RequestReview(ctx context.Context, number int, reviewer string) error {
+// RequestReview asks a user, or an organisation/team, to review a pull request, unless they have been asked.
+func (r *Repo) RequestReview(ctx context.Context, pull *github.PullRequest, reviewer string) error {
 	request := github.ReviewersRequest{Reviewers: []string{reviewer}}
+	asked := slices.ContainsFunc(pull.RequestedReviewers, func(u *github.User) bool { return strings.EqualFold(u.GetLogin(), reviewer) })
 	if _, team, isTeam := strings.Cut(reviewer, "/"); isTeam {
 		request = github.ReviewersRequest{TeamReviewers: []string{team}}
+		asked = slices.ContainsFunc(pull.RequestedTeams, func(t *github.Team) bool { return strings.EqualFold(t.GetSlug(), team) })
 	}
-	_, _, err := r.api.PullRequests.RequestReviewers(ctx, r.Owner, r.Name, number, request)
+	if asked {
+		return nil
+	}
+	_, _, err := r.api.PullRequests.RequestReviewers(ctx, r.Owner, r.Name, pull.GetNumber(), request)
 	return err
 }

@@ -9,8 +9,6 @@ import (
 
 	"github.com/google/go-github/v62/github"
 	"golang.org/x/oauth2"
-
-	"lattice/webhook"
 )
 
 // WebURL is the root of the site that the App's API belongs to, with no trailing slash.
@@ -95,17 +93,11 @@ func (u *User) Repositories(ctx context.Context) ([]int64, error) {
 // PublicRepositories returns the ids of the App's repositories that anyone may read.
 func (a *App) PublicRepositories(ctx context.Context) ([]int64, error) {
 	var ids []int64
-	asApp := a.Repo(webhook.Repository{}).asApp
-	for installed, err := range pages(func(page github.ListOptions) ([]*github.Installation, *github.Response, error) {
-		return asApp.Apps.ListInstallations(ctx, &page)
-	}) {
+	for installed, err := range a.Installations(ctx) {
 		if err != nil {
 			return nil, err
 		}
-		api := a.Repo(webhook.Repository{Installation: installed.GetID()}).api
-		for repository, err := range repositories(func(page *github.ListOptions) (*github.ListRepositories, *github.Response, error) {
-			return api.Apps.ListRepos(ctx, page)
-		}) {
+		for repository, err := range a.Repositories(ctx, installed.GetID()) {
 			if Gone(err) {
 				break
 			} else if err != nil {

@@ -8,6 +8,7 @@ default_events:
   - check_run
   - check_suite
   - issue_comment
+  - merge_group
   - pull_request
   - pull_request_review
   - push
@@ -16,6 +17,7 @@ default_permissions:
   checks: write # Publish the verdict.
   contents: read # Fetch commits, and hear of pushes. With write, /lattice learn opens a pull request.
   issues: write # Hear of comments, and react to commands.
+  merge_queues: read # Hear of a merge queue's entries.
   metadata: read # Look up who has write access.
   pull_requests: write # Comment, label and ask for reviews.
   statuses: write # Never used, but a ruleset can pin a check only to an App that has it.

@@ -2,6 +2,7 @@ package standin
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -60,6 +61,8 @@ var routes = []route{
 	on("GET /repos/{repo}/contents/{name}", "contents:read", (*call).getContents),
 	on("GET /repos/{repo}/branches/{name}", "contents:read", (*call).getBranch),
 	on("GET /repos/{repo}/git/ref/{name}", "contents:read", (*call).getRef),
+	on("GET /repos/{repo}/git/matching-refs/{name}", "contents:read", (*call).listMatchingRefs),
+	on("GET /repos/{repo}/rules/branches/{name}", "metadata:read", (*call).listBranchRules),
 	on("POST /repos/{repo}/git/refs", "contents:write", (*call).createRef),
 	on("PUT /repos/{repo}/contents/{name}", "contents:write", (*call).createFile),
 
@@ -110,6 +113,12 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 			s.background.Go(func() { s.Deliver(echoes...) })
 		}
 	})
+	if r.Method == http.MethodGet && result.status == http.StatusOK {
+		tag := fmt.Sprintf(`W/"%x"`, sha256.Sum256(result.body))
+		if w.Header().Set("ETag", tag); r.Header.Get("If-None-Match") == tag {
+			result = reply{status: http.StatusNotModified}
+		}
+	}
 	result.write(w)
 }
 

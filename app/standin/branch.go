@@ -151,7 +151,7 @@ func (b *Branch) push(user, target string) error {
 	if _, err := r.git(nil, "update-ref", ref, after); err != nil {
 		return err
 	}
-	b.tip = after
+	b.tip, r.pushedAt = after, now()
 	forced := before != "" && !r.isAncestor(before, after)
 	if b.fork == nil {
 		r.emit("push", "", github.PushEvent{

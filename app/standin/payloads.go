@@ -80,7 +80,7 @@ func (r *Repo) installationRef() *github.Installation {
 func (r *Repo) installationJSON() *github.Installation {
 	return &github.Installation{
 		ID: &r.InstallationID, AppID: &r.server.AppID, AppSlug: new(appSlug), Account: r.ownerJSON(),
-		SuspendedAt: stamp(r.server.suspended[r.InstallationID]),
+		CreatedAt: stamp(r.server.started), SuspendedAt: stamp(r.server.suspended[r.InstallationID]),
 	}
 }
 
@@ -90,6 +90,7 @@ func (r *Repo) json() *github.Repository {
 	return &github.Repository{
 		ID: &r.ID, Name: &r.Name, FullName: new(r.FullName()), Owner: r.ownerJSON(), Private: new(r.private), Fork: new(false),
 		URL: new(r.apiURL()), HTMLURL: &r.URL, CloneURL: &r.CloneURL, DefaultBranch: new(DefaultBranch),
+		PushedAt: stamp(r.pushedAt), OpenIssuesCount: new(len(filter(r.pulls, func(p *Pull) bool { return !p.closed }))),
 	}
 }
 

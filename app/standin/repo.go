@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/google/go-github/v62/github"
 )
@@ -49,6 +50,10 @@ type Repo struct {
 	pulls     []*Pull
 	checkRuns []*CheckRun
 	suites    map[string]int64
+	queue     []*Group
+	// queueTimeout is in minutes.
+	queueTimeout int
+	pushedAt     time.Time
 }
 
 // CreateRepo makes "owner/name" with files as its first commit. It sends no

@@ -78,6 +78,7 @@ type Server struct {
 	permissions Permissions
 	events      []string
 	publicKey   *rsa.PublicKey
+	started     time.Time
 	gitPath     string
 	dir         string
 	web         *http.Server
@@ -127,7 +128,7 @@ func Start(options Options) (*Server, error) {
 		return nil, errors.Join(err, listener.Close())
 	}
 	if options.Permissions == nil {
-		options.Permissions = Permissions{"checks": "write", "contents": "read", "issues": "write", "members": "read", "pull_requests": "write"}
+		options.Permissions = Permissions{"checks": "write", "contents": "read", "issues": "write", "members": "read", "merge_queues": "read", "pull_requests": "write"}
 	}
 
 	url := "http://" + listener.Addr().String()
@@ -141,6 +142,7 @@ func Start(options Options) (*Server, error) {
 		permissions:   options.Permissions.withMetadata(),
 		events:        options.Events,
 		publicKey:     &key.PublicKey,
+		started:       now(),
 		gitPath:       gitPath,
 		dir:           dir,
 		hooks:         &http.Client{Timeout: deliveryTimeout, Transport: &http.Transport{DisableKeepAlives: true}},

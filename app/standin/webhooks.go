@@ -99,6 +99,7 @@ func (r *Repo) emit(event, action string, payload any) {
 
 var eventPermissions = map[string]string{
 	"issue_comment":       "issues",
+	"merge_group":         "merge_queues",
 	"pull_request":        "pull_requests",
 	"pull_request_review": "pull_requests",
 	"push":                "contents",

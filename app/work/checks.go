@@ -3,7 +3,6 @@ package work
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -31,7 +30,9 @@ type showing struct {
 	Status string
 	// RunID makes a rerun a new check run even when its result is the same.
 	RunID string
-	pull  store.Pull
+	// GroupRun does the same for a merge group, whose run has no page.
+	GroupRun string `json:",omitempty"`
+	pull     store.Pull
 }
 
 // publishChecks makes a commit's checks show the worst state among the open
@@ -44,8 +45,12 @@ func (w *Workers) publishChecks(ctx context.Context, github *hub.Repo, head stri
 	defer unlock()
 	var wanted []showing
 	var existing []store.Check
+	var unjudged bool
 	err = w.Store.Update(ctx, func(tx *store.Tx) (err error) {
 		if existing, err = tx.Checks(ctx, github.ID, head); err != nil {
+			return err
+		}
+		if unjudged, err = tx.Unjudged(ctx, github.ID, head); err != nil {
 			return err
 		}
 		wanted, err = wantedChecks(ctx, tx.Queries, github.ID, head)
@@ -54,6 +59,8 @@ func (w *Workers) publishChecks(ctx context.Context, github *hub.Repo, head stri
 	if err != nil {
 		return err
 	}
+	// Or a pull request that is opened on this commit, or has no rules, would show another's pass.
+	withdrawn := unjudged && len(wanted) == 0
 	for _, check := range existing {
 		if !slices.ContainsFunc(wanted, func(s showing) bool { return s.Name == check.Name }) {
 			wanted = append(wanted, leftover(check, wanted))
@@ -65,6 +72,10 @@ func (w *Workers) publishChecks(ctx context.Context, github *hub.Repo, head stri
 		writer := checkWriter{store: w.Store, github: github, runURL: w.RunURL, check: store.Check{Repository: github.ID, Head: head, Name: want.Name}}
 		if i := slices.IndexFunc(existing, func(c store.Check) bool { return c.Name == want.Name }); i >= 0 {
 			writer.check = existing[i]
+		}
+		if withdrawn {
+			failures = append(failures, writer.withdraw(ctx))
+			continue
 		}
 		sent := time.Now()
 		err := writer.show(ctx, want)
@@ -83,14 +94,17 @@ func wantedChecks(ctx context.Context, from store.Queries, repository int64, hea
 	if err != nil {
 		return nil, err
 	}
-	var wanted []showing
+	wanted, err := wantedOfGroup(ctx, from, repository, head)
+	if err != nil || len(wanted) > 0 && wanted[0].Status != completed {
+		return wanted, err
+	}
 	for _, pull := range pulls {
 		run, err := from.Run(ctx, pull.Run)
 		if err != nil {
 			return nil, err
 		}
 		if run.State.Pending() {
-			return []showing{waiting(pull, run)}, nil
+			return []showing{waiting(pull)}, nil
 		}
 		if run.State != store.Judged {
 			continue
@@ -110,6 +124,24 @@ func wantedChecks(ctx context.Context, from store.Queries, repository int64, hea
 	return wanted, nil
 }
 
+func wantedOfGroup(ctx context.Context, from store.Queries, repository int64, head string) (wanted []showing, _ error) {
+	group, err := from.Group(ctx, repository, head)
+	if err != nil || group.State != store.Judged && !group.State.Pending() {
+		return nil, err
+	}
+	pull, err := from.Pull(ctx, repository, group.Number)
+	if err != nil || group.State.Pending() {
+		return []showing{waiting(pull)}, err
+	}
+	if err := decideGroup(ctx, from, pull, group); err != nil {
+		return nil, err
+	}
+	for _, rendered := range checks.Render(*group.Report, checks.Context{PullRequest: group.Number, Queued: true}) {
+		wanted = append(wanted, showing{Run: rendered, Status: completed, GroupRun: group.Run, pull: pull})
+	}
+	return wanted, nil
+}
+
 func severity(conclusion string) int {
 	switch conclusion {
 	case success:
@@ -121,13 +153,10 @@ func severity(conclusion string) int {
 	}
 }
 
-func waiting(pull store.Pull, run store.Run) showing {
-	status, title := queued, "Waiting for a free judge"
-	if run.State == store.Running {
-		status, title = inProgress, "Judging"
-	}
-	summary := fmt.Sprintf("The verdict on pull request %d will appear here.", pull.Number)
-	return showing{Run: checks.Run{Name: checks.Name, Output: output(title, summary)}, Status: status, pull: pull}
+// waiting is the same for a queued run and a running one, which saves a write.
+func waiting(pull store.Pull) showing {
+	const summary = "The run is under way, or waiting for a free judge. Its verdict will appear here."
+	return showing{Run: checks.Run{Name: checks.Name, Output: output("Judging", summary)}, Status: inProgress, pull: pull}
 }
 
 // leftover is what becomes of a check that no result names: a gate's check
@@ -142,7 +171,7 @@ func leftover(check store.Check, wanted []showing) showing {
 }
 
 func cancellation(name string) showing {
-	summary := "The pull request was closed or changed before this run had a result to show."
+	summary := "The pull request was closed or changed, or left the merge queue. No verdict stands for this commit."
 	return showing{Run: checks.Run{Name: name, Conclusion: cancelled, Output: output("Cancelled: no longer needed", summary)}, Status: completed}
 }
 

@@ -2,6 +2,7 @@ package work
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/google/go-github/v62/github"
@@ -92,6 +93,27 @@ func (c *checkWriter) cancel(ctx context.Context) error {
 	return c.write(ctx, cancellation(c.check.Name))
 }
 
+// withdraw is cancel for a check that may have passed, which a new run then hides.
+func (c *checkWriter) withdraw(ctx context.Context) error {
+	if err := c.settle(ctx); err != nil {
+		return err
+	}
+	if c.check.Status == completed {
+		if c.check.Content == cancelled {
+			return nil
+		}
+		if run, err := c.github.Check(ctx, c.check.ID); err != nil || run.GetConclusion() != success {
+			return err
+		}
+		c.check.ID = 0
+	}
+	if c.check.ID == 0 {
+		c.check.ExternalID, c.check.Status, c.check.Annotations = newID(), "", 0
+	}
+	c.check.Content = cancelled
+	return c.write(ctx, cancellation(c.check.Name))
+}
+
 // write sends the annotations that GitHub lacks, and concludes with the last of them.
 func (c *checkWriter) write(ctx context.Context, want showing) error {
 	for {
@@ -125,7 +147,11 @@ func (c *checkWriter) send(ctx context.Context, request github.CreateCheckRunOpt
 		return err
 	}
 	run, err := c.github.WriteCheck(ctx, c.check.ID, request)
-	if err != nil {
+	if _, limited := hub.RateLimited(err); limited {
+		// It had no effect, and looking it up would spend more of the limit.
+		c.check.Unsure = false
+		return errors.Join(err, c.store.SaveCheck(ctx, c.check))
+	} else if err != nil {
 		return err
 	}
 	return c.record(ctx, run, c.check.Annotations+len(request.Output.Annotations))

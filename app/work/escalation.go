@@ -109,8 +109,15 @@ func ask(ctx context.Context, github *hub.Repo, pull store.Pull, owners []string
 			names = append(names, name)
 		}
 	}
+	if len(names) == 0 {
+		return false, nil
+	}
+	live, err := github.Pull(ctx, pull.Number)
+	if err != nil {
+		return false, err
+	}
 	for _, name := range names {
-		err := github.RequestReview(ctx, pull.Number, name)
+		err := github.RequestReview(ctx, live, name)
 		asked = asked || err == nil
 		if err := bestEffort(ctx, "to ask "+name+" for a review", err); err != nil {
 			return asked, err

@@ -17,9 +17,7 @@ const lagAttempts = 5
 
 // Accept records a delivery and queues its event, in one transaction.
 func (w *Workers) Accept(ctx context.Context, event webhook.Event) error {
-	return w.Store.Once(ctx, event.Delivery, func(tx *store.Tx) error {
-		return tx.Enqueue(ctx, eventJob{event})
-	})
+	return w.Store.Receive(ctx, event.Delivery, eventJob{event})
 }
 
 func (w *Workers) handleEvent(ctx context.Context, job *river.Job[eventJob]) error {
@@ -27,6 +25,12 @@ func (w *Workers) handleEvent(ctx context.Context, job *river.Job[eventJob]) err
 	switch {
 	case event.Request != nil:
 		return w.handleRequest(ctx, event)
+	case event.Edit != nil:
+		return w.remember(ctx, editKey(event.Repository, event.Edit.Comment))
+	case event.Group != nil:
+		return w.handleGroup(ctx, event.Repository, *event.Group)
+	case event.Installation != nil && event.Installation.Change == webhook.Granted:
+		return w.enqueue(ctx, discoverJob{Installation: event.Installation.ID, Since: job.CreatedAt.Add(-listingLag)})
 	case event.Installation != nil:
 		return nil
 	case event.Push != nil:
@@ -46,7 +50,7 @@ func (w *Workers) handleEvent(ctx context.Context, job *river.Job[eventJob]) err
 }
 
 // handlePush warms the cache from the default branch, and has the pull requests
-// into any base judged again when its manifest changed.
+// into any base judged again when its rules changed.
 func (w *Workers) handlePush(ctx context.Context, event webhook.Event) error {
 	push, github := event.Push, w.GitHub.Repo(event.Repository)
 	if !push.Default {
@@ -76,6 +80,9 @@ func (w *Workers) handlePush(ctx context.Context, event webhook.Event) error {
 		for _, pull := range pulls {
 			jobs = append(jobs, refreshJob{target{event.Repository, pull.GetNumber()}})
 		}
+	}
+	if after != "" {
+		jobs = append(jobs, rulesJob{event.Repository, push.Branch})
 	}
 	if push.Default && push.Before != "" && after != "" {
 		jobs = append(jobs, revertJob{target{Repository: event.Repository}, push})

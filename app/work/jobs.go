@@ -84,14 +84,3 @@ func (escalationJob) Kind() string { return "escalation" }
 type sweepJob struct{}
 
 func (sweepJob) Kind() string { return "sweep" }
-
-type catchUpJob struct {
-	Repository int64 `json:"repository"`
-}
-
-func (catchUpJob) Kind() string { return "catch_up" }
-
-// InsertOpts allows few attempts, since the next sweep brings another job.
-func (catchUpJob) InsertOpts() river.InsertOpts {
-	return river.InsertOpts{Priority: background, MaxAttempts: 5}
-}

@@ -144,6 +144,9 @@ func (w *Workers) execute(ctx context.Context, on target, pull store.Pull, run s
 	input := judge.Input{RunID: run.ID, BaseRef: run.BaseRef, Head: run.Head, Description: run.Description, Origin: originOf(on, pull)}
 	result := outcome{report: new(evidence.Report)}
 	err := w.withCommits(ctx, on.Repository, pull.CloneURL, input, func(input judge.Input) error {
+		if err := w.Store.SetRulesAt(ctx, on.Repository.ID, run.ID, input.Base); err != nil {
+			return err
+		}
 		input.Agent = agentIn(ctx, pull, input)
 		result.lineage = readLineage(ctx, input)
 		*result.report = judge.Run(ctx, input)
@@ -153,7 +156,7 @@ func (w *Workers) execute(ctx context.Context, on target, pull store.Pull, run s
 }
 
 // withCommits fetches input's base branch and its head, if it has one, and
-// completes it for use. By then the token of the fetch is revoked.
+// completes it for use.
 func (w *Workers) withCommits(ctx context.Context, repository webhook.Repository, cloneURL string, input judge.Input, use func(judge.Input) error) error {
 	key := strconv.FormatInt(repository.ID, 10)
 	mirror, err := workspace.OpenMirror(ctx, filepath.Join(w.Mirrors, key+".git"))

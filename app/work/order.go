@@ -87,6 +87,11 @@ func (o *order) run(ctx context.Context, command webhook.Command) error {
 	case command.Verb == webhook.Escalate:
 		return o.escalate(ctx, command)
 	}
+	if group, err := o.tx.Group(ctx, o.pull.Repository, o.Commit); err != nil {
+		return err
+	} else if group.Run != "" {
+		return o.rerunGroup(ctx, group)
+	}
 	// A run that is still to end already answers a rerun.
 	if run, err := o.tx.Run(ctx, o.pull.Run); err != nil || run.State.Pending() {
 		return err

@@ -26,13 +26,30 @@ func (w *Workers) publish(ctx context.Context, job *river.Job[publishJob]) error
 	defer unlock()
 	recordErr := w.keepRecords(ctx, on)
 	overlaps, overlapErr := w.noteOverlaps(ctx, on)
-	commentErr := bestEffort(ctx, "the comment", w.publishComment(ctx, github, on.Number, job.Args.Head, overlaps))
-	return errors.Join(w.publishChecks(ctx, github, job.Args.Head), commentErr, recordErr, overlapErr)
+	heads, groupErr := w.headsOf(ctx, on, job.Args.Head)
+	failures := []error{w.publishComment(ctx, github, on.Number, heads, overlaps)}
+	for _, head := range heads {
+		failures = append(failures, w.publishChecks(ctx, github, head))
+	}
+	return errors.Join(append(failures, groupErr, recordErr, overlapErr)...)
 }
 
-func (w *Workers) publishComment(ctx context.Context, github *hub.Repo, number int, head string, overlaps []comment.Overlap) error {
+// headsOf adds to a commit the pull request's entry in the merge queue, whose
+// check follows the same decisions. An entry's verdict shows in the comment too.
+func (w *Workers) headsOf(ctx context.Context, on target, head string) ([]string, error) {
+	heads := []string{head}
+	group, err := w.Store.LastGroup(ctx, store.Pull{Repository: on.Repository.ID, Number: on.Number})
+	if group.Head == head && group.PullHead != "" {
+		heads = append(heads, group.PullHead)
+	} else if group.Live && group.Head != head {
+		heads = append(heads, group.Head)
+	}
+	return heads, err
+}
+
+func (w *Workers) publishComment(ctx context.Context, github *hub.Repo, number int, heads []string, overlaps []comment.Overlap) error {
 	pull, err := w.Store.Pull(ctx, github.ID, number)
-	if err != nil || pull.Head != head {
+	if err != nil || !slices.Contains(heads, pull.Head) {
 		return err
 	}
 	run, err := w.Store.Run(ctx, pull.Run)
@@ -51,12 +68,33 @@ func (w *Workers) publishComment(ctx context.Context, github *hub.Repo, number i
 		return err
 	}
 	body := comment.Render(*run.Report, comment.Context{RepoURL: pull.RepoURL, Previous: previous.Report, LearnDraft: draft, Overlaps: overlaps})
-	sent := time.Now()
-	if pull.Comment, err = github.PutComment(ctx, number, pull.Comment, comment.Marker, body); err != nil {
+	if body, err = withQueueNote(ctx, w.Store.Queries, pull, body); err != nil {
 		return err
 	}
+	return w.putComment(ctx, github, pull, run.ID, body)
+}
+
+// putComment asks GitHub nothing when the comment was last made to say this of this run.
+func (w *Workers) putComment(ctx context.Context, github *hub.Repo, pull store.Pull, run, body string) error {
+	content, err := digest([]string{run, body})
+	if err != nil {
+		return err
+	}
+	if last, err := w.Store.CommentContent(ctx, pull); err != nil || last == content {
+		return err
+	}
+	if err := w.Store.SetCommentContent(ctx, pull, store.CommentUnsure); err != nil {
+		return err
+	}
+	sent := time.Now()
+	if pull.Comment, err = github.PutComment(ctx, pull.Number, pull.Comment, comment.Marker, body); err != nil {
+		if err := bestEffort(ctx, "the comment", err); err != nil {
+			return err
+		}
+		return w.Store.SetCommentContent(ctx, pull, content)
+	}
 	return w.Store.Update(ctx, func(tx *store.Tx) error {
-		return errors.Join(tx.SavePull(ctx, pull), tx.MarkPublished(ctx, run.ID, sent))
+		return errors.Join(tx.SavePull(ctx, pull), tx.SetCommentContent(ctx, pull, content), tx.MarkPublished(ctx, run, sent))
 	})
 }
 

@@ -56,6 +56,9 @@ func (w *Workers) refresh(ctx context.Context, on target, priority int) (store.P
 				return err
 			}
 		}
+		if err := withdrawLoan(ctx, tx, on, was, pull); err != nil {
+			return err
+		}
 		if pull.Inputs == was.Inputs && run.State != store.Cancelled && (pull.Draft || !was.Draft) {
 			return tx.SavePull(ctx, pull)
 		}
@@ -74,6 +77,17 @@ func (w *Workers) refresh(ctx context.Context, on target, priority int) (store.P
 		return startRun(ctx, tx, on, &pull, description, priority)
 	})
 	return pull, description, err
+}
+
+// withdrawLoan is for a pull request that gets no run, and comes to a commit that has a check.
+func withdrawLoan(ctx context.Context, tx *store.Tx, on target, was, pull store.Pull) error {
+	if !pull.Open || pull.Inputs != "" || was.Open && was.Head == pull.Head {
+		return nil
+	}
+	if existing, err := tx.Checks(ctx, pull.Repository, pull.Head); err != nil || len(existing) == 0 {
+		return err
+	}
+	return tx.Enqueue(ctx, publishJob{on, pull.Head})
 }
 
 func noteMerge(ctx context.Context, tx *store.Tx, on target, pull store.Pull) error {

@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,11 +34,14 @@ func (w *Workers) addressees(ctx context.Context, event webhook.Event) ([]int, e
 	if request.Source != webhook.FromCheck {
 		return []int{request.Number}, nil
 	}
+	if group, err := w.Store.Group(ctx, event.Repository.ID, request.Commit); err != nil || group.Run != "" {
+		return slices.DeleteFunc([]int{group.Number}, func(number int) bool { return number == 0 }), err
+	}
 	known, err := w.Store.Checks(ctx, event.Repository.ID, request.Commit)
 	if err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(known, func(c store.Check) bool { return c.ExternalID == request.Check }); i >= 0 {
+	if i := slices.IndexFunc(known, func(c store.Check) bool { return c.ExternalID == request.Check && c.Number != 0 }); i >= 0 {
 		return []int{known[i].Number}, nil
 	}
 	open, err := w.GitHub.Repo(event.Repository).OpenPulls(ctx, "")
@@ -72,10 +76,22 @@ func (w *Workers) obey(ctx context.Context, on target, event webhook.Event) erro
 			return err
 		}
 	}
-	return w.Store.Once(ctx, fmt.Sprintf("%s on %d", event.Delivery, on.Number), func(tx *store.Tx) error {
+	return w.Store.Once(ctx, requestKey(event, on.Number), func(tx *store.Tx) error {
 		order.tx = tx
 		return order.carryOut(ctx)
 	})
+}
+
+// requestKey is the same for a comment or review whether an event brought it or a survey.
+func requestKey(event webhook.Event, number int) string {
+	if request := event.Request; request.Comment != 0 || request.Review != 0 {
+		return fmt.Sprintf("%s %d on %d of %d", request.Source, cmp.Or(request.Comment, request.Review), number, event.Repository.ID)
+	}
+	return fmt.Sprintf("%s on %d", event.Delivery, number)
+}
+
+func editKey(repository webhook.Repository, comment int64) string {
+	return fmt.Sprintf("edit of comment %d of %d", comment, repository.ID)
 }
 
 // reactionAttempts are few, because a late reaction tells nobody anything.

@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"errors"
 	"log/slog"
+	"math/rand/v2"
 	"sync"
 	"time"
 
@@ -83,7 +84,14 @@ func New(options Options) (*Workers, error) {
 	add(w, all, w.sweep)
 	add(w, all, w.archive)
 	add(w, all, w.linkReverts)
+	add(w, all, w.reconcile)
+	add(w, all, w.redeliver)
+	add(w, all, w.discover)
 	add(w, all, w.catchUp)
+	add(w, all, w.obeyUnheard)
+	add(w, all, w.followRules)
+	add(w, all, w.judgeGroup)
+	add(w, all, w.failOverdue)
 
 	config := &river.Config{
 		ID: w.Member.ID, Workers: all, SoftStopTimeout: options.Grace,
@@ -103,6 +111,10 @@ func New(options Options) (*Workers, error) {
 			river.PeriodicInterval(sweepInterval),
 			func() (river.JobArgs, *river.InsertOpts) { return sweepJob{}, nil },
 			&river.PeriodicJobOpts{RunOnStart: true},
+		), river.NewPeriodicJob(
+			river.PeriodicInterval(reconcileInterval),
+			func() (river.JobArgs, *river.InsertOpts) { return reconcileJob{}, nil },
+			nil,
 		)},
 	}
 	if w.Member.Judges == 0 {
@@ -115,9 +127,9 @@ func New(options Options) (*Workers, error) {
 
 // Start begins work.
 func (w *Workers) Start(ctx context.Context) error {
-	if w.Member.Judges == 0 {
-		// Events may have been missed while workers went on, and no new leader sweeps.
-		return w.Store.Update(ctx, func(tx *store.Tx) error { return tx.Enqueue(ctx, sweepJob{}) })
+	// Events may have been missed while this process was down, whoever leads.
+	if err := w.enqueue(ctx, reconcileJob{}); err != nil || w.Member.Judges == 0 {
+		return err
 	}
 	var working context.Context
 	working, w.stopLoops = context.WithCancel(ctx)
@@ -163,7 +175,7 @@ func add[T river.JobArgs](w *Workers, all *river.Workers, work func(context.Cont
 		err = storableError{err}
 		if wait, limited := hub.RateLimited(err); limited {
 			log.Warn().Err(err).Msg("waiting for the rate limit")
-			return river.JobSnooze(wait)
+			return river.JobSnooze(jittered(wait))
 		}
 		if job.Attempt >= maxRefusals && (hub.Refused(err) || hub.Gone(err)) {
 			log.Error().Err(err).Msg("giving up")
@@ -185,8 +197,11 @@ type backoff time.Duration
 
 func (b backoff) NextRetry(job *rivertype.JobRow) time.Time {
 	const maxDoublings = 20
-	return time.Now().Add(min(time.Duration(b)<<min(job.Attempt-1, maxDoublings), longestWait))
+	return time.Now().Add(jittered(min(time.Duration(b)<<min(job.Attempt-1, maxDoublings), longestWait)))
 }
+
+// jittered adds up to a quarter, and at most a minute, so that jobs that failed together do not return together.
+func jittered(wait time.Duration) time.Duration { return wait + rand.N(min(wait/4, time.Minute)+1) }
 
 // bestEffort drops a refusal, which would only be repeated, and keeps an outage.
 func bestEffort(ctx context.Context, what string, err error) error {

@@ -1,0 +1,200 @@
+package work
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/google/go-github/v62/github"
+	"github.com/riverqueue/river"
+
+	"lattice/app/hub"
+	"lattice/app/store"
+	"lattice/webhook"
+)
+
+const (
+	reconcileInterval = 5 * time.Minute
+	// surveysPerMinute and maxRedeliveries stay clear of GitHub's 900 points a minute for one endpoint.
+	surveysPerMinute = 100
+	maxRedeliveries  = 150
+	// maxFailures ends the asking for a delivery that the service keeps refusing.
+	maxFailures = 5
+	// quietInterval is how often a repository is surveyed that has had neither a run nor a push.
+	quietInterval = time.Hour
+	// lookBack is how far missed work is sought. It is shorter than deliveryMemory.
+	lookBack = 7 * 24 * time.Hour
+)
+
+// periodic is for a job that the next round repeats, so it needs few attempts.
+type periodic struct{}
+
+func (periodic) InsertOpts() river.InsertOpts {
+	return river.InsertOpts{Priority: background, MaxAttempts: fetchAttempts}
+}
+
+// reconcileJob looks for what was missed. Its parts are jobs of their own, so none depends on another.
+type reconcileJob struct{ periodic }
+
+func (reconcileJob) Kind() string { return "reconcile" }
+
+type redeliverJob struct{ periodic }
+
+func (redeliverJob) Kind() string { return "redeliver" }
+
+// discoverJob looks through the repositories of one installation, or has that done for all.
+type discoverJob struct {
+	periodic
+	Installation int64 `json:"installation,omitempty"`
+	// Since is when the App came to them, at the earliest.
+	Since time.Time `json:"since,omitzero"`
+}
+
+func (discoverJob) Kind() string { return "discover" }
+
+func (w *Workers) reconcile(ctx context.Context, _ *river.Job[reconcileJob]) error {
+	known, err := w.Store.KnownRepositories(ctx)
+	if err != nil {
+		return err
+	}
+	busy := map[int64][]int64{}
+	for _, repository := range known {
+		if repository.Busy {
+			busy[repository.Installation] = append(busy[repository.Installation], repository.ID)
+		}
+	}
+	jobs := []river.JobArgs{redeliverJob{}, discoverJob{}}
+	for _, repositories := range busy {
+		jobs = append(jobs, surveys(repositories)...)
+	}
+	return w.enqueue(ctx, jobs...)
+}
+
+// surveys spaces out the jobs for one installation's repositories, the first of them now.
+func surveys(repositories []int64) (jobs []river.JobArgs) {
+	for i, id := range repositories {
+		job := catchUpJob{Repository: id}
+		if minutes := i / surveysPerMinute; minutes > 0 {
+			job.at = time.Now().Add(time.Duration(minutes) * time.Minute)
+		}
+		jobs = append(jobs, job)
+	}
+	return jobs
+}
+
+func (w *Workers) enqueue(ctx context.Context, jobs ...river.JobArgs) error {
+	return w.Store.Update(ctx, func(tx *store.Tx) error { return tx.Enqueue(ctx, jobs...) })
+}
+
+// redeliver has GitHub send again what it could not deliver, in the order in which it happened.
+func (w *Workers) redeliver(ctx context.Context, _ *river.Job[redeliverJob]) error {
+	failed, err := w.GitHub.FailedDeliveries(ctx)
+	if err != nil {
+		return bestEffort(ctx, "to list failed deliveries", err)
+	}
+	tries := map[string]int{}
+	for _, attempt := range failed {
+		tries[attempt.GetGUID()]++
+	}
+	key := func(attempt int64) string { return fmt.Sprint("redelivery ", attempt) }
+	var due []int64
+	for _, attempt := range failed {
+		count := tries[attempt.GetGUID()]
+		delete(tries, attempt.GetGUID())
+		if count == 0 || count >= maxFailures || len(due) == maxRedeliveries || !webhook.Matters(attempt.GetEvent(), attempt.GetAction()) {
+			continue
+		}
+		if done, err := w.remembers(ctx, attempt.GetGUID(), key(attempt.GetID())); err != nil {
+			return err
+		} else if !done {
+			due = append(due, attempt.GetID())
+		}
+	}
+	var failures []error
+	for _, attempt := range slices.Backward(due) {
+		err := bestEffort(ctx, "to deliver an event again", w.GitHub.Redeliver(ctx, attempt))
+		if err == nil {
+			err = w.remember(ctx, key(attempt))
+		}
+		failures = append(failures, err)
+	}
+	return errors.Join(failures...)
+}
+
+func (w *Workers) remember(ctx context.Context, key string) error {
+	return w.Store.Once(ctx, key, func(*store.Tx) error { return nil })
+}
+
+// remembers reports whether any of the keys is remembered.
+func (w *Workers) remembers(ctx context.Context, keys ...string) (bool, error) {
+	for _, key := range keys {
+		if found, err := w.Store.Remembers(ctx, key); err != nil || found {
+			return found, err
+		}
+	}
+	return false, nil
+}
+
+func (w *Workers) discover(ctx context.Context, job *river.Job[discoverJob]) error {
+	if job.Args.Installation != 0 {
+		return w.discoverRepositories(ctx, job.Args)
+	}
+	var jobs []river.JobArgs
+	for installed, err := range w.GitHub.Installations(ctx) {
+		if err != nil {
+			return bestEffort(ctx, "to list the installations", err)
+		}
+		if installed.SuspendedAt == nil {
+			jobs = append(jobs, discoverJob{Installation: installed.GetID(), Since: installed.GetCreatedAt().Time})
+		}
+	}
+	return w.enqueue(ctx, jobs...)
+}
+
+// discoverRepositories learns of new and renamed repositories, and surveys
+// those that are not busy but may have a pull request to judge.
+func (w *Workers) discoverRepositories(ctx context.Context, job discoverJob) error {
+	if w.GitHub.Repo(webhook.Repository{Installation: job.Installation}).Scarce() {
+		return nil
+	}
+	var listed []*github.Repository
+	for repository, err := range w.GitHub.Repositories(ctx, job.Installation) {
+		if hub.Gone(err) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		listed = append(listed, repository)
+	}
+	slices.SortStableFunc(listed, func(a, b *github.Repository) int { return b.GetPushedAt().Compare(a.GetPushedAt().Time) })
+	all, err := w.Store.KnownRepositories(ctx)
+	if err != nil {
+		return err
+	}
+	known := map[int64]store.Known{}
+	for _, repository := range all {
+		known[repository.ID] = repository
+	}
+	return w.Store.Update(ctx, func(tx *store.Tx) error {
+		var due []int64
+		for _, live := range listed {
+			repository := webhook.Repository{ID: live.GetID(), Installation: job.Installation, Owner: live.GetOwner().GetLogin(), Name: live.GetName()}
+			// GitHub counts pull requests among the open issues.
+			was, open := known[repository.ID], !live.GetArchived() && (live.OpenIssuesCount == nil || *live.OpenIssuesCount > 0)
+			if was.Repository != repository {
+				if err := tx.Discover(ctx, repository, latest(job.Since, time.Now().Add(-lookBack))); err != nil {
+					return err
+				}
+			}
+			stirred := was.Judged || live.GetPushedAt().After(was.SurveyedAt.Add(-listingLag)) || time.Since(was.SurveyedAt) > quietInterval
+			if open && stirred && (!was.Busy || was.Repository != repository) {
+				due = append(due, repository.ID)
+			}
+		}
+		return tx.Enqueue(ctx, surveys(due)...)
+	})
+}
+
+func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }
