@@ -47,6 +47,7 @@ func newPipeline(in Input, commits change.Commits, choice rules.Choice, warming 
 }
 
 func (p *pipeline) run(ctx context.Context, report *evidence.Report) (err error) {
+	settleLint := p.implyLint()
 	if err := p.preview.check(p.rules.Manifest.Steps); err != nil {
 		return err
 	}
@@ -54,6 +55,7 @@ func (p *pipeline) run(ctx context.Context, report *evidence.Report) (err error)
 	if err := p.prepare(ctx); err != nil {
 		return err
 	}
+	settleLint()
 	for _, step := range p.rules.Manifest.Steps {
 		outcome := gate.Unchecked("the run ended before it")
 		outcome.Name = step.Name

@@ -51,7 +51,9 @@ type Input struct {
 // Change is a pull request as the gates see it.
 type Change struct {
 	Commits
-	Files []File
+	// Description is the pull request's.
+	Description string
+	Files       []File
 	// Specs are those that the change alters, names or starts to test, by path.
 	Specs []*Spec
 	// Unknown holds what the change names and the head lacks.
@@ -74,7 +76,7 @@ type File struct {
 
 // Read works out a change from its commits.
 func Read(ctx context.Context, in Input) (*Change, error) {
-	c := &Change{Commits: in.Commits, Parser: in.Parser, repo: in.Repo, openAPI: in.Rules.OpenAPI}
+	c := &Change{Commits: in.Commits, Description: in.Description, Parser: in.Parser, repo: in.Repo, openAPI: in.Rules.OpenAPI}
 	if err := c.readFiles(ctx, in.Repo); err != nil {
 		return nil, err
 	}

@@ -96,10 +96,10 @@ func (r *Reach) match(c *change.Change) {
 		}
 	}
 	for _, s := range specs[:min(len(specs), maxSpecs)] {
-		ask(s, rulebook.TextOfSpec(s.Head)+"\n"+said(""))
+		ask(s, rulebook.TextOfSpec(s.Head)+"\n"+said(c.Description))
 	}
 	if len(specs) == 0 {
-		ask(nil, said(""))
+		ask(nil, said(c.Description))
 	}
 	for _, m := range best {
 		r.Matches = append(r.Matches, m)
