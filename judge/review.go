@@ -19,6 +19,6 @@ func (p *pipeline) review(ctx context.Context, pass *gate.Pass) (gate.Outcome, e
 	found.Steps = slices.DeleteFunc(found.Steps, func(step evidence.Result) bool { return step.Name == pass.Step.Name })
 	return review.Run(ctx, review.Request{
 		Command: *pass.Manifest.Judge.Reviewer, Repo: p.in.Repo, Change: p.change, Description: p.in.Description, Report: found,
-		Sandbox: p.in.Sandbox, Dir: p.in.WorkDir, CacheKey: p.in.CacheKey,
+		Sandbox: p.in.Sandbox, Dir: p.in.WorkDir, CacheKey: p.in.CacheKey, Image: pass.Manifest.Judge.Image,
 	})
 }

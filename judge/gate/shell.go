@@ -23,9 +23,20 @@ type Shell interface {
 	Expand(command manifest.Command) ([]Job, error)
 	// Setup fetches a project's dependencies, and stops at a command that fails.
 	Setup(ctx context.Context, project string) ([]Execution, error)
+	// Serve starts a service and waits until it is ready. It then stays up for
+	// later jobs, those on the base too.
+	Serve(ctx context.Context, service manifest.Service) (Serving, error)
 	// AtBase returns a shell in a checkout of the merge base, which the caller
 	// closes. The files to bring are as the head has them, or absent as there.
 	AtBase(ctx context.Context, bring []string) (Shell, io.Closer, error)
+}
+
+// Serving is how the start of a service went.
+type Serving struct {
+	// Failure is nil when the service is up. Its Output begins with the service's log.
+	Failure *Execution
+	// Known means that an earlier call made the attempt.
+	Known bool
 }
 
 // Job is one script to run.

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"gopkg.in/yaml.v3"
@@ -19,6 +20,8 @@ type Judge struct {
 	Timeout             time.Duration
 	MaxLinesWithoutSpec int
 	MaxRetries          int
+	// Image is empty when commands use the host's toolchains.
+	Image string
 	// Reviewer is nil when there is none.
 	Reviewer *Command
 	// ProofBudget bounds the whole proof gate.
@@ -70,7 +73,7 @@ func (doc *document) judge(steps []Step, names []string) (Judge, error) {
 			return judge, &Error{key.Line, fmt.Sprintf("unknown key %q under judge:%s", key.Value, Suggest(key.Value, slices.Concat(settings, names)))}
 		}
 		// A step may have had this name before the setting did.
-		if level := Level(keyword(value.Value)); key.Value == "reviewer" && slices.Contains(names, key.Value) && slices.Contains([]Level{Block, Warn, Off}, level) {
+		if level := Level(keyword(value.Value)); (key.Value == "reviewer" || key.Value == "image") && slices.Contains(names, key.Value) && slices.Contains([]Level{Block, Warn, Off}, level) {
 			judge.Levels[key.Value] = level
 		} else if err := doc.set(&judge, key.Value, value); err != nil {
 			return judge, err
@@ -105,6 +108,9 @@ func (doc *document) set(judge *Judge, key string, value *yaml.Node) error {
 		retries, err := strconv.Atoi(word)
 		judge.MaxRetries = retries
 		return mustBe("a whole number, 0 or more", err == nil && retries >= 0)
+	case "image":
+		judge.Image = strings.TrimSpace(value.Value)
+		return mustBe("the name of an image, such as golang:1.24", value.Tag == "!!str" && len(strings.Fields(judge.Image)) == 1)
 	case "reviewer":
 		var err error
 		judge.Reviewer, err = doc.root.reviewer(value)

@@ -14,6 +14,14 @@ var (
 	}).withOthers(text("A script for a step in pipeline.steps."))
 	toolShape = mapping("", keys{"name": text("The tool's name."), "check": text("A command that succeeds when it is installed.")})
 
+	serviceShape = mapping("", keys{
+		"name":       text("The service's name."),
+		"start":      text("A command that runs it, in the foreground or as a daemon."),
+		"health":     text("A command that succeeds once it is ready."),
+		"post_start": oneOrList("Commands to run once it is ready, such as migrations."),
+		"timeout":    timeoutShape,
+	})
+
 	stepShape = mapping("", keys{
 		"name":      text("The step's name. With no run, the name of a built-in gate."),
 		"run":       text("A script for bash -c. One that uses a project's command runs in each project that has it."),
@@ -44,6 +52,7 @@ var (
 		"max_retries":            text("How many pushes may keep a failure before a person is called. Default: 3.").typed("integer"),
 		"reviewer":               reviewerKeys.orText("A command that reads a review package and prints a review summary, or off. It can never grant a pass."),
 		"setup":                  setupShape,
+		"image":                  text("The toolchain image that the sandbox runs commands in. The operator must allow it."),
 		"projects":               listOf("Folders with commands of their own. Only those that a change affects are run.", projectShape),
 	}).withOthers(levelShape)
 
@@ -52,6 +61,10 @@ var (
 		"tools": mapping("", keys{
 			"required": listOf("Programs without which bootstrap fails.", toolShape),
 			"optional": listOf("Programs that bootstrap only looks for.", toolShape),
+		}),
+		"services": mapping("", keys{
+			"local": listOf("Servers that are started for the commands.", serviceShape),
+			"test":  listOf("Servers that bootstrap.sh test checks, and nothing starts.", serviceShape),
 		}),
 		"commands": commandsShape,
 		"specs": mapping("", keys{

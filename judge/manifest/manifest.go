@@ -22,7 +22,9 @@ type Manifest struct {
 	Name     string
 	Language string
 	Tools    []Tool
-	Specs    Specs
+	// Services are started for the commands. TestServices are only ever checked.
+	Services, TestServices []Service
+	Specs                  Specs
 	// KnowledgeDir holds the pages that specs cite.
 	KnowledgeDir string
 	// CentralRepo is the git address of the knowledge that projects share.
@@ -50,6 +52,9 @@ func (m *Manifest) Commands() []Command {
 	}
 	for _, tool := range m.Tools {
 		commands = append(commands, tool.Command)
+	}
+	for _, service := range m.Services {
+		commands = append(commands, service.Commands()...)
 	}
 	for _, step := range m.Steps {
 		if step.Builtin == "" {

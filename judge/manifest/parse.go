@@ -30,6 +30,10 @@ type document struct {
 		Required []located[toolEntry] `yaml:"required"`
 		Optional []located[toolEntry] `yaml:"optional"`
 	} `yaml:"tools"`
+	Services struct {
+		Local []located[serviceEntry] `yaml:"local"`
+		Test  []located[serviceEntry] `yaml:"test"`
+	} `yaml:"services"`
 	Commands map[string]located[string] `yaml:"commands"`
 	Specs    located[Specs]             `yaml:"specs"`
 	Drift    struct {
@@ -131,6 +135,12 @@ func Parse(content []byte, names []string) (*Manifest, error) {
 	}
 	m.Tools = append(tools(doc.Tools.Required, true), tools(doc.Tools.Optional, false)...)
 	if m.Judge, err = doc.judge(m.Steps, names); err != nil {
+		return nil, err
+	}
+	if m.Services, err = doc.root.services(doc.Services.Local, m.Judge.Timeout); err != nil {
+		return nil, err
+	}
+	if m.TestServices, err = doc.root.services(doc.Services.Test, m.Judge.Timeout); err != nil {
 		return nil, err
 	}
 	m.addReview()

@@ -45,11 +45,15 @@ func NamedScripts(tree *workspace.Tree, command string) ([]string, error) {
 // runs, for that command only: the change's tests must still see its own. They
 // are written even when the commits agree, as an earlier command may have
 // replaced them.
-func (s *Shell) useBaseScripts(command string) (restore func() error, err error) {
+func (s *Shell) useBaseScripts(commands ...string) (restore func() error, err error) {
 	base, head := s.options.Scripts, s.options.Tree
-	files, err := NamedScripts(base, s.unexpand(command))
-	if err != nil {
-		return nil, err
+	var files []string
+	for _, command := range commands {
+		named, err := NamedScripts(base, s.unexpand(command))
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, named...)
 	}
 	for _, file := range files {
 		if err := s.place(base, file); err != nil {

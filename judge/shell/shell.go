@@ -60,6 +60,7 @@ type Shell struct {
 	// installed holds the default setup scripts that have succeeded, and the
 	// folders that were borrowed, which several projects may share.
 	installed map[string]bool
+	services  []*service
 }
 
 // Open makes a fresh checkout and a sandbox session on it.
@@ -75,7 +76,7 @@ func (s *Shell) open(ctx context.Context) error {
 	o := s.options
 	dirs := sandbox.Workspace{
 		Checkout: filepath.Join(o.Dir, "repo"), Scratch: filepath.Join(o.Dir, "scratch"),
-		CacheKey: o.CacheKey, FillsCache: o.FillsCache,
+		CacheKey: o.CacheKey, FillsCache: o.FillsCache, Image: o.Manifest.Judge.Image,
 	}
 	if err := os.MkdirAll(dirs.Scratch, 0o755); err != nil {
 		return err
@@ -122,6 +123,7 @@ func (s *Shell) AtBase(ctx context.Context, bring []string) (gate.Shell, io.Clos
 		return nil, nil, err
 	}
 	base.Specs, base.source = s.Specs, mixed(options.MergeBase, s.options.Tree, bring)
+	base.services = s.servicesForBase()
 	for _, file := range bring {
 		if err := base.place(s.options.Tree, file); err != nil {
 			return nil, nil, errors.Join(err, base.Close())
@@ -133,6 +135,17 @@ func (s *Shell) AtBase(ctx context.Context, bring []string) (gate.Shell, io.Clos
 // Run runs one job.
 func (s *Shell) Run(ctx context.Context, job gate.Job) (gate.Execution, error) {
 	execution := gate.Execution{Job: job}
+	if !job.Registries {
+		failure, err := s.revive(ctx)
+		if err != nil {
+			return execution, err
+		}
+		// Tests that fail for want of a service would prove nothing. Other jobs may be what it waits for.
+		if failure != nil && (job.RecordTests || job.Experiment != nil || failure.Exceeded != "") {
+			execution.Exit, execution.Output = failure.Exit, failure.Output+"\nA service did not start: "+failure.Job.Script
+			return execution, nil
+		}
+	}
 	restore, err := s.useBaseScripts(job.Script)
 	if err != nil {
 		return execution, err

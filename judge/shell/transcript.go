@@ -9,6 +9,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"lattice/judge/gate"
+	"lattice/judge/manifest"
 )
 
 // Transcript is a shell that keeps what one step's commands print.
@@ -38,6 +39,15 @@ func (t *Transcript) Setup(ctx context.Context, project string) ([]gate.Executio
 	executions, err := t.Shell.Setup(ctx, project)
 	t.add(executions...)
 	return executions, err
+}
+
+// Serve implements gate.Shell.
+func (t *Transcript) Serve(ctx context.Context, service manifest.Service) (gate.Serving, error) {
+	serving, err := t.Shell.Serve(ctx, service)
+	if serving.Failure != nil {
+		t.add(*serving.Failure)
+	}
+	return serving, err
 }
 
 func (t *Transcript) add(executions ...gate.Execution) {

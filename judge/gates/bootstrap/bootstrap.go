@@ -1,15 +1,19 @@
-// Package bootstrap checks that the tools which a manifest lists are there.
+// Package bootstrap checks that the tools which a manifest lists are there, and
+// starts its services when the step asks for that.
 package bootstrap
 
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
 	"lattice/judge/evidence"
 	"lattice/judge/gate"
+	"lattice/judge/gates/command/services"
+	"lattice/judge/manifest"
 	"lattice/judge/sandbox"
 )
 
@@ -31,6 +35,31 @@ var Gate = gate.Gate{
 }
 
 func run(ctx context.Context, pass *gate.Pass) (gate.Outcome, error) {
+	outcome, err := checkTools(ctx, pass)
+	wanted := servicesOf(pass)
+	if err != nil || len(wanted) == 0 {
+		return outcome, err
+	}
+	down, err := services.Start(ctx, pass, wanted, true)
+	note := fmt.Sprintf("%s; %d of %s up", outcome.Note, len(wanted)-len(down), english.Plural(len(wanted), "service", ""))
+	return gate.Checked(note, append(outcome.Findings, down...)...), err
+}
+
+// servicesOf follows the argument of the shell Lattice's bootstrap.sh.
+func servicesOf(pass *gate.Pass) (wanted []manifest.Service) {
+	if slices.Contains(pass.Step.Args, "local") {
+		return pass.Manifest.Services
+	}
+	if slices.Contains(pass.Step.Args, "test") {
+		for _, service := range pass.Manifest.TestServices {
+			service.Start.Run, service.PostStart = "", nil
+			wanted = append(wanted, service)
+		}
+	}
+	return wanted
+}
+
+func checkTools(ctx context.Context, pass *gate.Pass) (gate.Outcome, error) {
 	var findings []evidence.Finding
 	var found int
 	var absent []string
@@ -67,12 +96,8 @@ func run(ctx context.Context, pass *gate.Pass) (gate.Outcome, error) {
 	if len(absent) > 0 {
 		note += "; not found: " + strings.Join(absent, ", ")
 	}
-	outcome := gate.Checked(note, findings...)
 	if len(pass.Manifest.Tools) == 0 {
-		outcome = gate.NotApplicable("the manifest lists no tools")
+		return gate.NotApplicable("the manifest lists no tools"), nil
 	}
-	if args := pass.Step.Args; len(args) > 0 && args[0] != "check" {
-		outcome.Unchecked = "starting the manifest's services is not built yet"
-	}
-	return outcome, nil
+	return gate.Checked(note, findings...), nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"lattice/judge/evidence"
 	"lattice/judge/gate"
+	"lattice/judge/gates/command/services"
 	"lattice/judge/lang"
 )
 
@@ -38,6 +39,7 @@ var Gate = gate.Gate{
 		{Code: testFailed, Doc: "A test failed."},
 		{Code: testFlaky, Doc: "A test failed, and passed on a retry."},
 		{Code: testRedOnBase, Doc: "A test fails without the change too."},
+		services.Rule,
 		{Code: Evaded, Doc: "The change removes what a step's skip_when looks for, or a project has no files."},
 	},
 	Phase: gate.InOrder,
@@ -45,6 +47,33 @@ var Gate = gate.Gate{
 }
 
 func run(ctx context.Context, pass *gate.Pass) (gate.Outcome, error) {
+	if !pass.Step.UsesServices() {
+		return runJobs(ctx, pass)
+	}
+	down, err := services.Start(ctx, pass, pass.Manifest.Services, pass.Step.Integrates())
+	if err != nil {
+		return gate.Outcome{}, err
+	}
+	if fails(down) {
+		return gate.Checked("a service did not start", down...), nil
+	}
+	outcome, err := runJobs(ctx, pass)
+	// A test may skip itself when it cannot connect.
+	skipped := slices.ContainsFunc(outcome.Tests, func(run gate.TestRun) bool { return run.Status == lang.Skipped })
+	if pass.Step.Integrates() && (outcome.ExitCode != 0 || skipped) {
+		for i := range down {
+			down[i].Severity = evidence.NeedsHuman
+		}
+	}
+	outcome.Findings = append(down, outcome.Findings...)
+	return outcome, err
+}
+
+func fails(findings []evidence.Finding) bool {
+	return slices.ContainsFunc(findings, func(f evidence.Finding) bool { return f.Severity == evidence.Failure })
+}
+
+func runJobs(ctx context.Context, pass *gate.Pass) (gate.Outcome, error) {
 	jobs, err := pass.Shell.Expand(pass.Step.Command)
 	if err != nil {
 		return gate.Outcome{}, err
@@ -68,7 +97,7 @@ func run(ctx context.Context, pass *gate.Pass) (gate.Outcome, error) {
 		if doubt := attempt.doubt(); doubt != "" {
 			outcome.Doubt = doubt
 		}
-		if slices.ContainsFunc(outcome.Findings, func(f evidence.Finding) bool { return f.Severity == evidence.Failure }) {
+		if fails(outcome.Findings) {
 			break
 		}
 	}

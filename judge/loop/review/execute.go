@@ -23,7 +23,7 @@ const (
 // session's pipe, and never lies in a file.
 func (r Request) execute(ctx context.Context, pack []byte) (execution gate.Execution, answer []byte, err error) {
 	defer func() { err = errors.Join(err, workspace.RemoveAll(r.Dir)) }()
-	dirs := sandbox.Workspace{Checkout: filepath.Join(r.Dir, "repo"), Scratch: filepath.Join(r.Dir, "scratch"), CacheKey: r.CacheKey}
+	dirs := sandbox.Workspace{Checkout: filepath.Join(r.Dir, "repo"), Scratch: filepath.Join(r.Dir, "scratch"), CacheKey: r.CacheKey, Image: r.Image}
 	if err := os.MkdirAll(dirs.Scratch, 0o755); err != nil {
 		return execution, nil, err
 	}

@@ -48,6 +48,7 @@ type Request struct {
 	// Dir is created and removed. None of the change's commands may still be running.
 	Dir      string
 	CacheKey string
+	Image    string
 }
 
 // Run returns an error only when the judge itself failed.
