@@ -7,4 +7,4 @@ data:
   LATTICE_PRIVATE_KEY_FILE: /etc/lattice/app.pem
   # Every pod signs records with this one key.
   LATTICE_SIGNING_KEY_FILE: /etc/lattice/signing.key
-  LATTICE_METRICS_LISTEN: ":9090"
+  LATTICE_METRICS_LISTEN: ":9464"

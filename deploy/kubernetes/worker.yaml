@@ -38,7 +38,7 @@ spec:
                 secretKeyRef: {name: lattice-database, key: url}
           ports:
             - {name: http, containerPort: 8080}
-            - {name: metrics, containerPort: 9090}
+            - {name: metrics, containerPort: 9464}
           # Migrations run before the port answers.
           startupProbe:
             httpGet: {path: /healthz, port: http}
