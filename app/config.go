@@ -24,6 +24,9 @@ import (
 // DatabaseName is the default database, in the data folder.
 const DatabaseName = "lattice.db"
 
+// DefaultDataDir is in the working folder.
+const DefaultDataDir = "lattice-data"
+
 // Config is the operator's settings. A zero field takes its default.
 type Config struct {
 	AppID          int64  `yaml:"app_id"`
@@ -107,7 +110,7 @@ func (c *Config) readEnvironment(getenv func(string) string) error {
 func (c Config) resolved() (Config, error) {
 	c.GitHubAPIURL = cmp.Or(c.GitHubAPIURL, "https://api.github.com")
 	c.Listen = cmp.Or(c.Listen, "127.0.0.1:8080")
-	c.DataDir = cmp.Or(c.DataDir, "lattice-data")
+	c.DataDir = cmp.Or(c.DataDir, DefaultDataDir)
 	c.Workers = cmp.Or(c.Workers, max(2, runtime.GOMAXPROCS(0)/2))
 	c.Process = c.withDefaults()
 	if err := c.check(); err != nil {

@@ -33,6 +33,8 @@ import (
 // GitHub gives up on a delivery after 10 seconds, and its Enterprise Server after 30.
 const requestTimeout = 30 * time.Second
 
+const lockName = "lock"
+
 // balancerDelay is how long a load balancer may take to notice that a process is draining.
 const balancerDelay = 5 * time.Second
 
@@ -109,7 +111,7 @@ func lockFolder(dir string) (*flock.Flock, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("data folder: %w", err)
 	}
-	lock := flock.New(filepath.Join(dir, "lock"))
+	lock := flock.New(filepath.Join(dir, lockName))
 	held, err := lock.TryLock()
 	if err != nil {
 		return nil, fmt.Errorf("data folder: %w", err)

@@ -119,9 +119,8 @@ func serveUntilKilled(file string) {
 	must(service.Serve(ctx, listener))
 }
 
-func TestRunResumesAfterKill(t *testing.T) {
-	t.Parallel()
-	w := prepareWorld(t, standin.Files{manifest.Path: rules})
+func (w *world) startDoomed() *exec.Cmd {
+	t := w.TB
 	killed := w.config
 	killed.TakeoverAfter = 3 * time.Second
 	settings, err := yaml.Marshal(killed)
@@ -139,21 +138,25 @@ func TestRunResumesAfterKill(t *testing.T) {
 	doomed.Env = append(os.Environ(), doomedConfig+"="+file, "TMPDIR="+t.TempDir())
 	doomed.ExtraFiles, doomed.Stderr = []*os.File{socket}, os.Stderr
 	require.NoError(t, doomed.Start())
+	t.Cleanup(func() {
+		_ = doomed.Process.Kill()
+		_ = doomed.Wait()
+	})
+	return doomed
+}
 
-	pull := w.open(honest)
-	workspaces := func() []string {
-		found, err := filepath.Glob(filepath.Join(w.config.DataDir, "workspaces", "*"))
-		require.NoError(t, err)
-		return found
-	}
-	w.until("the run is under way", func() bool { return len(workspaces()) > 0 && len(pull.View().Checks) > 0 })
+func TestRunResumesAfterKill(t *testing.T) {
+	t.Parallel()
+	w := prepareWorld(t, standin.Files{manifest.Path: rules})
+	doomed, pull := w.startDoomed(), w.open(honest)
+	w.until("the run is under way", func() bool { return len(w.workspaces()) > 0 && len(pull.View().Checks) > 0 })
 	require.NoError(t, doomed.Process.Kill())
 	require.Error(t, doomed.Wait())
 
 	w.start()
 	check := w.ends(pull, "success")
 	assert.Equal(t, []string{"success"}, w.states(check.HeadSHA))
-	assert.Empty(t, workspaces())
+	assert.Empty(t, w.workspaces())
 }
 
 func TestRunThatKeepsEndingTheProcessIsConcluded(t *testing.T) {

@@ -150,6 +150,7 @@ func (w *world) start() {
 	require.NoError(w, err)
 	service, err := app.New(w.ctx, w.config, w.box, zerolog.New(logs))
 	require.NoError(w, err)
+	surveys := w.count(`SELECT COUNT(*) FROM river_job WHERE kind = 'reconcile'`)
 	listener := w.listen()
 	ctx, cancel := context.WithCancel(context.Background())
 	ended := make(chan error)
@@ -158,13 +159,23 @@ func (w *world) start() {
 		cancel()
 		assert.NoError(w, errors.Join(<-ended, logs.Close()))
 	})
+	if w.config.Role != "" {
+		return
+	}
+	// Or it could find what a test's next steps hold back.
+	w.until("the start's survey is done", func() bool {
+		return w.count(`SELECT COUNT(*) FROM river_job WHERE kind = 'reconcile'`) > surveys &&
+			w.count(unfinishedJobs+` AND kind IN ('reconcile', 'redeliver', 'discover', 'catch_up')`) == 0
+	})
 }
 
 func (w *world) listen() *net.TCPListener {
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	require.NoError(w, err)
 	w.url = "http://" + listener.Addr().String()
-	w.gh.SetWebhookURL(w.url + webhook.Path)
+	if w.config.Role != app.Worker {
+		w.gh.SetWebhookURL(w.url + webhook.Path)
+	}
 	return listener
 }
 

@@ -78,7 +78,7 @@ func (db *DB) Close() (err error) {
 
 // QueryContext reads what has been committed.
 func (db *DB) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	return db.readers.QueryContext(ctx, query, storable(args)...)
+	return db.readers.QueryContext(ctx, query, Storable(args)...)
 }
 
 // ExecContext is a transaction of one statement, on the subject of State.

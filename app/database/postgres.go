@@ -77,8 +77,8 @@ func (db *DB) connectPostgres(ctx context.Context, _ Durability) (unlock func() 
 	return unlock, nil
 }
 
-// Listeners returns a pool of connections to Postgres for LISTEN, which the caller closes.
-func (db *DB) Listeners(ctx context.Context) (*pgxpool.Pool, error) {
+// Native returns a pool for what database/sql cannot do on Postgres, LISTEN and COPY, which the caller closes.
+func (db *DB) Native(ctx context.Context) (*pgxpool.Pool, error) {
 	config, err := parse(db.address)
 	if err != nil {
 		return nil, err

@@ -76,25 +76,25 @@ func (t *Tx) prepare(ctx context.Context, query string) (err error) {
 // ExecContext implements Conn.
 func (t *Tx) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
 	if t.statements == nil {
-		return t.SQL.ExecContext(ctx, query, storable(args)...)
+		return t.SQL.ExecContext(ctx, query, Storable(args)...)
 	} else if err := t.prepare(ctx, query); err != nil {
 		return nil, err
 	}
-	return t.statements[query].ExecContext(ctx, storable(args)...)
+	return t.statements[query].ExecContext(ctx, Storable(args)...)
 }
 
 // QueryContext implements Conn.
 func (t *Tx) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
 	if t.statements == nil {
-		return t.SQL.QueryContext(ctx, query, storable(args)...)
+		return t.SQL.QueryContext(ctx, query, Storable(args)...)
 	} else if err := t.prepare(ctx, query); err != nil {
 		return nil, err
 	}
-	return t.statements[query].QueryContext(ctx, storable(args)...)
+	return t.statements[query].QueryContext(ctx, Storable(args)...)
 }
 
-// storable applies Text to arguments. It leaves one that it cannot read for the driver to refuse.
-func storable(args []any) []any {
+// Storable applies Text to arguments. It leaves one that it cannot read for the driver to refuse.
+func Storable(args []any) []any {
 	values := make([]any, len(args))
 	for i, arg := range args {
 		value, err := driver.DefaultParameterConverter.ConvertValue(arg)

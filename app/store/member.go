@@ -46,7 +46,7 @@ type Member struct {
 func (s *Store) Join(ctx context.Context, process Process) (_ *Member, err error) {
 	m := &Member{Process: process, ID: rand.Text(), store: s, stop: func() {}}
 	if !s.db.Postgres() {
-		if m.owner, err = s.own(); err != nil {
+		if m.owner, err = own(s.address); err != nil {
 			return nil, err
 		}
 		// The last process is gone, so nothing of it is worth waiting for.
@@ -66,12 +66,12 @@ func (s *Store) Join(ctx context.Context, process Process) (_ *Member, err error
 }
 
 // own keeps other processes from serving from a SQLite database, or moving it.
-func (s *Store) own() (*flock.Flock, error) {
-	owner := flock.New(s.address + "-owner")
+func own(path string) (*flock.Flock, error) {
+	owner := flock.New(path + "-owner")
 	if held, err := owner.TryLock(); err != nil {
 		return nil, err
 	} else if !held {
-		return nil, errors.New("it is in use by another process, and only Postgres can be shared")
+		return nil, errors.New("it is in use by another process")
 	}
 	return owner, nil
 }

@@ -19,10 +19,10 @@ func (s *Store) driver() riverdriver.Driver[*sql.Tx] {
 	switch {
 	case !s.db.Postgres():
 		return riversqlite.New(s.db.Writer)
-	case s.listeners == nil:
+	case s.native == nil:
 		return riverdatabasesql.New(s.db.Writer)
 	default:
-		return riverdatabasesql.NewWithPgxListener(s.db.Writer, s.listeners)
+		return riverdatabasesql.NewWithPgxListener(s.db.Writer, s.native)
 	}
 }
 
@@ -36,7 +36,7 @@ func (s *Store) prepareQueue(ctx context.Context) error {
 		return err
 	}
 	if s.db.Postgres() {
-		s.listeners, err = s.db.Listeners(ctx)
+		s.native, err = s.db.Native(ctx)
 	}
 	return err
 }

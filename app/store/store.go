@@ -23,12 +23,12 @@ var migrations embed.FS
 type Store struct {
 	Queries
 	// History shares the database. Code that holds a Tx must not write to it.
-	History   *history.History
-	address   string
-	db        *database.DB
-	listeners *pgxpool.Pool
-	queue     *river.Client[*sql.Tx]
-	intake    intake
+	History *history.History
+	address string
+	db      *database.DB
+	native  *pgxpool.Pool
+	queue   *river.Client[*sql.Tx]
+	intake  intake
 }
 
 // Tx is a transaction. They run one at a time, in all processes together, so
@@ -66,8 +66,8 @@ func Open(ctx context.Context, address string) (*Store, error) {
 
 // Close closes the database.
 func (s *Store) Close() error {
-	if s.listeners != nil {
-		s.listeners.Close()
+	if s.native != nil {
+		s.native.Close()
 	}
 	return s.db.Close()
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"lattice/app"
+	"lattice/app/database"
 	"lattice/app/history"
 	"lattice/app/history/reports"
 	"lattice/judge/workspace"
@@ -41,7 +42,7 @@ type scopeFlags struct {
 func (flags *scopeFlags) registerPlace(cmd *cobra.Command) {
 	flags.limit, flags.format = 20, "markdown"
 	f := cmd.Flags()
-	f.StringVar(&flags.dataDir, "data-dir", "", "use the service's data folder, or its database, at `PATH`")
+	f.StringVar(&flags.dataDir, "data-dir", "", "use the service's data folder, or its database, at `PATH` or a Postgres URL")
 	f.StringVar(&flags.project, "project", "", "use the repository of this `NAME`, not the current one")
 	f.BoolVar(&flags.all, "all", false, "use every repository in your history")
 	f.BoolVar(&flags.json, "json", false, "answer in JSON")
@@ -129,7 +130,7 @@ func (flags *scopeFlags) open(ctx context.Context, work func(*history.History, [
 	}
 	h, err := history.Open(ctx, file)
 	if err != nil {
-		return fmt.Errorf("history %s: %w", file, err)
+		return fmt.Errorf("history %s: %w", database.Name(file), err)
 	}
 	return errors.Join(work(h, folders), h.Close())
 }
@@ -154,6 +155,9 @@ func projectRoot(ctx context.Context) string {
 }
 
 func serviceDatabase(path string) (string, error) {
+	if database.IsPostgres(path) {
+		return path, nil
+	}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		path = filepath.Join(path, app.DatabaseName)
 	}
