@@ -56,7 +56,9 @@ type Preview struct {
 	Final bool
 	Selection
 	// Spec names one more spec, by id or path.
-	Spec     string
+	Spec string
+	// Promised stands for Criteria: lines. See change.Input.
+	Promised map[string][]string
 	Progress Progress
 	// Log receives the output of commands as they run. It may be nil.
 	Log io.Writer
@@ -224,7 +226,7 @@ func faultOf(err error) evidence.Fault {
 	if _, ok := errors.AsType[usageError](err); ok || errors.Is(err, rules.ErrNoManifest) {
 		return evidence.FaultUsage
 	}
-	if errors.Is(err, rules.ErrBaseBroken) {
+	if errors.Is(err, rules.ErrBaseBroken) || errors.Is(err, sandbox.ErrImageRefused) {
 		return evidence.FaultRules
 	}
 	return evidence.FaultJudge

@@ -32,6 +32,8 @@ type Local struct {
 	// CacheDir holds the checkouts, what makes the next run quicker, and the counts of retries.
 	CacheDir string
 	Retries  loop.Overrides
+	// Amend has files to judge in place of the working tree's, by path: a step that is not yet taken.
+	Amend map[string][]byte
 	Preview
 }
 
@@ -108,6 +110,9 @@ func (local Local) findCommits(ctx context.Context, in *Input) (head string, err
 	} else if head, in.Head, err = local.Repo.Snapshot(ctx); head != in.Head {
 		user = local.Repo.User(ctx)
 	}
+	if err == nil && local.Amend != nil {
+		in.Head, err = local.Repo.Amend(ctx, in.Head, local.Amend)
+	}
 	lookupErr := lookups.Wait()
 	in.Origin.Author = cmp.Or(user, commit.Author)
 	return head, cmp.Or(err, lookupErr, baseErr)
@@ -117,7 +122,7 @@ func (local Local) findCommits(ctx context.Context, in *Input) (head string, err
 // some other commit, is no attempt at it.
 func (local Local) countRetries(in Input, judged workspace.Summary, report *evidence.Report) error {
 	counter := loop.Local{Overrides: local.Retries, Partial: local.partial()}
-	if !local.Final && local.Head == "" {
+	if !local.Final && local.Head == "" && local.Amend == nil {
 		counter.File = filepath.Join(local.CacheDir, "retries", in.CacheKey, fmt.Sprintf("%.8x.json", sha256.Sum256([]byte(in.Origin.Branch))))
 	}
 	return counter.Settle(report, loop.Push{Content: judged.Tree, Subject: judged.Subject})

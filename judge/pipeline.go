@@ -145,7 +145,7 @@ func (p *pipeline) prepare(ctx context.Context) error {
 	err := guarded(func() (err error) {
 		p.change, err = change.Read(ctx, change.Input{
 			Commits: p.commits, Repo: p.in.Repo, Parser: parser,
-			Rules: p.rules.Manifest.Specs, Description: p.in.Description, Spec: p.preview.Spec, Entry: p.in.Entry,
+			Rules: p.rules.Manifest.Specs, Description: p.in.Description, Spec: p.preview.Spec, Promised: p.preview.Promised, Entry: p.in.Entry,
 		})
 		return err
 	})

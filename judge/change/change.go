@@ -44,6 +44,8 @@ type Input struct {
 	Description string
 	// Spec is a spec that the user named on the command line.
 	Spec string
+	// Promised narrows specs, by path, to some criteria or to none. Those of Spec are owed even if no code changes.
+	Promised map[string][]string
 	// Entry is nil outside a merge queue.
 	Entry *Entry
 }

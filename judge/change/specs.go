@@ -56,6 +56,12 @@ func (c *Change) readSpecs(ctx context.Context, in Input, said statements) error
 	}
 	c.oweDependents()
 	for _, s := range c.Specs {
+		if ids, ok := in.Promised[s.Path]; ok && s.Head != nil {
+			s.Owed, s.Promised = s.Owed || s.Path == in.Spec, map[string]bool{}
+			for _, id := range ids {
+				s.promise(id)
+			}
+		}
 		s.oweTicked()
 	}
 	return nil
