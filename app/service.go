@@ -141,7 +141,7 @@ func (s *Service) open(ctx context.Context, github *hub.App, box sandbox.Sandbox
 		return fmt.Errorf("database %s: %w", database.Name(s.config.DatabaseURL), err)
 	}
 	s.pages = dashboard.Service{
-		History: s.store.History, GitHub: github,
+		History: s.store.History, Sessions: s.store, GitHub: github,
 		PublicURL: s.config.PublicURL, ClientID: s.config.ClientID, ClientSecret: s.config.ClientSecret,
 	}
 	s.workers, err = work.New(work.Options{

@@ -14,8 +14,9 @@ import (
 
 // Service is the dashboard of the GitHub App.
 type Service struct {
-	History *history.History
-	GitHub  *hub.App
+	History  *history.History
+	Sessions signin.Store
+	GitHub   *hub.App
 	// Without all three, the dashboard is closed.
 	PublicURL, ClientID, ClientSecret string
 }
@@ -39,7 +40,7 @@ func (s Service) Mount(mux *http.ServeMux) {
 		})
 		return
 	}
-	gate := entrance{signin.New(s.GitHub, s.ClientID, s.ClientSecret, s.PublicURL)}
+	gate := entrance{signin.New(s.GitHub, s.Sessions, s.ClientID, s.ClientSecret, s.PublicURL)}
 	mount(mux, base, gate.admit)
 	mux.Handle("GET "+signin.BeginPath, guarded(http.HandlerFunc(gate.Begin)))
 	mux.Handle("GET "+signin.CallbackPath, handler(base, gate.finish))

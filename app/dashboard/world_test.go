@@ -19,10 +19,11 @@ import (
 
 	"lattice/app/dashboard"
 	"lattice/app/dashboard/signin"
+	"lattice/app/database/postgrestest"
 	"lattice/app/history"
-	"lattice/app/history/historytest"
 	"lattice/app/hub"
 	"lattice/app/standin"
+	"lattice/app/store"
 	"lattice/judge/evidence"
 	"lattice/judge/terminal/reporttest"
 )
@@ -45,7 +46,11 @@ func newWorld(t testing.TB) *world {
 	github, err := hub.NewApp(gh.APIURL, gh.AppID, gh.PrivateKey)
 	require.NoError(t, err)
 
-	w, mux := &world{TB: t, gh: gh, history: historytest.Open(t)}, http.NewServeMux()
+	kept, err := store.Open(t.Context(), postgrestest.Address(t))
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, kept.Close()) })
+
+	w, mux := &world{TB: t, gh: gh, history: kept.History}, http.NewServeMux()
 	w.log = filepath.Join(t.TempDir(), "log")
 	log, err := os.Create(w.log)
 	require.NoError(t, err)
@@ -55,7 +60,7 @@ func newWorld(t testing.TB) *world {
 	server.Start()
 	t.Cleanup(server.Close)
 	w.url = server.URL + "/judge"
-	dashboard.Service{History: w.history, GitHub: github, PublicURL: w.url, ClientID: standin.ClientID, ClientSecret: gh.ClientSecret}.Mount(mux)
+	dashboard.Service{History: w.history, Sessions: kept, GitHub: github, PublicURL: w.url, ClientID: standin.ClientID, ClientSecret: gh.ClientSecret}.Mount(mux)
 	gh.SetCallbackURL(w.url + signin.CallbackPath)
 	w.till = w.private("shop/till", "reader")
 	return w

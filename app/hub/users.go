@@ -51,32 +51,34 @@ func (f *UserFlow) Exchange(ctx context.Context, code, verifier string) (*User, 
 	if err != nil {
 		return nil, fmt.Errorf("exchange the code of a sign-in: %w", err)
 	}
-	api := f.app.client(&gate{}).WithAuthToken(token.AccessToken)
-	account, _, err := api.Users.Get(ctx, "")
+	account, _, err := f.as(token.AccessToken).Users.Get(ctx, "")
 	if err != nil {
 		return nil, fmt.Errorf("ask who signed in: %w", err)
 	}
-	return &User{ID: account.GetID(), Login: account.GetLogin(), api: api}, nil
+	return &User{ID: account.GetID(), Login: account.GetLogin(), Token: token.AccessToken}, nil
 }
 
-// User is a person who signed in. Their token never leaves it.
+func (f *UserFlow) as(token string) *github.Client { return f.app.client(&gate{}).WithAuthToken(token) }
+
+// User is a person who signed in.
 type User struct {
 	ID    int64
 	Login string
-	api   *github.Client
+	Token string
 }
 
-// Repositories returns the ids of the App's repositories on which the user has a role.
-func (u *User) Repositories(ctx context.Context) ([]int64, error) {
+// Repositories returns the ids of the App's repositories on which a user has a role.
+func (f *UserFlow) Repositories(ctx context.Context, user User) ([]int64, error) {
+	api := f.as(user.Token)
 	var ids []int64
 	for installed, err := range pages(func(page github.ListOptions) ([]*github.Installation, *github.Response, error) {
-		return u.api.Apps.ListUserInstallations(ctx, &page)
+		return api.Apps.ListUserInstallations(ctx, &page)
 	}) {
 		if err != nil {
 			return nil, err
 		}
 		for repository, err := range repositories(func(page *github.ListOptions) (*github.ListRepositories, *github.Response, error) {
-			return u.api.Apps.ListUserRepos(ctx, installed.GetID(), page)
+			return api.Apps.ListUserRepos(ctx, installed.GetID(), page)
 		}) {
 			// One organisation's suspension or address rule says nothing of the others.
 			if Refused(err) {

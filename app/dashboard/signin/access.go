@@ -2,6 +2,7 @@ package signin
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -27,23 +28,24 @@ type Visitor struct {
 // Visitor returns who sent a request, or ErrSignedOut. When GitHub cannot
 // confirm their access in time, that is an error: an old answer is never used.
 func (d *Door) Visitor(r *http.Request) (Visitor, error) {
-	cookie, now := d.cookie(r, sessionCookie), d.now()
-	session := d.sessions.find(cookie, now)
-	if session == nil {
-		return Visitor{}, ErrSignedOut
+	cookie, now := d.session(r), d.now()
+	user, err := d.sessions.find(r.Context(), cookie, now)
+	if err != nil {
+		return Visitor{}, err
 	}
-	roles, err := session.roles.get(r.Context(), now, session.user.Repositories)
+	roles, err := d.sessions.rolesOf(cookie, now).get(r.Context(), now, func(ctx context.Context) ([]int64, error) {
+		return d.flow.Repositories(ctx, user)
+	})
 	if hub.Unauthorised(err) {
-		d.sessions.remove(cookie)
-		return Visitor{}, ErrSignedOut
+		return Visitor{}, errors.Join(ErrSignedOut, d.sessions.remove(r.Context(), cookie))
 	} else if err != nil {
-		return Visitor{Login: session.user.Login}, fmt.Errorf("list the repositories of %s: %w", session.user.Login, err)
+		return Visitor{Login: user.Login}, fmt.Errorf("list the repositories of %s: %w", user.Login, err)
 	}
 	// All visitors share this list, so that they cannot spend the judge's rate limit.
 	public, err := d.public.get(context.WithoutCancel(r.Context()), now, d.publicRepositories)
 	readable := slices.Concat(roles, public)
 	slices.Sort(readable)
-	return Visitor{Login: session.user.Login, Repositories: slices.Compact(readable)}, err
+	return Visitor{Login: user.Login, Repositories: slices.Compact(readable)}, err
 }
 
 // publicRepositories takes a failure for none, which keeps the dashboard working for those with a role.

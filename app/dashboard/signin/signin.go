@@ -1,5 +1,5 @@
 // Package signin lets people sign in with GitHub, and knows which repositories
-// each of them may read. Sessions and tokens live in memory only.
+// each of them may read.
 package signin
 
 import (
@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rs/zerolog"
 	"golang.org/x/oauth2"
 
 	"lattice/app/hub"
@@ -54,11 +55,12 @@ type Door struct {
 }
 
 // New returns the sign-in of the service at publicURL.
-func New(github *hub.App, clientID, clientSecret, publicURL string) *Door {
+func New(github *hub.App, store Store, clientID, clientSecret, publicURL string) *Door {
 	root := strings.TrimSuffix(publicURL, "/")
 	return &Door{
 		github: github, flow: github.UserFlow(clientID, clientSecret, root+CallbackPath),
 		root: root, secure: strings.HasPrefix(strings.ToLower(root), "https:"), now: time.Now,
+		sessions: sessions{store: store, roles: map[string]knownRoles{}},
 	}
 }
 
@@ -97,15 +99,24 @@ func (d *Door) Finish(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	d.sessions.remove(d.cookie(r, sessionCookie))
-	d.setCookie(w, sessionCookie, d.sessions.add(user, d.now()), sessionLife)
+	if err := d.sessions.remove(r.Context(), d.session(r)); err != nil {
+		return err
+	}
+	session, err := d.sessions.add(r.Context(), user, d.now())
+	if err != nil {
+		return err
+	}
+	d.setCookie(w, sessionCookie, string(session), sessionLife)
 	d.redirect(w, r, attempt.Get("return"))
 	return nil
 }
 
 // End signs the visitor out, and forgets their token.
 func (d *Door) End(w http.ResponseWriter, r *http.Request) {
-	d.sessions.remove(d.cookie(r, sessionCookie))
+	if err := d.sessions.remove(r.Context(), d.session(r)); err != nil {
+		// Without its cookie, nobody can open the session.
+		zerolog.Ctx(r.Context()).Warn().Err(err).Msg("could not remove a session")
+	}
 	d.clearCookie(w, sessionCookie)
 	d.redirect(w, r, "")
 }
@@ -130,6 +141,8 @@ func (d *Door) cookie(r *http.Request, name string) string {
 	}
 	return cookie.Value
 }
+
+func (d *Door) session(r *http.Request) secret { return secret(d.cookie(r, sessionCookie)) }
 
 // setCookie is Lax because visitors arrive by a link on GitHub.
 func (d *Door) setCookie(w http.ResponseWriter, name, value string, life time.Duration) {

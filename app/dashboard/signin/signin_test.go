@@ -11,8 +11,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"lattice/app/database/postgrestest"
 	"lattice/app/hub"
 	"lattice/app/standin"
+	"lattice/app/store"
 )
 
 const publicURL = "https://lattice.invalid/judge"
@@ -33,7 +35,10 @@ func newWorld(t *testing.T) *world {
 	gh.SetCallbackURL(publicURL + CallbackPath)
 	app, err := hub.NewApp(gh.APIURL, gh.AppID, gh.PrivateKey)
 	require.NoError(t, err)
-	w := &world{T: t, gh: gh, door: New(app, standin.ClientID, gh.ClientSecret, publicURL+"/"), now: time.Now()}
+	kept, err := store.Open(t.Context(), postgrestest.Address(t))
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, kept.Close()) })
+	w := &world{T: t, gh: gh, door: New(app, kept, standin.ClientID, gh.ClientSecret, publicURL+"/"), now: time.Now()}
 	w.door.now = func() time.Time { return w.now }
 	return w
 }
@@ -175,6 +180,25 @@ func TestASignInReturnsOnlyToTheService(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, publicURL+want, answer.Header().Get("Location"))
 	}
+}
+
+func TestASessionHoldsInEveryProcessAndHidesItsToken(t *testing.T) {
+	w := newWorld(t)
+	session, kept := w.signIn("reader"), w.door.sessions.store
+	other := New(w.door.github, kept, standin.ClientID, w.gh.ClientSecret, publicURL)
+	visitor, err := other.Visitor(request(publicURL, session))
+	require.NoError(t, err)
+	assert.Equal(t, "reader", visitor.Login)
+
+	id := secret(session.Value).id()
+	sealed, err := kept.SealedSession(t.Context(), id, w.now)
+	require.NoError(t, err)
+	assert.NotContains(t, string(sealed), w.gh.UserTokens()[0])
+	w.requireSignedOut(&http.Cookie{Name: session.Name, Value: id})
+
+	w.readable(session)
+	other.End(httptest.NewRecorder(), request(publicURL+EndPath, session))
+	w.requireSignedOut(session)
 }
 
 func TestSessionsEnd(t *testing.T) {
