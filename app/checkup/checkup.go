@@ -15,7 +15,9 @@ import (
 // examination gathers the checks of one server.
 type examination struct {
 	config app.Config
-	checks []adopt.Check
+	// publicKey verifies this server's records. It is empty while there is no signing key.
+	publicKey string
+	checks    []adopt.Check
 }
 
 func (e *examination) add(name string, status adopt.Status, message, fix string) {

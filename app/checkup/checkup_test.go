@@ -18,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"lattice/app"
+	"lattice/app/checkup"
 	"lattice/app/setup"
 	"lattice/app/standin"
 	"lattice/app/standin/contract"
@@ -163,4 +164,16 @@ func TestAccessIsComparedWithAppYAML(t *testing.T) {
 		w.gh.AskFor(standin.Permissions{"checks": "write"})
 		w.finds("fail installs: shop has not accepted checks: write")
 	})
+}
+
+func TestMissingPrograms(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
+	w := &world{T: t, dir: t.TempDir()}
+	w.env = map[string]string{
+		"LATTICE_APP_ID": "1", "LATTICE_WEBHOOK_SECRET": "secret", "LATTICE_PRIVATE_KEY_FILE": w.path("absent.pem"), "LATTICE_DATA_DIR": w.path("data"),
+	}
+	diagnosis, err := checkup.Server(t.Context(), "", w.getenv)
+	require.NoError(t, err)
+	assert.Contains(t, checkup.Text(diagnosis), "fail  git       git does not run")
+	assert.Contains(t, checkup.Text(diagnosis), "fail  sandbox   bwrap is not on PATH")
 }

@@ -87,6 +87,22 @@ func (e *examination) postgres(ctx context.Context, address string) {
 		e.fail("database", "this user cannot create tables in "+name, "Make it the owner: ALTER DATABASE name OWNER TO user")
 	default:
 		e.schema(ctx, db, name, `SELECT to_regclass('goose_db_version') IS NOT NULL`)
+		e.sharedKey(ctx, db, name)
+	}
+}
+
+// sharedKey compares the signing key with that of the processes which have served from Postgres.
+func (e *examination) sharedKey(ctx context.Context, db *sql.DB, name string) {
+	var known string
+	// There is no table or no row before the first start.
+	if db.QueryRowContext(ctx, `SELECT pem FROM signing_key`).Scan(&known) != nil || known == e.publicKey {
+		return
+	}
+	const fix = "Give every process the same key, as signing_key_file."
+	if message := "the records in " + name + " are signed with another key"; e.config.SigningKeyFile == "" {
+		e.fail("signing", message, fix)
+	} else {
+		e.warn("signing", message, fix+" To change it, stop them all first.")
 	}
 }
 

@@ -5,10 +5,12 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"lattice/app/attest"
 	"lattice/app/database"
 	"lattice/app/database/postgrestest"
 	"lattice/app/store"
@@ -83,4 +85,25 @@ func TestOnlyWorkersNeedASandbox(t *testing.T) {
 		w.env["LATTICE_ROLE"] = role
 		assert.Contains(t, strings.Join(w.examine(), "\n"), want)
 	}
+}
+
+func TestProcessesOnPostgresShareASigningKey(t *testing.T) {
+	w := newWorld(t)
+	w.env["LATTICE_DATABASE_URL"] = postgrestest.URL(t)
+	require.NoError(t, attest.CreateKey(w.path("shared.key")))
+	require.NoError(t, attest.CreateKey(w.path("other.key")))
+	shared, err := attest.LoadSigner(w.path("shared.key"))
+	require.NoError(t, err)
+	opened, err := store.Open(t.Context(), w.env["LATTICE_DATABASE_URL"])
+	require.NoError(t, err)
+	defer opened.Close()
+	member, err := opened.Join(t.Context(), store.Process{SigningKey: string(shared.PublicKey()), Term: time.Minute})
+	require.NoError(t, err)
+	require.NoError(t, member.Leave(t.Context()))
+
+	w.finds("fail signing: .*another key")
+	w.env["LATTICE_SIGNING_KEY_FILE"] = w.path("other.key")
+	w.finds("warn signing: .*another key")
+	w.env["LATTICE_SIGNING_KEY_FILE"] = w.path("shared.key")
+	w.finds()
 }

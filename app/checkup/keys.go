@@ -73,10 +73,12 @@ func (e *examination) signingKey() {
 			return
 		}
 	}
-	if _, err := attest.LoadSigner(file); err != nil {
+	signer, err := attest.LoadSigner(file)
+	if err != nil {
 		e.fail("signing", err.Error(), "Restore the key, and let the service's user read it. For a new one: openssl genpkey -algorithm ed25519")
 		return
 	}
+	e.publicKey = string(signer.PublicKey())
 	e.ok("signing", file+" can sign records")
 	e.closedToOthers("signing", file)
 }
