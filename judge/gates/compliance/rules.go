@@ -14,6 +14,7 @@ import (
 	"lattice/judge/rulebook"
 	"lattice/judge/rulebook/lint"
 	"lattice/judge/spec"
+	"lattice/judge/spec/anchor"
 )
 
 // design is a spec, with the files in which its author may have answered to the rules.
@@ -78,10 +79,14 @@ func isTidied(c *change.Change, s *change.Spec) bool {
 }
 
 func uncited(d *design, m teamrules.Match) evidence.Finding {
+	title, target := m.Entry.Page().Title, m.Path
+	if m.Role == rulebook.AsAuto && len(m.Sections) > 0 {
+		title, target = m.Sections[0], target+"#"+anchor.Slug(m.Sections[0])
+	}
 	return evidence.Finding{
 		Rule: ruleUncited, Place: evidence.Place{File: d.basis.File, Line: max(d.basis.Line, 1)}, Subject: m.Path,
-		Message:  fmt.Sprintf("%s does not cite the rule %.120q", d.ID, m.Entry.Page().Title),
-		Expected: m.Path + " in the Context Basis", Seen: fmt.Sprintf("It matches this change: %.300s", m.Reason()),
+		Message:  fmt.Sprintf("%s does not cite the rule %.120q", d.ID, title),
+		Expected: target + " in the Context Basis", Seen: fmt.Sprintf("It matches this change: %.300s", m.Reason()),
 		Next: `Read the rule. Cite its path in the Context Basis with what it means here, or with "does not apply" and why.`,
 	}
 }
@@ -136,7 +141,7 @@ func (a *audit) readMentions(d *design, reach *teamrules.Reach, mentions map[*ru
 	for _, b := range bases {
 		for _, c := range b.citations {
 			file, _ := a.resolve(c)
-			if e := a.entryFor(reach.Book, file, c); e != nil && (c.inBasis || !b.named) {
+			if e := a.entryFor(reach.Book, file, c); e != nil && (c.inBasis || !b.named) && !missesMatch(reach, e, c) {
 				note(e, c.source)
 			}
 		}
@@ -150,6 +155,20 @@ func (a *audit) readMentions(d *design, reach *teamrules.Reach, mentions map[*ru
 			}
 		}
 	}
+}
+
+// missesMatch reports whether a citation is of one fact on a page, and the change is plainly about another.
+func missesMatch(reach *teamrules.Reach, e *rulebook.Entry, c citation) bool {
+	i := slices.IndexFunc(reach.Matches, func(m teamrules.Match) bool { return m.Entry == e })
+	sections := e.Page().Sections
+	j := slices.IndexFunc(sections, func(s rulebook.Section) bool { return anchor.Slug(s.Heading) == anchor.Slug(c.anchor) })
+	if i < 0 || j < 0 {
+		return false
+	}
+	m := reach.Matches[i]
+	return m.IsStrong() && m.Role == rulebook.AsAuto && len(m.Sections) > 0 && !slices.ContainsFunc(sections, func(s rulebook.Section) bool {
+		return slices.Contains(m.Sections, s.Heading) && s.Line <= sections[j].End && sections[j].Line <= s.End
+	})
 }
 
 // entryFor also knows a rule by the end of its path, which the head may no longer have.

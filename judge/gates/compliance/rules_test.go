@@ -118,3 +118,14 @@ func TestEmptyPagesAreNoRules(t *testing.T) {
 	assert.Empty(t, report.Findings)
 	assert.Empty(t, report.Rules)
 }
+
+func TestAnotherSectionOfThePageIsNoCitation(t *testing.T) {
+	r := judgetest.NewRepo(t)
+	r.Write(judgetest.Manifest, "commands: {test: 'true'}\n")
+	r.Write(knowledge+"rules.md", "# Rules\n## Overdue fines\nAn overdue fine stops at the price.\n### Cap\nTen coins.\n## Opening hours\nThe doors shut at six.\n")
+	r.Branch()
+	for source, want := range map[string]string{"rules.md#opening-hours": "advice rule-uncited", "rules.md#cap": "", "rules.md": ""} {
+		r.Write(specFile, strings.Replace(citing("`"+source+"`"), "A hold is kept", "Overdue fines are rounded, and an overdue fine stops at the price", 1))
+		assert.Equal(t, want, found(gatetest.Judge(t, r, "compliance")), source)
+	}
+}

@@ -36,7 +36,7 @@ func judged(t *testing.T, r *judgetest.Repo) (report evidence.Report, found []st
 	t.Helper()
 	report = gatetest.JudgeWith(t, r, judge.Local{Preview: judge.Preview{Selection: judge.Selection{Skip: []string{"setup"}}}})
 	for _, f := range report.Findings {
-		found = append(found, string(f.Severity)+" "+f.Rule+" "+strings.TrimPrefix(f.Place.String(), folder))
+		found = append(found, string(f.Severity)+" "+f.Rule+" "+strings.TrimPrefix(f.String(), folder))
 	}
 	return report, found
 }

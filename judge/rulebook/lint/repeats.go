@@ -93,7 +93,7 @@ func (p *passage) twin(holders map[uint64][]*passage) *passage {
 
 func passages(e *rulebook.Entry, seed maphash.Seed) (all []*passage) {
 	var words []string
-	start, heading := 0, ""
+	start := 0
 	flush := func() {
 		if phrases := phrasesOf(words, seed); len(phrases) >= fewestPhrases {
 			all = append(all, &passage{evidence.Place{File: e.Path, Line: start}, phrases})
@@ -104,7 +104,7 @@ func passages(e *rulebook.Entry, seed maphash.Seed) (all []*passage) {
 	for _, line := range e.Page().Lines {
 		if line.Level > 0 {
 			flush()
-			heading = spec.Words(line.Text)
+			heading := spec.Words(line.Text)
 			skips, listsRules = line.Level > 1 && routine().MatchString(heading) || isSourceName(heading), rulesName().MatchString(heading)
 		}
 		label, _ := labelled(line.Text)
