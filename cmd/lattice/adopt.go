@@ -97,7 +97,7 @@ func specCommand() *cobra.Command {
 			return inRepository(cmd, func(repo *workspace.Local) error {
 				file, err := adopt.NewSpec(repo.Root, args[0], template, language)
 				if err == nil {
-					fmt.Printf("Created %s\nFill it in, then check it: lattice judge --only spec-lint\n", file)
+					fmt.Printf("Created %s\nFill it in, then check it: lattice judge --only spec-lint\nFor the steps after that: lattice guide\n", file)
 				}
 				return err
 			})
@@ -109,10 +109,7 @@ func specCommand() *cobra.Command {
 	}
 	choice(&template, "template", adopt.Templates)
 	choice(&language, "lang", adopt.Languages)
-	// Without Args and RunE, cobra would answer an unknown subcommand with help and exit 0.
-	cmd := &cobra.Command{Use: "spec", Short: "Work with specs", Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
-	cmd.AddCommand(create)
-	return cmd
+	return commandGroup("spec", "Work with specs", create, specStatusCommand(), specHistoryCommand())
 }
 
 func schemaCommand() *cobra.Command {

@@ -49,6 +49,6 @@ weakened.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath())
 	})
-	root.AddCommand(initCommand(), withServerChecks(doctorCommand()), specCommand(), schemaCommand(), judgeCommand(), inspectCommand(), evalCommand(), outcomeCommand(), verifyCommand(), learnCommand(), contextCommand(), setupCommand(), serveCommand(), migrateCommand(), dashboardCommand(), demoCommand())
+	root.AddCommand(initCommand(), withServerChecks(doctorCommand()), specCommand(), guideCommand(), planCommand(), taskCommand(), reviewCommand(), checkpointsCommand(), rollbackCommand(), mcpCommand(), schemaCommand(), judgeCommand(), inspectCommand(), evalCommand(), outcomeCommand(), verifyCommand(), learnCommand(), contextCommand(), setupCommand(), serveCommand(), migrateCommand(), dashboardCommand(), demoCommand())
 	return root
 }

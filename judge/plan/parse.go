@@ -153,3 +153,8 @@ func distinct(items []string) []string {
 		return repeated
 	})
 }
+
+// IsTaskID reports whether a word has the form of a task's id.
+func IsTaskID(word string) bool {
+	return taskID().FindString(strings.TrimPrefix(word, "#")) == strings.TrimPrefix(word, "#")
+}

@@ -75,6 +75,8 @@ func (l *linter) checkFrontMatter() {
 		value = strings.TrimSpace(spec.Fold(value))
 		switch {
 		case field.choices != nil && l.spec.Status == spec.Clarifying:
+		case field.key == "owner" && (value == "" || blank().MatchString(value)):
+			l.block(BadField, written.Line, "The front matter does not give `owner`.", "Name the person or team who answers for the spec.")
 		case value == "" || blank().MatchString(value):
 			l.block(BadField, written.Line, "The front matter does not give `"+field.key+"`.", "Add it, or let `lattice spec status "+l.spec.ID+" "+string(l.spec.Status)+"` fill it in.")
 		case field.choices != nil && !slices.Contains(field.choices, strings.ToLower(value)):
