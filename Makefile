@@ -2,7 +2,7 @@ GOLANGCI_LINT := .tools/golangci-lint-v2.15.0/golangci-lint
 GITHUB_FILES := .tools/github/api.github.com.json .tools/github/webhook-examples.json .tools/github/sarif-2.1.0.json
 NODE_TOOLS := .tools/node/new/package.json .tools/node/old/package.json
 
-.PHONY: test test-postgres lint build release packages trial
+.PHONY: test test-containers test-postgres lint build release packages trial
 .DELETE_ON_ERROR:
 
 test: packages $(GITHUB_FILES) $(NODE_TOOLS)
@@ -11,6 +11,10 @@ test: packages $(GITHUB_FILES) $(NODE_TOOLS)
 # The whole service on Postgres, of which "test" runs a part.
 test-postgres: packages $(GITHUB_FILES)
 	LATTICE_TEST_DATABASE=postgres go test -count=1 -timeout=14m ./app ./app/store ./app/history/... ./app/dashboard/...
+
+# All the tests of the container sandbox, of which "test" runs most.
+test-containers: packages
+	go test -count=1 ./judge/sandbox -run TestContainers -all-containers
 
 # The service under faults and load. Pass flags as in: make trial TRIAL='-pulls 40 -seed 2'
 trial: packages $(GITHUB_FILES)

@@ -55,8 +55,8 @@ type Service struct {
 	draining atomic.Bool
 }
 
-// NewSandbox returns a bubblewrap sandbox that cannot see the service's data
-// or secrets, or an error when bubblewrap does not work on this host.
+// NewSandbox returns a sandbox that cannot see the service's data or secrets,
+// or an error when none works on this host.
 func NewSandbox(ctx context.Context, config Config) (sandbox.Sandbox, error) {
 	config, err := config.resolved()
 	if err != nil {
@@ -74,11 +74,7 @@ func NewSandbox(ctx context.Context, config Config) (sandbox.Sandbox, error) {
 			hidden = append(hidden, file)
 		}
 	}
-	box, err := sandbox.NewBubblewrap(ctx, config.Sandbox, sandbox.Dirs{Cache: filepath.Join(config.DataDir, "cache"), Hidden: hidden})
-	if err != nil {
-		return nil, err
-	}
-	return box, nil
+	return sandbox.New(ctx, config.Sandbox, sandbox.Dirs{Cache: filepath.Join(config.DataDir, "cache"), Hidden: hidden})
 }
 
 // New takes the data folder for this process, and prepares to resume whatever

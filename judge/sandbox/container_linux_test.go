@@ -16,7 +16,7 @@ import (
 // containerTests run inside TestContainers.
 var containerTests = []func(*testing.T){
 	aContainerShowsItsImageAndNothingOfTheHost, aRepositoryRunsWhereItAsksOrNowhere, theDefaultImageStandsInForBubblewrap,
-	anImageNeedsNoCLibraryAndHasItsOwnCaches, postgresServesInAContainer,
+	anImageNeedsNoCLibraryAndHasItsOwnCaches,
 }
 
 func aContainerShowsItsImageAndNothingOfTheHost(t *testing.T) {

@@ -27,19 +27,29 @@ func inContainerTests() bool { return os.Getenv(containerTestsVar) != "" }
 
 // contract lists the tests that hold for a container as they do for bubblewrap.
 var contract = []func(*testing.T){
-	TestCommandsRunAsTheContractSays, TestNothingOutlivesItsCommand, TestLostOutputIsAFault,
-	TestTheJudgesOpenFilesStayOutside, TestOnlyTheSessionsOwnFoldersAreWritable, TestCommandsHaveNoPrivileges, TestFoldersThatACommandLockedCanBeRemoved,
-	TestAListenerOutsideIsUnreachable, TestTheProxyReachesOnlyListedRegistries,
-	TestOnlyABaseRunChangesTheSharedCache, TestABaseRunPublishesExactlyWhatItSaw,
-	TestARunawayEndsItsOwnRunAndNoOther, TestTheKernelHoldsLimitsAboveTheWatchdogs, TestFilesLastAfterALimitIsPassed,
-	TestServicesOutliveCommandsAndEndWithTheSession, TestServicesCountTowardsTheLimits, TestNothingOutlivesAKilledJudge,
+	TestCommandsRunAsTheContractSays, TestNothingOutlivesItsCommand, TestNothingOutlivesAKilledJudge,
+	TestTheJudgesOpenFilesStayOutside, TestOnlyTheSessionsOwnFoldersAreWritable, TestCommandsHaveNoPrivileges,
+	TestAListenerOutsideIsUnreachable, TestTheProxyReachesOnlyListedRegistries, TestOnlyABaseRunChangesTheSharedCache,
+	TestTheKernelHoldsLimitsAboveTheWatchdogs, TestServicesOutliveCommandsAndEndWithTheSession, TestServicesCountTowardsTheLimits,
 }
+
+var (
+	allContainers = flag.Bool("all-containers", false, "run the longer tests in TestContainers too")
+	longer        = []func(*testing.T){
+		TestLostOutputIsAFault, TestFoldersThatACommandLockedCanBeRemoved, TestABaseRunPublishesExactlyWhatItSaw,
+		TestFilesLastAfterALimitIsPassed, TestARunawayEndsItsOwnRunAndNoOther, postgresServesInAContainer,
+	}
+)
 
 // TestContainers starts itself again, as an ordinary user whose Podman keeps everything in a temporary folder.
 func TestContainers(t *testing.T) {
 	if inContainerTests() {
 		importImage(t, tinyImage, rootOf(t, tinyPrograms...), "ENV PATH=/usr/bin:/bin", "ENV FROM_IMAGE=yes")
-		for _, test := range slices.Concat(contract, containerTests) {
+		tests := slices.Concat(contract, containerTests)
+		if *allContainers {
+			tests = append(tests, longer...)
+		}
+		for _, test := range tests {
 			t.Run(nameOf(test), test)
 		}
 		requireNoContainers(t)
@@ -57,7 +67,8 @@ func TestContainers(t *testing.T) {
 		"containers.conf": "[engine]\nruntime = \"runc\"\ncgroup_manager = \"cgroupfs\"\nevents_logger = \"none\"\nlock_type = \"file\"\n",
 	})
 	_, subtests, _ := strings.Cut(flagValue("test.run"), "/")
-	child := exec.CommandContext(t.Context(), filepath.Join(home, "test"), "-test.v", "-test.timeout=10m", "-test.run=^TestContainers$/"+subtests)
+	child := exec.CommandContext(t.Context(), filepath.Join(home, "test"), "-test.v", "-test.timeout=10m",
+		"-test.run=^TestContainers$/"+subtests, "-all-containers="+flagValue("all-containers"))
 	child.Dir, child.Env = home, []string{
 		containerTestsVar + "=1", "PATH=/usr/bin:/bin:/usr/sbin:" + filepath.Dir(lookPath(t, "bwrap")), "HOME=" + home, "TMPDIR=" + home,
 		"XDG_RUNTIME_DIR=" + home, "STORAGE_DRIVER=vfs", "CONTAINERS_CONF=" + filepath.Join(home, "containers.conf"),
