@@ -57,7 +57,9 @@ type Action struct {
 	Action           string `json:"action,omitempty"`
 }
 
-func nextActions(r *evidence.Report, blocking []evidence.Finding) string {
+// ActionsOf lists as many of a report's blocking findings as a comment has room for.
+func ActionsOf(r *evidence.Report) NextActions {
+	blocking := r.Blocking()
 	next := NextActions{
 		SchemaVersion: ActionsSchema, Verdict: r.Verdict, HeadSHA: r.HeadSHA, Partial: r.Partial,
 		Escalated: r.Escalation != nil, Actions: []Action{}, Omitted: len(blocking),
@@ -67,15 +69,14 @@ func nextActions(r *evidence.Report, blocking []evidence.Finding) string {
 		next.Fault = r.Error.Fault
 		next.Category, next.Action = next.Fault.Class()
 	}
-	fitting := next.encode()
+	fitting := next
 	for _, finding := range blocking {
 		next.Actions = append(next.Actions, action(finding))
 		next.Omitted--
-		longer := next.encode()
-		if len(longer) > actionsBytes {
+		if len(next.encode()) > actionsBytes {
 			break
 		}
-		fitting = longer
+		fitting = next
 	}
 	return fitting
 }

@@ -71,7 +71,7 @@ func Render(report evidence.Report, context Context) string {
 		links.Approvals(findings.Approved, approvalsBytes),
 		links.Advice("Advice", others.Advice, adviceBytes),
 		learnDraft(context.LearnDraft),
-		markdown.Folded("Next actions for the author's agent", markdown.Fence("json", nextActions(r, findings.Blocking))),
+		markdown.Folded("Next actions for the author's agent", markdown.Fence("json", ActionsOf(r).encode())),
 	)
 	const separators = len("\n\n\n\n\n")
 	return markdown.Blocks(above, matrix(r, links, maxBytes-len(above)-len(below)-separators), below) + "\n"

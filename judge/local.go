@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -41,7 +42,7 @@ type Local struct {
 // pushed. The user's files and index stay as they are.
 func RunLocal(ctx context.Context, local Local) (report evidence.Report, err error) {
 	in := Input{
-		RunID: fmt.Sprintf("%s-%d", time.Now().UTC().Format("20060102T150405Z"), os.Getpid()),
+		RunID: localRunID(),
 		Repo:  local.Repo.Repo, BaseRef: local.Base, Description: local.Description, Agent: local.Agent, Sandbox: local.Sandbox,
 		CacheKey: fmt.Sprintf("%.8x", sha256.Sum256([]byte(local.Repo.Root))), Preview: &local.Preview,
 	}
@@ -81,6 +82,17 @@ func RunLocal(ctx context.Context, local Local) (report evidence.Report, err err
 		return report, err
 	}
 	return report, local.countRetries(in, judged, &report)
+}
+
+// localRuns counts the runs of this process, which may start several in a second.
+var localRuns atomic.Int64
+
+func localRunID() string {
+	id := fmt.Sprintf("%s-%d", time.Now().UTC().Format("20060102T150405Z"), os.Getpid())
+	if n := localRuns.Add(1); n > 1 {
+		id += fmt.Sprint("-", n)
+	}
+	return id
 }
 
 // findCommits fills in what is judged against what, and returns the last real commit of it.

@@ -27,7 +27,12 @@ func commandGroup(name, short string, commands ...*cobra.Command) *cobra.Command
 	return cmd
 }
 
-func optional(args []string, otherwise string) string { return append(args, otherwise)[0] }
+func optional(args []string, otherwise string) string {
+	if len(args) == 0 {
+		return otherwise
+	}
+	return args[0]
+}
 
 func evalSummaryCommand() *cobra.Command {
 	var flags scopeFlags

@@ -220,8 +220,8 @@ func (d *Desk) tick(ctx context.Context, judged *work, tasks []plan.Task, outcom
 	for _, t := range open {
 		outcome.warn("the last attempt is still noted", d.remember(w.ID, func(m *memory) { delete(m.Attempts, t.ID) }))
 		outcome.warn("the claim was not closed", errors.Join(d.board.Break(w.ID, t.ID, d.Now()), d.board.Finish(w.ID, t.ID, d.finisher(), d.Now())))
-		_, err := checkpoint.Save(ctx, d.Root, w.ID, t.ID)
-		outcome.warn("no checkpoint was saved", err)
 	}
+	_, err = checkpoint.Save(ctx, d.Root, w.ID, open[0].ID, taskIDs(open[1:])...)
+	outcome.warn("no checkpoint was saved", err)
 	return nil
 }

@@ -209,3 +209,16 @@ func TestTheLastTwentyAreKept(t *testing.T) {
 	require.Len(t, kept, 20)
 	assert.Equal(t, []string{spec, "T2", "T21"}, []string{kept[0].Spec, kept[0].Task, kept[19].Task})
 }
+
+func TestTasksCompletedTogetherAreUndoneTogether(t *testing.T) {
+	d := newDesk(t)
+	d.begin("fines", "T2")
+	d.Write("second.txt", "second\n")
+	d.begin("fines", "T1")
+	d.Write("first.txt", "first\n")
+	_, err := checkpoint.Save(t.Context(), d.Dir, "fines", "T1", "T2")
+	require.NoError(t, err)
+	undone := d.rollback("fines", "T2")
+	assert.Equal(t, []string{"T1", "T2"}, undone.Tasks)
+	assert.Equal(t, []string{"first.txt", "second.txt"}, undone.Files)
+}

@@ -60,14 +60,14 @@ func (s *store) rollback(ctx context.Context, request Request) (Undone, error) {
 	result := current
 	var spent []workspace.Ref
 	for _, checkpoint := range slices.Backward(s.all(completed)) {
-		if checkpoint.Spec != request.Spec || request.Task != "" && checkpoint.Task != request.Task {
+		if checkpoint.Spec != request.Spec || request.Task != "" && !slices.Contains(checkpoint.tasks(), request.Task) {
 			continue
 		}
 		reverted, present, err := s.revert(ctx, checkpoint, request.Spared, result)
 		if err != nil {
 			return Undone{}, err
 		} else if present {
-			result, undone.Tasks, spent = reverted, append(undone.Tasks, checkpoint.Task), append(spent, workspace.Ref{Name: checkpoint.Ref})
+			result, undone.Tasks, spent = reverted, append(undone.Tasks, checkpoint.tasks()...), append(spent, workspace.Ref{Name: checkpoint.Ref})
 		}
 	}
 	edits, err := s.Edits(ctx, current, result)

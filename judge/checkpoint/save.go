@@ -31,14 +31,15 @@ func Abandon(ctx context.Context, root, spec, task string) error {
 	return with(ctx, root, func(s *store) error { return s.SetRefs(ctx, workspace.Ref{Name: refOf(begun, spec, task)}) })
 }
 
-// Save keeps what a completed task changed.
-func Save(ctx context.Context, root, spec, task string) (saved Checkpoint, err error) {
+// Save keeps what a completed task changed, or several that were completed together.
+func Save(ctx context.Context, root, spec, task string, others ...string) (saved Checkpoint, err error) {
+	saved = Checkpoint{Ref: refOf(completed, spec, task), Spec: spec, Task: task, With: others}
 	err = with(ctx, root, func(s *store) error {
 		after, err := s.Capture(ctx)
 		if err != nil {
 			return err
 		}
-		before, err := s.treeWithout(ctx, spec, task, after)
+		before, err := s.treeWithout(ctx, saved, after)
 		if err != nil {
 			return err
 		}
@@ -46,17 +47,21 @@ func Save(ctx context.Context, root, spec, task string) (saved Checkpoint, err e
 		if err != nil {
 			return err
 		}
-		if saved, err = s.keep(ctx, completed, Checkpoint{Ref: refOf(completed, spec, task), Spec: spec, Task: task}, after, parent); err != nil {
+		if saved, err = s.keep(ctx, completed, saved, after, parent); err != nil {
 			return err
 		}
-		return s.SetRefs(ctx, workspace.Ref{Name: refOf(begun, spec, task)})
+		var starts []workspace.Ref
+		for _, task := range saved.tasks() {
+			starts = append(starts, workspace.Ref{Name: refOf(begun, spec, task)})
+		}
+		return s.SetRefs(ctx, starts...)
 	})
 	return saved, err
 }
 
 // treeWithout works out what the working tree would be had the task not been done.
-func (s *store) treeWithout(ctx context.Context, spec, task, after string) (string, error) {
-	start, ok := s.start(ctx, spec, task)
+func (s *store) treeWithout(ctx context.Context, work Checkpoint, after string) (string, error) {
+	start, ok := s.start(ctx, work)
 	if !ok {
 		head, err := s.Resolve(ctx, "HEAD")
 		if err != nil {
@@ -66,7 +71,7 @@ func (s *store) treeWithout(ctx context.Context, spec, task, after string) (stri
 	}
 	// A change that does not merge cleanly is entangled with the task's, and counts as part of it.
 	before := start.tree()
-	for _, change := range s.othersSince(ctx, start, spec, task) {
+	for _, change := range s.othersSince(ctx, start, work.Ref) {
 		merged, conflicts, err := s.Replay(ctx, change.from, change.to, before)
 		if err != nil {
 			return "", err
@@ -85,10 +90,12 @@ func (s *store) treeWithout(ctx context.Context, spec, task, after string) (stri
 	}))
 }
 
-// start is the task's Begin, or else the last state known on this branch.
-func (s *store) start(ctx context.Context, spec, task string) (Checkpoint, bool) {
-	if start, ok := s.here(refOf(begun, spec, task)); ok && s.leadsHere(ctx, start) {
-		return start, true
+// start is the work's first Begin, or else the last state known on this branch.
+func (s *store) start(ctx context.Context, work Checkpoint) (Checkpoint, bool) {
+	for _, start := range s.all(begun) {
+		if start.Spec == work.Spec && slices.Contains(work.tasks(), start.Task) && start.Worktree == s.Root && s.leadsHere(ctx, start) {
+			return start, true
+		}
 	}
 	for _, state := range slices.Backward(s.states) {
 		if state.Worktree == s.Root && s.leadsHere(ctx, state) {
@@ -107,12 +114,11 @@ func (s *store) leadsHere(ctx context.Context, state Checkpoint) bool {
 type change struct{ from, to string }
 
 // othersSince lists what happened to the working tree after start, and is not the task's doing.
-func (s *store) othersSince(ctx context.Context, start Checkpoint, spec, task string) []change {
+func (s *store) othersSince(ctx context.Context, start Checkpoint, ref string) []change {
 	var changes []change
 	if upstream, ok := s.upstreamSince(ctx, start); ok {
 		changes = append(changes, upstream)
 	}
-	ref := refOf(completed, spec, task)
 	for _, state := range s.states {
 		if !start.At.IsZero() && state.At.After(start.At) && state.Worktree == s.Root && state.Ref != ref && !state.is(begun) {
 			changes = append(changes, change{state.treeBefore(), state.tree()})

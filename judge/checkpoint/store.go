@@ -33,9 +33,11 @@ const (
 // Checkpoint is a state of a working tree. For a completed task, the parent of
 // its commit is the state without the task, so `git show` prints the task's change.
 type Checkpoint struct {
-	Ref      string    `json:"ref,omitempty"`
-	Spec     string    `json:"spec_id"`
-	Task     string    `json:"task_id"`
+	Ref  string `json:"ref,omitempty"`
+	Spec string `json:"spec_id"`
+	Task string `json:"task_id"`
+	// With are the tasks that were completed in the same run, and share the change.
+	With     []string  `json:"with,omitempty"`
 	At       time.Time `json:"created_at"`
 	Worktree string    `json:"worktree"`
 	Head     string    `json:"head"`
@@ -43,6 +45,7 @@ type Checkpoint struct {
 	commit string
 }
 
+func (c Checkpoint) tasks() []string     { return append([]string{c.Task}, c.With...) }
 func (c Checkpoint) is(kind string) bool { return strings.HasPrefix(c.Ref, kind) }
 func (c Checkpoint) tree() string        { return c.commit + "^{tree}" }
 func (c Checkpoint) treeBefore() string  { return c.commit + "^^{tree}" }
