@@ -94,9 +94,15 @@ func TestApprovalsCarryOverToTheSameFindingsOfAnEntry(t *testing.T) {
 	w.say(plain, "author", "/lattice escalate")
 	assert.Contains(t, w.queued(groups[2], "action_required").Title, "Escalated")
 
-	for _, group := range groups {
-		group.Dequeue("maintainer")
-	}
+	groups[2].Dequeue("maintainer")
+	groups[1].Dequeue("maintainer")
+	twin := w.open(question, standin.Files{"twin.txt": "\n"})
+	w.ends(twin, "action_required")
+	unapproved := twin.Enqueue("maintainer")
+	w.queued(unapproved, "action_required")
+
+	unapproved.Dequeue("maintainer")
+	groups[0].Dequeue("maintainer")
 	w.gh.Hold(func() { asking.Push("Ask again", standin.Files{"question": "Is this other thing wise?\n"}) })
 	w.queued(asking.Enqueue("maintainer"), "action_required")
 }

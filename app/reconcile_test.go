@@ -24,6 +24,14 @@ func (w *world) miss(steps func()) {
 	w.idle()
 }
 
+// nextRound stands for the timer.
+func (w *world) nextRound() {
+	w.Helper()
+	w.count(`UPDATE river_job SET state = 'available', finalized_at = NULL, attempt = 0, args = '{}'
+		WHERE id = (SELECT MAX(id) FROM river_job WHERE kind = 'reconcile') RETURNING 1`)
+	w.idle()
+}
+
 // https://github.com/probot/probot/issues/1049
 func TestEventsThatFailedWhileDownAreDeliveredAgainOnce(t *testing.T) {
 	w := newWorld(t)
@@ -71,17 +79,24 @@ func TestWhatNoEventToldOfIsFoundAtTheNextStart(t *testing.T) {
 	w.queued(group, "success")
 	w.ends(elsewhere, "failure")
 
-	w.miss(func() {})
+	w.nextRound()
 	before := len(w.gh.Requests())
-	w.miss(func() {})
+	w.nextRound()
 	listings := slices.DeleteFunc(w.gh.Requests()[before:], func(r standin.Request) bool {
-		// Comments are read while a pull request is under a minute old.
+		// Comments are read while a pull request's last change is under a minute old.
 		return !strings.HasPrefix(r.Path, "/repos/") || r.Method == http.MethodGet && strings.Contains(r.Path, "/issues/") || strings.HasSuffix(r.Path, "/reviews")
 	})
 	require.NotEmpty(t, listings)
 	for _, request := range listings {
 		assert.Equal(t, http.StatusNotModified, request.Status, "%s %s", request.Method, request.Path)
 	}
+
+	// A survey that is ahead of the clock stands for one that came long after the last push.
+	w.count(`UPDATE repositories SET stirred_at = 0, surveyed_at = surveyed_at + 600000000 RETURNING 1`)
+	surveys := `SELECT COUNT(*) FROM river_job WHERE kind = 'catch_up'`
+	before = w.count(surveys)
+	w.nextRound()
+	assert.Equal(t, before+1, w.count(surveys), "of two quiet repositories, the one with an entry in its queue")
 
 	w.count(`UPDATE merge_groups SET queued_at = 0 RETURNING 1`)
 	w.miss(func() { group.Dequeue("maintainer") })

@@ -35,6 +35,7 @@ type App struct {
 type installation struct {
 	asApp, asInstallation *github.Client
 	gate                  *gate
+	token                 *lease
 	// readers has the token that fetches each repository.
 	readers map[int64]*lease
 }
@@ -69,7 +70,8 @@ func (a *App) Repo(repository webhook.Repository) *Repo {
 		known = &installation{gate: &gate{}, readers: map[int64]*lease{}}
 		known.gate.paced.Store(a.inCloud())
 		known.asApp = a.client(appTransport{a, known.gate})
-		known.asInstallation = a.client(tokenTransport{a, known.gate, &lease{asApp: known.asApp, installation: repository.Installation}})
+		known.token = &lease{asApp: known.asApp, installation: repository.Installation}
+		known.asInstallation = a.client(tokenTransport{a, known.gate, known.token})
 		a.installations[repository.Installation] = known
 	}
 	return &Repo{Repository: repository, app: a, asApp: known.asApp, api: known.asInstallation, installed: known}

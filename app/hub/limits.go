@@ -19,7 +19,7 @@ const (
 	// longestPause is the longest that a request waits for its turn. Past it, its job does.
 	longestPause = 5 * time.Second
 	// reserve is the share of the hourly limit that is kept for verdicts.
-	reserve = 0.2
+	reserve = 0.5
 )
 
 // gate holds back all of an installation's requests once one of them has met a
@@ -34,7 +34,22 @@ type gate struct {
 	strikes int
 	// scarceUntil is the end of an hour whose requests are down to the reserve.
 	scarceUntil   time.Time
-	writes, posts *rate.Limiter
+	writes, posts *pace
+}
+
+// pace is a rate, with a line for the requests that it turns away.
+type pace struct {
+	*rate.Limiter
+	lineEnds time.Time
+}
+
+// place returns when a request should come back. Each gets a time of its own,
+// since its job reads before it writes, and a fifth of the rate is left to newcomers.
+func (p *pace) place(earliest time.Time) time.Time {
+	if p.lineEnds = p.lineEnds.Add(time.Duration(1.25 * float64(time.Second) / float64(p.Limit()))); p.lineEnds.Before(earliest) {
+		p.lineEnds = earliest
+	}
+	return p.lineEnds
 }
 
 func (g *gate) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -68,9 +83,12 @@ func (g *gate) admit(request *http.Request) (pause time.Duration, _ error) {
 		return 0, limitError{g.until}
 	}
 	var turns []*rate.Reservation
+	var slowest *pace
 	for _, limiter := range g.limitersOf(request) {
 		turn := limiter.ReserveN(now, 1)
-		turns, pause = append(turns, turn), max(pause, turn.DelayFrom(now))
+		if turns = append(turns, turn); turn.DelayFrom(now) > pause {
+			slowest, pause = limiter, turn.DelayFrom(now)
+		}
 	}
 	if pause <= longestPause {
 		return pause, nil
@@ -78,22 +96,22 @@ func (g *gate) admit(request *http.Request) (pause time.Duration, _ error) {
 	for _, turn := range turns {
 		turn.CancelAt(now)
 	}
-	return 0, limitError{now.Add(pause)}
+	return 0, limitError{slowest.place(now.Add(pause))}
 }
 
 // limitersOf keeps writes to 80 in any minute, and new comments and the like to
 // 500 in any hour. Checks are spared the second, which is not known to count them.
-func (g *gate) limitersOf(request *http.Request) []*rate.Limiter {
+func (g *gate) limitersOf(request *http.Request) []*pace {
 	if !g.paced.Load() || request.Method == http.MethodGet || !strings.Contains(request.URL.Path, "/repos/") {
 		return nil
 	}
 	if g.writes == nil {
-		g.writes, g.posts = rate.NewLimiter(1, 20), rate.NewLimiter(rate.Every(time.Hour/440), 60)
+		g.writes, g.posts = &pace{Limiter: rate.NewLimiter(1, 20)}, &pace{Limiter: rate.NewLimiter(rate.Every(time.Hour/440), 60)}
 	}
 	if request.Method != http.MethodPost || strings.HasSuffix(request.URL.Path, "/check-runs") {
-		return []*rate.Limiter{g.writes}
+		return []*pace{g.writes}
 	}
-	return []*rate.Limiter{g.writes, g.posts}
+	return []*pace{g.writes, g.posts}
 }
 
 // observe returns an error if the response is a rate limit.

@@ -3,6 +3,8 @@ package hub
 import (
 	"net/http"
 	"net/http/httptest"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -49,6 +51,30 @@ func TestWritesArePacedWhereGitHubLimitsThem(t *testing.T) {
 	})
 }
 
+func TestWritesThatAreTurnedAwayComeBackOneByOne(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var g gate
+		g.paced.Store(true)
+		var tries atomic.Int32
+		var all sync.WaitGroup
+		for range 300 {
+			all.Go(func() {
+				for limited := true; limited; tries.Add(1) {
+					_, err := g.admit(httptest.NewRequest(http.MethodPost, "/repos/shop/till/check-runs", nil))
+					var wait time.Duration
+					wait, limited = RateLimited(err)
+					time.Sleep(wait)
+				}
+			})
+		}
+		time.Sleep(time.Minute)
+		_, err := g.admit(httptest.NewRequest(http.MethodPost, "/repos/shop/till/check-runs", nil))
+		require.NoError(t, err, "a newcomer passes the line")
+		all.Wait()
+		assert.Less(t, tries.Load(), int32(600))
+	})
+}
+
 func TestALimitThatNamesNoTimeDoublesWhileItLasts(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var g gate
@@ -65,7 +91,7 @@ func TestALimitThatNamesNoTimeDoublesWhileItLasts(t *testing.T) {
 	})
 }
 
-func TestTheLastFifthOfTheHoursLimitIsScarce(t *testing.T) {
+func TestTheSecondHalfOfTheHoursLimitIsScarce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		repo := &Repo{installed: &installation{gate: &gate{}}}
 		scarceWith := func(remaining string) bool {
@@ -74,9 +100,17 @@ func TestTheLastFifthOfTheHoursLimitIsScarce(t *testing.T) {
 			})))
 			return repo.Scarce()
 		}
-		assert.False(t, scarceWith("1000"))
-		assert.True(t, scarceWith("999"))
+		assert.False(t, scarceWith("2500"))
+		assert.True(t, scarceWith("2499"))
 		time.Sleep(10 * time.Minute)
 		assert.False(t, repo.Scarce())
 	})
+}
+
+func TestOnlyATokenNearItsEndIsRenewed(t *testing.T) {
+	for age, kept := range map[time.Duration]string{40 * time.Minute: "old", 45 * time.Minute: ""} {
+		held := &lease{held: token{"old", time.Now().Add(-age)}}
+		(&Repo{installed: &installation{token: held}}).Renew()
+		assert.Equal(t, kept, held.held.value)
+	}
 }

@@ -49,7 +49,7 @@ func (a *App) FailedDeliveries(ctx context.Context) ([]*github.HookDelivery, err
 			if time.Since(attempt.GetDeliveredAt().Time) > redeliveryWindow {
 				return failed, nil
 			}
-			// Enterprise Server lists successes too.
+			// An older Enterprise Server has no such filter.
 			if attempt.GetStatusCode()/100 != http.StatusOK/100 {
 				failed = append(failed, attempt)
 			}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"github.com/google/go-github/v62/github"
@@ -24,11 +25,13 @@ type Answer[T any] struct {
 
 // OpenPull is as much of a pull request as decides whether to read it again.
 type OpenPull struct {
-	Number     int             `json:"number"`
-	Head       string          `json:"head"`
-	BaseRef    string          `json:"base_ref"`
-	Draft      bool            `json:"draft,omitempty"`
-	Updated    time.Time       `json:"updated"`
+	Number  int       `json:"number"`
+	Head    string    `json:"head"`
+	BaseRef string    `json:"base_ref"`
+	Draft   bool      `json:"draft,omitempty"`
+	Updated time.Time `json:"updated"`
+	// Pushed is the repository's last push, to any branch.
+	Pushed     time.Time       `json:"pushed"`
 	Directives spec.Directives `json:"directives,omitzero"`
 }
 
@@ -40,7 +43,8 @@ type Base struct {
 }
 
 // Survey is a repository as it was last listed. Listing it again with the last
-// one costs nothing of the hourly limit for the parts that have not changed.
+// one costs nothing of the hourly limit for the parts that have not changed, as
+// long as the token is the same: GitHub's tags depend on it.
 type Survey struct {
 	Pages []Answer[[]OpenPull]    `json:"pages,omitempty"`
 	Bases map[string]Answer[Base] `json:"bases,omitempty"`
@@ -55,9 +59,15 @@ func (s Survey) Pulls() (pulls []OpenPull) {
 	return pulls
 }
 
-// Survey lists the open pull requests and, for those that matter, their bases and merge queues.
-func (r *Repo) Survey(ctx context.Context, last Survey, matters func(OpenPull) bool) (Survey, error) {
-	survey := Survey{Bases: map[string]Answer[Base]{}}
+// PushedSince is true also when GitHub does not say.
+func (s Survey) PushedSince(since time.Time) bool {
+	return slices.ContainsFunc(s.Pulls(), func(pull OpenPull) bool { return pull.Pushed.IsZero() || pull.Pushed.After(since) })
+}
+
+// Survey lists the open pull requests, and the bases of those that matter. The
+// last survey's bases stand unless there was a push since a time.
+func (r *Repo) Survey(ctx context.Context, last Survey, since time.Time, matters func(OpenPull) bool) (Survey, error) {
+	survey := Survey{Bases: map[string]Answer[Base]{}, Queue: last.Queue}
 	for i, more := 0, true; more; i++ {
 		var page Answer[[]OpenPull]
 		if i < len(last.Pages) {
@@ -70,31 +80,30 @@ func (r *Repo) Survey(ctx context.Context, last Survey, matters func(OpenPull) b
 		// A full page stays the same when another comes to follow it.
 		survey.Pages, more = append(survey.Pages, page), page.More || len(page.Value) == pageSize
 	}
-	governed := false
+	pushed := survey.PushedSince(since)
 	for _, pull := range survey.Pulls() {
 		if _, done := survey.Bases[pull.BaseRef]; done || !matters(pull) {
 			continue
 		}
-		base, err := r.base(ctx, pull.BaseRef, last.Bases[pull.BaseRef])
-		if notFound(err) {
-			continue // Its pull requests are about to be closed or retargeted.
-		} else if err != nil {
-			return survey, err
+		base, known := last.Bases[pull.BaseRef]
+		if !known || pushed {
+			var err error
+			if base, err = r.base(ctx, pull.BaseRef, base); notFound(err) {
+				continue // Its pull requests are about to be closed or retargeted.
+			} else if err != nil {
+				return survey, err
+			}
 		}
-		survey.Bases[pull.BaseRef], governed = base, governed || base.Value.Manifest != ""
+		survey.Bases[pull.BaseRef] = base
 	}
-	var err error
-	if governed {
-		survey.Queue, err = r.Queue(ctx, last.Queue)
-	}
-	return survey, err
+	return survey, nil
 }
 
 func openPulls(listed []*github.PullRequest) (pulls []OpenPull, _ error) {
 	for _, pull := range listed {
 		pulls = append(pulls, OpenPull{
 			Number: pull.GetNumber(), Head: pull.GetHead().GetSHA(), BaseRef: pull.GetBase().GetRef(), Draft: pull.GetDraft(),
-			Updated: pull.GetUpdatedAt().Time, Directives: spec.ReadDirectives(pull.GetBody()),
+			Updated: pull.GetUpdatedAt().Time, Pushed: pull.GetBase().GetRepo().GetPushedAt().Time, Directives: spec.ReadDirectives(pull.GetBody()),
 		})
 	}
 	return pulls, nil

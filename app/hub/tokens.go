@@ -14,7 +14,9 @@ import (
 const (
 	// tokenUse is how much of its hour a token is used for. The rest is left to a
 	// fetch under way. It is timed from the issue, so the host's clock may be wrong.
-	tokenUse = 45 * time.Minute
+	tokenUse = 50 * time.Minute
+	// renewal is longer than the time between two calls of Renew.
+	renewal = 7 * time.Minute
 	// replication is how long GitHub may refuse a token that it has just issued.
 	replication = 5 * time.Second
 )
@@ -56,6 +58,17 @@ func (l *lease) drop(refused token) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.held == refused {
+		l.held = token{}
+	}
+}
+
+// Renew has the installation's next request replace a token that is near its
+// end. A timer calls it, so that no verdict has to wait for one.
+func (r *Repo) Renew() {
+	l := r.installed.token
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if time.Since(l.held.issued) > tokenUse-renewal {
 		l.held = token{}
 	}
 }

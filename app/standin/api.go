@@ -114,7 +114,8 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 		}
 	})
 	if r.Method == http.MethodGet && result.status == http.StatusOK {
-		tag := fmt.Sprintf(`W/"%x"`, sha256.Sum256(result.body))
+		// As on GitHub, a tag holds for one token only.
+		tag := fmt.Sprintf(`W/"%x"`, sha256.Sum256(append([]byte(credential(r)), result.body...)))
 		if w.Header().Set("ETag", tag); r.Header.Get("If-None-Match") == tag {
 			result = reply{status: http.StatusNotModified}
 		}

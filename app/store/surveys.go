@@ -28,9 +28,10 @@ func (q Queries) Survey(ctx context.Context, repository int64) (Survey, error) {
 		FROM repositories WHERE id = $1`, repository))
 }
 
-// SaveSurvey stores what GitHub answered at a time.
-func (q Queries) SaveSurvey(ctx context.Context, repository int64, answers json.RawMessage, at time.Time) error {
-	return q.exec(ctx, `UPDATE repositories SET survey = $2, surveyed_at = $3 WHERE id = $1`, repository, string(answers), at.UnixMicro())
+// SaveSurvey stores what GitHub answered at a time, and when an open pull request had last changed.
+func (q Queries) SaveSurvey(ctx context.Context, repository int64, answers json.RawMessage, at, stirred time.Time) error {
+	return q.exec(ctx, `UPDATE repositories SET survey = $2, surveyed_at = $3, stirred_at = $4 WHERE id = $1`,
+		repository, string(answers), at.UnixMicro(), stirred.UnixMicro())
 }
 
 // Discover is SaveRepository for one that the App may have had, unheard, since an earlier time.
@@ -44,10 +45,10 @@ func (q Queries) Discover(ctx context.Context, r webhook.Repository, since time.
 // Known is what decides whether a repository is due for a survey.
 type Known struct {
 	webhook.Repository
-	SurveyedAt time.Time
-	// Judged means that it has had a run. Busy means that an open pull request
-	// has one, or that a check or a merge group is unfinished.
-	Judged, Busy bool
+	SurveyedAt, StirredAt time.Time
+	// Judged means that it has had a run, Open that an open pull request has
+	// one, and Unfinished that a check or a merge group has not ended.
+	Judged, Open, Unfinished bool
 }
 
 const unfinishedCheck = `(unsure OR (github_id <> 0 AND status <> 'completed'))`
@@ -55,12 +56,12 @@ const unfinishedCheck = `(unsure OR (github_id <> 0 AND status <> 'completed'))`
 // KnownRepositories lists all that were saved. Those whose open pull requests were judged last come first.
 func (q Queries) KnownRepositories(ctx context.Context) ([]Known, error) {
 	fields := func(k *Known) []any {
-		return []any{&k.ID, &k.Installation, &k.Owner, &k.Name, moment{&k.SurveyedAt}, &k.Judged, &k.Busy}
+		return []any{&k.ID, &k.Installation, &k.Owner, &k.Name, moment{&k.SurveyedAt}, moment{&k.StirredAt}, &k.Judged, &k.Open, &k.Unfinished}
 	}
 	return list(ctx, q, fields, `
-		SELECT r.id, installation, owner, name, surveyed_at,
+		SELECT r.id, installation, owner, name, surveyed_at, stirred_at,
 			warm_commit <> '' OR EXISTS (SELECT 1 FROM runs WHERE repository = r.id),
-			latest.job IS NOT NULL OR EXISTS (SELECT 1 FROM checks WHERE repository = r.id AND `+unfinishedCheck+`)
+			latest.job IS NOT NULL, EXISTS (SELECT 1 FROM checks WHERE repository = r.id AND `+unfinishedCheck+`)
 				OR EXISTS (SELECT 1 FROM merge_groups WHERE repository = r.id AND live)
 		FROM repositories r LEFT JOIN (
 			SELECT pulls.repository, MAX(runs.job) AS job FROM pulls JOIN runs ON runs.id = pulls.run WHERE pulls.open GROUP BY pulls.repository
@@ -118,7 +119,9 @@ type CurrentRun struct {
 
 // CurrentRuns lists those of a repository.
 func (q Queries) CurrentRuns(ctx context.Context, repository int64) ([]CurrentRun, error) {
-	fields := func(r *CurrentRun) []any { return []any{&r.ID, &r.Number, &r.BaseRef, &r.State, &r.RulesAt, &r.Abandoned} }
+	fields := func(r *CurrentRun) []any {
+		return []any{&r.ID, &r.Number, &r.BaseRef, &r.State, &r.RulesAt, &r.Abandoned}
+	}
 	return list(ctx, q, fields, `
 		SELECT runs.id, runs.number, runs.base_ref, runs.state, rules_at, runs.state = 'cancelled' OR (runs.state <> 'judged'
 			AND NOT EXISTS (SELECT 1 FROM river_job WHERE river_job.id = runs.job AND finalized_at IS NULL))

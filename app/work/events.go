@@ -30,7 +30,7 @@ func (w *Workers) handleEvent(ctx context.Context, job *river.Job[eventJob]) err
 	case event.Group != nil:
 		return w.handleGroup(ctx, event.Repository, *event.Group)
 	case event.Installation != nil && event.Installation.Change == webhook.Granted:
-		return w.enqueue(ctx, discoverJob{Installation: event.Installation.ID, Since: job.CreatedAt.Add(-listingLag)})
+		return w.enqueue(ctx, discoverJob{round: round{Start: true}, Installation: event.Installation.ID, Since: job.CreatedAt.Add(-listingLag)})
 	case event.Installation != nil:
 		return nil
 	case event.Push != nil:

@@ -1,7 +1,6 @@
 package work
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -111,7 +110,6 @@ func (w *Workers) concludeGroup(ctx context.Context, job int64, run groupRun, re
 		}
 		if group.State = store.Cancelled; report != nil {
 			group.State, group.Report, group.PullHead = store.Judged, report, pull.Head
-			group.Start = cmp.Or(report.MergeBaseSHA, group.Start)
 			zerolog.Ctx(ctx).Info().Str("head", run.Head).Str("verdict", string(report.Verdict)).Msg("judged a merge group")
 		}
 		return errors.Join(tx.StopGroup(ctx, *group, job), tx.Enqueue(ctx, publishJob{run.target, run.Head}))
@@ -137,10 +135,14 @@ func (w *Workers) executeGroup(ctx context.Context, on target, group store.Group
 		Origin: originOf(on, pull), Agent: agentOf(pull, description, slices.Clone(entry.Messages)...),
 	}
 	err = w.withCommits(ctx, on.Repository, pull.CloneURL, input, func(input judge.Input) (err error) {
-		if entry.Start, err = w.startOf(ctx, input, group); err != nil {
+		var ahead []int
+		if entry.Start, ahead, err = w.placeOf(ctx, on, input, group); err != nil {
 			return err
 		}
-		if err := w.Store.SetRulesAt(ctx, on.Repository.ID, group.Run, input.Base); err != nil {
+		if err := w.changeGroup(ctx, groupRun{on, group.Head, group.Run}, func(_ *store.Tx, group *store.Group) error {
+			group.RulesAt, group.Ahead = input.Base, ahead
+			return nil
+		}); err != nil {
 			return err
 		}
 		report = judge.Run(ctx, input)
@@ -170,28 +172,35 @@ func (w *Workers) queuedPull(ctx context.Context, on target) (store.Pull, string
 	return pull, description, nil
 }
 
-// startOf returns the commit that an entry's own change starts from: the entry
-// ahead, or else the base. Where that is in doubt, the entry owes more.
-func (w *Workers) startOf(ctx context.Context, input judge.Input, group store.Group) (string, error) {
-	mergeBase, err := input.Repo.MergeBase(ctx, input.Base, input.Head)
+// placeOf returns the commit that an entry's own change starts from, and the
+// pull requests that were ahead of it. Where that is in doubt, the entry owes more.
+func (w *Workers) placeOf(ctx context.Context, on target, input judge.Input, group store.Group) (start string, ahead []int, _ error) {
+	start, err := input.Repo.MergeBase(ctx, input.Base, input.Head)
 	if err != nil {
-		return "", err
-	} else if mergeBase == input.Head {
-		return "", errMerged
+		return "", nil, err
+	} else if start == input.Head {
+		return "", nil, errMerged
 	}
 	line, err := input.Repo.Mainline(ctx, input.Head)
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
-	unmerged := line[1:max(1, slices.Index(line, mergeBase))]
-	if slices.Contains(unmerged, group.Start) {
-		return group.Start, nil
-	}
-	live, err := w.Store.LiveGroups(ctx, group.Repository)
-	for _, commit := range unmerged {
-		if slices.ContainsFunc(live, func(ahead store.Group) bool { return ahead.Head == commit }) {
-			return commit, nil
+	unmerged := line[1:max(1, slices.Index(line, start))]
+	if len(unmerged) > 0 && group.Start != start {
+		// The events of the entries ahead may be late, or lost.
+		if err := w.readQueue(ctx, w.GitHub.Repo(on.Repository)); err != nil {
+			return "", nil, err
 		}
 	}
-	return mergeBase, err
+	others, err := w.Store.GroupsSince(ctx, group.Repository, group.QueuedAt)
+	others = slices.DeleteFunc(others, func(other store.Group) bool { return !slices.Contains(line[1:], other.Head) })
+	for _, other := range others {
+		ahead = append(ahead, other.Number)
+	}
+	for _, commit := range unmerged {
+		if commit == group.Start || group.Start == "" && slices.ContainsFunc(others, func(other store.Group) bool { return other.Head == commit }) {
+			return commit, ahead, err
+		}
+	}
+	return start, ahead, err
 }

@@ -20,20 +20,17 @@ func (w *Workers) handleGroup(ctx context.Context, repository webhook.Repository
 		return w.endGroup(ctx, repository, entry)
 	}
 	github := w.GitHub.Repo(repository)
-	known, err := w.Store.Group(ctx, repository.ID, entry.Head)
-	if err != nil {
+	switch known, err := w.Store.Group(ctx, repository.ID, entry.Head); {
+	case err != nil || known.Live:
 		return err
+	case known.Head == "":
+		return w.admitGroup(ctx, github, entry, time.Time{})
 	}
-	if known.Head == "" {
-		if err := w.admitGroup(ctx, github, entry, time.Time{}); err != nil {
-			return err
-		}
-	}
-	if ahead, err := w.Store.Group(ctx, repository.ID, entry.Start); err != nil || known.Live || known.Head == "" && ahead.Head != "" {
-		return err
-	}
-	// Only the queue itself tells a late event from an entry that is back, and
-	// names the entries ahead whose events are still to come.
+	// Only the queue itself tells a late event from an entry that is back.
+	return w.readQueue(ctx, github)
+}
+
+func (w *Workers) readQueue(ctx context.Context, github *hub.Repo) error {
 	asked := time.Now()
 	listed, err := github.Queue(ctx, hub.Answer[[]webhook.Group]{})
 	if err != nil {

@@ -13,51 +13,61 @@ import (
 	"lattice/judge/evidence"
 )
 
-// maxAhead is the most entries that a merge queue builds at once.
-const maxAhead = 100
-
-// decideGroup applies to an entry's report what people have said about its pull
-// request. A finding that the pull request did not bring may have been approved
-// on an entry ahead, whose change is in this commit too.
+// decideGroup applies to an entry's report what people have said about its pull request.
 func decideGroup(ctx context.Context, from store.Queries, pull store.Pull, group store.Group) error {
 	approvals, err := from.Approvals(ctx, pull)
 	if err != nil {
 		return err
 	}
 	decisions := decisionsOn(pull, approvals, group.Report)
-	own, err := from.ShownRun(ctx, pull, time.Now())
-	if err != nil {
-		return err
-	}
-	ahead, err := approvedAhead(ctx, from, group)
-	if own.Report != nil {
-		decisions.Approvals = append(decisions.Approvals, slices.DeleteFunc(ahead, func(a evidence.Approval) bool {
-			return slices.ContainsFunc(own.Report.Findings, func(f evidence.Finding) bool { return f.Digest == a.Digest })
-		})...)
-	}
+	borrowed, err := approvedAhead(ctx, from, pull, group)
+	decisions.Approvals = append(decisions.Approvals, borrowed...)
 	group.Report.Decide(decisions)
 	return err
 }
 
-// approvedAhead lists the approvals of the entries that were ahead of one when it joined the queue.
-func approvedAhead(ctx context.Context, from store.Queries, group store.Group) (all []evidence.Approval, _ error) {
-	start := group.Start
-	for range maxAhead {
-		ahead, err := from.Group(ctx, group.Repository, start)
-		if err != nil || ahead.Number == 0 || !ahead.Live && ahead.EndedAt.Before(group.QueuedAt) {
-			return all, err
-		}
-		pull, err := from.Pull(ctx, group.Repository, ahead.Number)
-		if err != nil {
-			return nil, err
-		}
-		approvals, err := from.Approvals(ctx, pull)
-		if err != nil {
-			return nil, err
-		}
-		all, start = append(all, decisionsOn(pull, approvals, group.Report).Approvals...), ahead.Start
+// approvedAhead clears the findings that come from the entries ahead, whose
+// changes are in this commit too: those that the pull request alone does not
+// have, and that were approved there word for word. Digests cannot tell, since
+// each holds its own entry's change.
+func approvedAhead(ctx context.Context, from store.Queries, pull store.Pull, group store.Group) (borrowed []evidence.Approval, _ error) {
+	own, err := from.ShownRun(ctx, pull, time.Now())
+	if err != nil || own.Report == nil || own.Head != group.PullHead {
+		return nil, err
 	}
-	return all, nil
+	foreign := slices.DeleteFunc(slices.Clone(group.Report.Findings), func(f evidence.Finding) bool {
+		return slices.ContainsFunc(own.Report.Findings, func(ours evidence.Finding) bool { return ours.ID == f.ID })
+	})
+	for _, number := range group.Ahead {
+		theirs, err := decidedFindings(ctx, from, group.Repository, number)
+		if err != nil {
+			return nil, err
+		}
+		for _, f := range foreign {
+			if i := slices.IndexFunc(theirs, func(t evidence.Finding) bool {
+				return t.Approval != nil && t.ID == f.ID && t.Message == f.Message && t.Expected == f.Expected && t.Seen == f.Seen
+			}); i >= 0 {
+				approval := *theirs[i].Approval
+				approval.Digest = f.Digest
+				borrowed = append(borrowed, approval)
+			}
+		}
+	}
+	return borrowed, nil
+}
+
+// decidedFindings returns those of a pull request's last published run.
+func decidedFindings(ctx context.Context, from store.Queries, repository int64, number int) ([]evidence.Finding, error) {
+	pull, err := from.Pull(ctx, repository, number)
+	if err != nil {
+		return nil, err
+	}
+	shown, err := from.ShownRun(ctx, pull, time.Now())
+	if err != nil || shown.Report == nil {
+		return nil, err
+	}
+	err = decide(ctx, from, pull, shown.Report)
+	return shown.Report.Findings, err
 }
 
 // withQueueNote opens a pull request's comment with the reason why its present

@@ -27,11 +27,13 @@ func (w *Workers) publish(ctx context.Context, job *river.Job[publishJob]) error
 	recordErr := w.keepRecords(ctx, on)
 	overlaps, overlapErr := w.noteOverlaps(ctx, on)
 	heads, groupErr := w.headsOf(ctx, on, job.Args.Head)
-	failures := []error{w.publishComment(ctx, github, on.Number, heads, overlaps)}
+	commentErr := w.publishComment(ctx, github, on.Number, heads, overlaps)
+	// The first failure sets the wait for a rate limit, and a check's is the shorter.
+	var failures []error
 	for _, head := range heads {
 		failures = append(failures, w.publishChecks(ctx, github, head))
 	}
-	return errors.Join(append(failures, groupErr, recordErr, overlapErr)...)
+	return errors.Join(append(failures, commentErr, groupErr, recordErr, overlapErr)...)
 }
 
 // headsOf adds to a commit the pull request's entry in the merge queue, whose

@@ -22,8 +22,9 @@ const (
 	maxRedeliveries  = 150
 	// maxFailures ends the asking for a delivery that the service keeps refusing.
 	maxFailures = 5
-	// quietInterval is how often a repository is surveyed that has had neither a run nor a push.
-	quietInterval = time.Hour
+	// A repository is in every round for a day after a pull request changed, and then in one an hour.
+	// One that has never had a run is in one a day. A push brings any into the next.
+	activeFor, quietInterval, unusedInterval = 24 * time.Hour, time.Hour, 24 * time.Hour
 	// lookBack is how far missed work is sought. It is shorter than deliveryMemory.
 	lookBack = 7 * 24 * time.Hour
 )
@@ -36,7 +37,30 @@ func (periodic) InsertOpts() river.InsertOpts {
 }
 
 // reconcileJob looks for what was missed. Its parts are jobs of their own, so none depends on another.
-type reconcileJob struct{ periodic }
+type reconcileJob struct {
+	periodic
+	round
+}
+
+type round struct {
+	// Start means that anything may have been missed, as when a process starts or a suspension ends.
+	Start bool `json:"start,omitempty"`
+}
+
+// takes reports whether a round surveys a repository for what the store says of it.
+func (r round) takes(known store.Known) bool {
+	return known.Unfinished || known.Open && (r.Start || time.Since(known.StirredAt) < activeFor || time.Since(known.SurveyedAt) > quietInterval)
+}
+
+// finds is takes for the other repositories, by what GitHub lists.
+func (r round) finds(known store.Known, live *github.Repository) bool {
+	// GitHub counts pull requests among the open issues.
+	if live.GetArchived() || live.OpenIssuesCount != nil && *live.OpenIssuesCount == 0 {
+		return false
+	}
+	age := time.Since(known.SurveyedAt)
+	return live.GetPushedAt().After(known.SurveyedAt.Add(-listingLag)) || age > unusedInterval || known.Judged && (r.Start || age > quietInterval)
+}
 
 func (reconcileJob) Kind() string { return "reconcile" }
 
@@ -47,6 +71,7 @@ func (redeliverJob) Kind() string { return "redeliver" }
 // discoverJob looks through the repositories of one installation, or has that done for all.
 type discoverJob struct {
 	periodic
+	round
 	Installation int64 `json:"installation,omitempty"`
 	// Since is when the App came to them, at the earliest.
 	Since time.Time `json:"since,omitzero"`
@@ -54,28 +79,28 @@ type discoverJob struct {
 
 func (discoverJob) Kind() string { return "discover" }
 
-func (w *Workers) reconcile(ctx context.Context, _ *river.Job[reconcileJob]) error {
+func (w *Workers) reconcile(ctx context.Context, job *river.Job[reconcileJob]) error {
 	known, err := w.Store.KnownRepositories(ctx)
 	if err != nil {
 		return err
 	}
-	busy := map[int64][]int64{}
+	due := map[int64][]int64{}
 	for _, repository := range known {
-		if repository.Busy {
-			busy[repository.Installation] = append(busy[repository.Installation], repository.ID)
+		if job.Args.takes(repository) {
+			due[repository.Installation] = append(due[repository.Installation], repository.ID)
 		}
 	}
-	jobs := []river.JobArgs{redeliverJob{}, discoverJob{}}
-	for _, repositories := range busy {
-		jobs = append(jobs, surveys(repositories)...)
+	jobs := []river.JobArgs{redeliverJob{}, discoverJob{round: job.Args.round}}
+	for _, repositories := range due {
+		jobs = append(jobs, job.Args.surveys(repositories)...)
 	}
 	return w.enqueue(ctx, jobs...)
 }
 
 // surveys spaces out the jobs for one installation's repositories, the first of them now.
-func surveys(repositories []int64) (jobs []river.JobArgs) {
+func (r round) surveys(repositories []int64) (jobs []river.JobArgs) {
 	for i, id := range repositories {
-		job := catchUpJob{Repository: id}
+		job := catchUpJob{Repository: id, Thorough: r.Start}
 		if minutes := i / surveysPerMinute; minutes > 0 {
 			job.at = time.Now().Add(time.Duration(minutes) * time.Minute)
 		}
@@ -147,16 +172,17 @@ func (w *Workers) discover(ctx context.Context, job *river.Job[discoverJob]) err
 			return bestEffort(ctx, "to list the installations", err)
 		}
 		if installed.SuspendedAt == nil {
-			jobs = append(jobs, discoverJob{Installation: installed.GetID(), Since: installed.GetCreatedAt().Time})
+			jobs = append(jobs, discoverJob{round: job.Args.round, Installation: installed.GetID(), Since: installed.GetCreatedAt().Time})
 		}
 	}
 	return w.enqueue(ctx, jobs...)
 }
 
 // discoverRepositories learns of new and renamed repositories, and surveys
-// those that are not busy but may have a pull request to judge.
+// those that the store gave no cause to, but that may have a pull request to judge.
 func (w *Workers) discoverRepositories(ctx context.Context, job discoverJob) error {
-	if w.GitHub.Repo(webhook.Repository{Installation: job.Installation}).Scarce() {
+	installation := w.GitHub.Repo(webhook.Repository{Installation: job.Installation})
+	if installation.Renew(); installation.Scarce() {
 		return nil
 	}
 	var listed []*github.Repository
@@ -181,19 +207,17 @@ func (w *Workers) discoverRepositories(ctx context.Context, job discoverJob) err
 		var due []int64
 		for _, live := range listed {
 			repository := webhook.Repository{ID: live.GetID(), Installation: job.Installation, Owner: live.GetOwner().GetLogin(), Name: live.GetName()}
-			// GitHub counts pull requests among the open issues.
-			was, open := known[repository.ID], !live.GetArchived() && (live.OpenIssuesCount == nil || *live.OpenIssuesCount > 0)
+			was := known[repository.ID]
 			if was.Repository != repository {
 				if err := tx.Discover(ctx, repository, latest(job.Since, time.Now().Add(-lookBack))); err != nil {
 					return err
 				}
 			}
-			stirred := was.Judged || live.GetPushedAt().After(was.SurveyedAt.Add(-listingLag)) || time.Since(was.SurveyedAt) > quietInterval
-			if open && stirred && (!was.Busy || was.Repository != repository) {
+			if job.finds(was, live) && (!job.takes(was) || was.Repository != repository) {
 				due = append(due, repository.ID)
 			}
 		}
-		return tx.Enqueue(ctx, surveys(due)...)
+		return tx.Enqueue(ctx, job.surveys(due)...)
 	})
 }
 

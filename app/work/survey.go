@@ -18,7 +18,9 @@ import (
 // catchUpJob compares a repository with what is stored, and queues the work that this calls for.
 type catchUpJob struct {
 	Repository int64 `json:"repository"`
-	at         time.Time
+	// Thorough reads the branches even if GitHub tells of no push.
+	Thorough bool `json:"thorough,omitempty"`
+	at       time.Time
 }
 
 func (catchUpJob) Kind() string { return "catch_up" }
@@ -39,14 +41,14 @@ type comparison struct {
 
 func (w *Workers) catchUp(ctx context.Context, job *river.Job[catchUpJob]) error {
 	c, err := w.recall(ctx, job.Args.Repository)
-	if err != nil || c.repository.ID == 0 || c.last.At.After(job.CreatedAt.Add(time.Second)) {
+	if err != nil || c.repository.ID == 0 || !job.Args.Thorough && c.last.At.After(job.CreatedAt) {
 		return err
 	}
 	github, asked := w.GitHub.Repo(c.repository.Repository), time.Now()
 	if github.Scarce() {
 		return nil
 	}
-	if err := w.survey(ctx, github, &c, asked); hub.Gone(err) {
+	if err := w.survey(ctx, github, &c, asked, job.Args.Thorough); hub.Gone(err) {
 		return nil
 	} else if err != nil {
 		return err
@@ -77,7 +79,7 @@ func (w *Workers) catchUp(ctx context.Context, job *river.Job[catchUpJob]) error
 			}
 			jobs = append(jobs, refreshJob{target{github.Repository, run.Number}})
 		}
-		return errors.Join(tx.Enqueue(ctx, jobs...), tx.SaveSurvey(ctx, github.ID, answers, asked))
+		return errors.Join(tx.Enqueue(ctx, jobs...), tx.SaveSurvey(ctx, github.ID, answers, asked, c.stirred()))
 	})
 }
 
@@ -100,22 +102,37 @@ func (w *Workers) recall(ctx context.Context, repository int64) (c comparison, e
 }
 
 // survey lists the repository, and follows its merge queues.
-func (w *Workers) survey(ctx context.Context, github *hub.Repo, c *comparison, asked time.Time) error {
+func (w *Workers) survey(ctx context.Context, github *hub.Repo, c *comparison, asked time.Time, thorough bool) error {
 	var last hub.Survey
 	err := json.Unmarshal(c.last.Answers, &last)
 	if err != nil {
 		return err
 	}
-	if c.live, err = github.Survey(ctx, last, c.awake); err != nil {
+	since := c.last.At.Add(-listingLag)
+	if thorough {
+		since = time.Time{}
+	}
+	if c.live, err = github.Survey(ctx, last, since, c.awake); err != nil {
 		return err
 	}
+	queues, err := w.Store.UsesQueue(ctx, github.ID)
 	// Only a pull request that has a check can have an entry that needs one.
-	if len(c.runs) > 0 || slices.ContainsFunc(c.live.Pulls(), func(p hub.OpenPull) bool { return c.live.Bases[p.BaseRef].Value.Manifest != "" }) {
-		if c.live.Queue, err = github.Queue(ctx, last.Queue); err != nil {
-			return bestEffort(ctx, "to list the merge queue", err)
-		}
+	checked := len(c.runs) > 0 || slices.ContainsFunc(c.live.Pulls(), func(p hub.OpenPull) bool { return c.live.Bases[p.BaseRef].Value.Manifest != "" })
+	if err != nil || !queues && (!checked || !c.live.PushedSince(since)) {
+		return err
+	}
+	if c.live.Queue, err = github.Queue(ctx, last.Queue); err != nil {
+		return bestEffort(ctx, "to list the merge queue", err)
 	}
 	return w.followQueue(ctx, github, c.live.Queue.Value, asked)
+}
+
+// stirred is when an open pull request last changed.
+func (c comparison) stirred() (at time.Time) {
+	for _, live := range c.live.Pulls() {
+		at = latest(at, live.Updated)
+	}
+	return at
 }
 
 // awake is false for a pull request that has lain still since before Lattice came, which is left alone.
@@ -172,10 +189,16 @@ func (unheardJob) InsertOpts() river.InsertOpts { return river.InsertOpts{Priori
 
 func (w *Workers) obeyUnheard(ctx context.Context, job *river.Job[unheardJob]) error {
 	on := job.Args.target
-	blocked, err := w.blocked(ctx, on)
+	findings, err := decidedFindings(ctx, w.Store.Queries, on.Repository.ID, on.Number)
 	if err != nil {
 		return err
 	}
+	pull, err := w.Store.Pull(ctx, on.Repository.ID, on.Number)
+	if err != nil {
+		return err
+	}
+	// Otherwise an approving review would change nothing.
+	blocked := pull.Escalation != nil || slices.ContainsFunc(findings, func(f evidence.Finding) bool { return f.Effect() != evidence.StatusWarn })
 	requests, err := w.GitHub.Repo(on.Repository).Requests(ctx, on.Number, job.Args.Since, blocked)
 	if err != nil {
 		return err
@@ -192,18 +215,4 @@ func (w *Workers) obeyUnheard(ctx context.Context, job *river.Job[unheardJob]) e
 		}
 	}
 	return nil
-}
-
-// blocked reports whether an approving review could change anything.
-func (w *Workers) blocked(ctx context.Context, on target) (bool, error) {
-	pull, err := w.Store.Pull(ctx, on.Repository.ID, on.Number)
-	if err != nil {
-		return false, err
-	}
-	shown, err := w.Store.ShownRun(ctx, pull, time.Now())
-	if err != nil || shown.Report == nil {
-		return false, err
-	}
-	err = decide(ctx, w.Store.Queries, pull, shown.Report)
-	return shown.Report.Verdict != evidence.VerdictPass, err
 }

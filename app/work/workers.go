@@ -128,7 +128,7 @@ func New(options Options) (*Workers, error) {
 // Start begins work.
 func (w *Workers) Start(ctx context.Context) error {
 	// Events may have been missed while this process was down, whoever leads.
-	if err := w.enqueue(ctx, reconcileJob{}); err != nil || w.Member.Judges == 0 {
+	if err := w.enqueue(ctx, reconcileJob{round: round{Start: true}}); err != nil || w.Member.Judges == 0 {
 		return err
 	}
 	var working context.Context

@@ -17,6 +17,7 @@ CREATE TABLE merge_groups (
     alarm      BIGINT NOT NULL,
     rules_at   TEXT NOT NULL,
     report     TEXT NOT NULL,
+    ahead      TEXT NOT NULL,
     PRIMARY KEY (repository, head_sha)
 );
 CREATE INDEX merge_groups_by_pull ON merge_groups (repository, number);
@@ -30,6 +31,8 @@ ALTER TABLE pulls ADD COLUMN comment_content TEXT NOT NULL DEFAULT '';
 -- The last comparison with GitHub. From here on, the table has every repository of every installation.
 ALTER TABLE repositories ADD COLUMN survey TEXT NOT NULL DEFAULT '{}';
 ALTER TABLE repositories ADD COLUMN surveyed_at BIGINT NOT NULL DEFAULT 0;
+-- When one of its open pull requests last changed, as of that comparison.
+ALTER TABLE repositories ADD COLUMN stirred_at BIGINT NOT NULL DEFAULT 0;
 -- Earlier commands were not remembered by their comments, and must not be obeyed again.
 ALTER TABLE repositories ADD COLUMN commands_after BIGINT NOT NULL DEFAULT 0;
 UPDATE repositories SET commands_after = (SELECT COALESCE(MAX(received_at), 0) FROM deliveries);
@@ -39,6 +42,7 @@ CREATE INDEX checks_unfinished ON checks (repository) WHERE unsure OR (github_id
 -- +goose Down
 DROP INDEX checks_unfinished;
 ALTER TABLE repositories DROP COLUMN commands_after;
+ALTER TABLE repositories DROP COLUMN stirred_at;
 ALTER TABLE repositories DROP COLUMN surveyed_at;
 ALTER TABLE repositories DROP COLUMN survey;
 ALTER TABLE pulls DROP COLUMN comment_content;
