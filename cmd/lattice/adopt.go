@@ -97,7 +97,7 @@ func specCommand() *cobra.Command {
 			return inRepository(cmd, func(repo *workspace.Local) error {
 				file, err := adopt.NewSpec(repo.Root, args[0], template, language)
 				if err == nil {
-					fmt.Printf("Created %s\nFill it in, then check it: lattice judge --only spec-lint\nFor the steps after that: lattice guide\n", file)
+					fmt.Printf("Created %s\nFill it in, then check it: lattice judge --only spec-lint\nFor the steps after that: lattice guide %s\n", file, args[0])
 				}
 				return err
 			})

@@ -157,7 +157,7 @@ func (m *memory) note(tasks []plan.Task, outcome Outcome) {
 		state = InReview
 	}
 	for _, t := range tasks {
-		m.Attempts[t.ID] = attempt{Title: t.Title, State: state, Message: outcome.Message}
+		m.Attempts[t.ID] = attempt{Title: t.Title, State: state, Message: outcome.Message, Command: outcome.NextCommand}
 	}
 }
 

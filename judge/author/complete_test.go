@@ -25,7 +25,8 @@ func TestRedTestOfALaterTask(t *testing.T) {
 	complete(t, desk, author.Completed, "RED-1", "RED-2")
 
 	r.Write(judgetest.FineCode, dailyCode)
-	assert.Equal(t, "lattice task complete late-fine T1 T2", complete(t, desk, author.Refused, "T1").NextCommand)
+	complete(t, desk, author.Refused, "T1")
+	assert.Equal(t, "lattice task complete late-fine T1 T2", guide(t, desk, "").Command)
 
 	r.AddFineCode()
 	complete(t, desk, author.Completed, "T1", "T2")

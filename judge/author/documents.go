@@ -135,8 +135,7 @@ func (d *Desk) Package(ctx context.Context, r PackageRequest) (Document, error) 
 	if err != nil {
 		return Document{}, err
 	}
-	doc := Document{Header: header("review-package", w.ID), TaskID: id}
-	doc.NextCommand = w.reviewCommand("summary", id) + " --spec-compliance=V --code-quality=V --test-coverage=V --risk=V"
+	doc := Document{Header: header("review-package", w.ID), TaskID: id, NextCommand: w.summaryCommand(id)}
 	var p page
 	p.frontMatter(append(doc.fields(), "task_id", id, "work_digest", digest)...)
 	p.block("# Review package for " + escape(w.ID))

@@ -1,6 +1,7 @@
 package author
 
 import (
+	"bytes"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"lattice/judge/spec"
 	"lattice/judge/workspace"
 )
 
@@ -26,6 +28,18 @@ func (d *Desk) read(file string) ([]byte, error) {
 		return nil, nil
 	}
 	return folder.Read(file)
+}
+
+// frontMatter parses none of the text below it. It is empty for a file that cannot be read.
+func (d *Desk) frontMatter(file string) map[string]spec.Passage {
+	const rule = "\n---"
+	content, _ := d.read(file)
+	end := bytes.Index(content, []byte(rule))
+	if end < 0 {
+		return nil
+	}
+	note, _ := spec.ParseNote(content[:end+len(rule)])
+	return note.Fields
 }
 
 // write replaces a file of the working tree at one stroke, and follows no link out of it.

@@ -108,13 +108,7 @@ func (d *Desk) current() (string, error) {
 
 // peek reads no more of a spec than its front matter, since there may be hundreds.
 func (d *Desk) peek(file string) (finished bool, updated string) {
-	content, _ := d.read(file)
-	const rule = "\n---"
-	var fields map[string]spec.Passage
-	if end := bytes.Index(content, []byte(rule)); end > 0 {
-		note, _ := spec.ParseNote(content[:end+len(rule)])
-		fields = note.Fields
-	}
+	fields := d.frontMatter(file)
 	status, _, _ := strings.Cut(spec.Words(fields["status"].Text), " ")
 	if status == "" {
 		list, _ := d.read(path.Join(cmp.Or(spec.Locate(file).Proposal, path.Dir(file)), "tasks.md"))

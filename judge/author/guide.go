@@ -86,7 +86,7 @@ func (d *Desk) Guide(specName string) (Guidance, error) {
 	} else if len(w.Plan.Open()) > 0 {
 		g.Step, err = d.duringTasks(w)
 	} else {
-		g.Step = w.afterTasks()
+		g.Step = d.afterTasks(w)
 	}
 	return g, err
 }
@@ -122,7 +122,7 @@ func (d *Desk) duringTasks(w *work) (Step, error) {
 		t := w.describe(ready[0], claims[ready[0].ID])
 		switch briefed, _ := d.read(path.Join(t.EvidenceRoot, "brief.md")); {
 		case t.State == Failed:
-			return Step{Implementation, "failed_task", "Mend " + t.ID + ". " + t.Reason, w.completeCommand(ready[:1])}, err
+			return Step{Implementation, "failed_task", "Mend " + t.ID + ". " + t.Reason, w.memory.attemptAt(ready[0]).Command}, err
 		case briefed != nil:
 			return Step{Implementation, "incomplete_plan", "Do " + t.ID + " as " + path.Join(t.EvidenceRoot, "brief.md") + " says: " + t.Title, w.completeCommand(ready[:1])}, err
 		default:
@@ -138,13 +138,20 @@ func (d *Desk) duringTasks(w *work) (Step, error) {
 	return Step{Implementation, "waiting", "Others hold the tasks that come next.", command("task list", w.name)}, err
 }
 
-func (w *work) afterTasks() Step {
+func (d *Desk) afterTasks(w *work) Step {
 	if !w.keepsStatus() {
 		return Step{Verification, "unjudged_ticks", "Every task is ticked. Only a run shows that the criteria hold.", command("judge --spec", w.name)}
 	} else if w.Status == spec.Planned {
 		return Step{Implementation, "unjudged_ticks", "Every task is ticked. Have the judge confirm the whole spec.", w.statusCommand(spec.Implemented)}
-	} else if reason, message := w.reviewFault(); reason != "" {
-		return Step{Review, reason, message + " Give the package to a reviewer who did not write the code.", w.reviewCommand("package", wholeBranch)}
+	}
+	reason, message := w.reviewFault()
+	// A summary needs a current package, so one of other work than the review's came after it.
+	file, packaged := d.packaged(w, wholeBranch)
+	if packaged != "" && !w.memory.failed(wholeBranch, packaged) && (w.Review == nil || w.Review.Work != packaged || reason == invalidReview) && (reason != "" || w.Status != spec.Verified) {
+		action := "Give " + file + " to a reviewer who did not write the code, and who answers pass, fail or cannot_verify for each V."
+		return Step{Review, cmp.Or(reason, "stale_review"), action, w.summaryCommand(wholeBranch)}
+	} else if reason != "" {
+		return Step{Review, reason, message, w.reviewCommand("package", wholeBranch)}
 	}
 	verify := w.statusCommand(spec.Verified)
 	if strings.HasSuffix(verify, knowledgePrompt) {

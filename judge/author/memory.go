@@ -27,6 +27,7 @@ type attempt struct {
 	Title   string    `json:"title"`
 	State   TaskState `json:"state"`
 	Message string    `json:"message"`
+	Command string    `json:"command"`
 }
 
 type sighting struct {

@@ -10,7 +10,6 @@ import (
 
 	"lattice/judge/evidence"
 	"lattice/judge/plan"
-	"lattice/judge/spec"
 )
 
 // wholeBranch stands for the task in a review of all a spec's work.
@@ -69,6 +68,10 @@ func (w *work) reviewCommand(verb, task string) string {
 	return command("review "+verb, w.name, task)
 }
 
+func (w *work) summaryCommand(task string) string {
+	return w.reviewCommand("summary", task) + " --spec-compliance=V --code-quality=V --test-coverage=V --risk=V"
+}
+
 // Summarize records a review, with the digest of the work that it saw. A failed one stands until the work changes.
 func (d *Desk) Summarize(ctx context.Context, r SummaryRequest) (Reviewed, error) {
 	w, err := d.load(r.Spec)
@@ -116,16 +119,11 @@ func (d *Desk) Summarize(ctx context.Context, r SummaryRequest) (Reviewed, error
 }
 
 func (d *Desk) mayRecord(ctx context.Context, w *work, summary *ReviewSummary) (*Outcome, error) {
-	again, file := w.reviewCommand("package", summary.TaskID), path.Join(evidenceRoot(w.ID, summary.TaskID), packageFile)
-	if content, err := d.read(file); err != nil {
-		return nil, err
-	} else if content != nil {
+	again := w.reviewCommand("package", summary.TaskID)
+	if file, packaged := d.packaged(w, summary.TaskID); packaged == summary.Work {
 		summary.Source.ReviewPackage = file
-		// The diff may be past the limits of a document, and only the front matter is wanted.
-		front, _, _ := strings.Cut(string(content), "\n\n")
-		if note, _ := spec.ParseNote([]byte(front)); note.Fields["work_digest"].Text != summary.Work {
-			return refuse("The work has changed since its review package was made.", again), nil
-		}
+	} else if packaged != "" {
+		return refuse("The work has changed since its review package was made.", again), nil
 	}
 	if summary.Verdict == plan.Fail {
 		return nil, nil
@@ -135,6 +133,12 @@ func (d *Desk) mayRecord(ctx context.Context, w *work, summary *ReviewSummary) (
 		return refuse(failedReviewStands, again), nil
 	}
 	return nil, err
+}
+
+// packaged returns the file of a review package, and the digest of its work if there is one.
+func (d *Desk) packaged(w *work, task string) (file, digest string) {
+	file = path.Join(evidenceRoot(w.ID, task), packageFile)
+	return file, d.frontMatter(file)["work_digest"].Text
 }
 
 const failedReviewStands = "This work has failed a review, and has not changed since. Mend what was found, or answer it in the spec; then have it reviewed again."

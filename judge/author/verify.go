@@ -16,6 +16,8 @@ import (
 // knowledgePrompt stands in a command for the author's own words.
 const knowledgePrompt = "DECISION"
 
+const invalidReview = "invalid_review"
+
 // reviewFault says why review.md cannot stand behind verified, as far as the files show.
 func (w *work) reviewFault() (reason, message string) {
 	switch {
@@ -24,9 +26,9 @@ func (w *work) reviewFault() (reason, message string) {
 	case w.Review.Verdict == plan.Fail:
 		return "failed_review", "The review failed. Mend what " + w.beside(plan.ReviewFile) + " found, then have the work reviewed again."
 	case len(w.reviewProblems) > 0:
-		return "invalid_review", w.reviewProblems[0].Message
+		return invalidReview, w.reviewProblems[0].Message
 	case w.Review.Work == "":
-		return "invalid_review", "The review does not say which work it saw."
+		return invalidReview, "The review does not say which work it saw."
 	case w.memory.failed(wholeBranch, w.Review.Work):
 		return "failed_review", failedReviewStands
 	default:
