@@ -48,7 +48,14 @@ func TestEventsThatFailedWhileDownAreDeliveredAgainOnce(t *testing.T) {
 	w.ends(pull, "action_required")
 
 	w.miss(func() {})
-	assert.Equal(t, 2, w.sent(http.MethodPost, "/attempts"))
+	var again []string
+	for _, attempt := range w.gh.Attempts() {
+		// The echo of a comment of ours may have met a stop as well.
+		if attempt.Redelivery && attempt.Event != "issue_comment" {
+			again = append(again, attempt.Action)
+		}
+	}
+	assert.Equal(t, []string{"requested_action"}, again)
 	assert.Len(t, pull.View().AppComments(), 2, "the command is obeyed once, though it was found twice")
 }
 

@@ -29,8 +29,8 @@ func admitted(g *gate, method, path string, span time.Duration) (count int) {
 	}
 }
 
-func answered(status int, header http.Header) *http.Response {
-	return &http.Response{StatusCode: status, Header: header, Body: http.NoBody}
+func (g *gate) answered(status int, header http.Header) error {
+	return g.observe(&http.Response{StatusCode: status, Header: header, Body: http.NoBody})
 }
 
 func TestWritesArePacedWhereGitHubLimitsThem(t *testing.T) {
@@ -46,7 +46,7 @@ func TestWritesArePacedWhereGitHubLimitsThem(t *testing.T) {
 
 		server := gateAt("https://git.example.com/api/v3/")
 		assert.Equal(t, 999, admitted(server, http.MethodPost, comments, time.Second))
-		require.Error(t, server.observe(answered(http.StatusForbidden, http.Header{"Retry-After": {"1"}})))
+		require.Error(t, server.answered(http.StatusForbidden, http.Header{"Retry-After": {"1"}}))
 		assert.Less(t, admitted(server, http.MethodPost, comments, time.Minute), 81)
 	})
 }
@@ -79,14 +79,14 @@ func TestALimitThatNamesNoTimeDoublesWhileItLasts(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var g gate
 		meet := func() time.Duration {
-			wait, _ := RateLimited(g.observe(answered(http.StatusTooManyRequests, nil)))
+			wait, _ := RateLimited(g.answered(http.StatusTooManyRequests, nil))
 			return wait
 		}
 		for _, want := range []time.Duration{time.Minute, 2 * time.Minute, 4 * time.Minute} {
 			assert.Equal(t, []time.Duration{want, want}, []time.Duration{meet(), meet()})
 			time.Sleep(want)
 		}
-		require.NoError(t, g.observe(answered(http.StatusOK, nil)))
+		require.NoError(t, g.answered(http.StatusOK, nil))
 		assert.Equal(t, time.Minute, meet())
 	})
 }
@@ -95,9 +95,9 @@ func TestTheSecondHalfOfTheHoursLimitIsScarce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		repo := &Repo{installed: &installation{gate: &gate{}}}
 		scarceWith := func(remaining string) bool {
-			require.NoError(t, repo.installed.gate.observe(answered(http.StatusOK, http.Header{
+			require.NoError(t, repo.installed.gate.answered(http.StatusOK, http.Header{
 				"Date": {"Thu, 01 Jan 1970 00:00:00 GMT"}, "X-Ratelimit-Reset": {"600"}, "X-Ratelimit-Limit": {"5000"}, "X-Ratelimit-Remaining": {remaining},
-			})))
+			}))
 			return repo.Scarce()
 		}
 		assert.False(t, scarceWith("2500"))

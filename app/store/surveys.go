@@ -128,7 +128,7 @@ func (q Queries) CurrentRuns(ctx context.Context, repository int64) ([]CurrentRu
 		FROM pulls JOIN runs ON runs.id = pulls.run WHERE pulls.repository = $1 AND open ORDER BY runs.number`, repository)
 }
 
-// SetRulesAt records the RulesAt of a pull request's run, or a merge group's.
+// SetRulesAt records the RulesAt of a pull request's run, or of a merge group's.
 func (q Queries) SetRulesAt(ctx context.Context, repository int64, run, commit string) error {
 	if found, err := q.changed(ctx, `UPDATE runs SET rules_at = $2 WHERE id = $1`, run, commit); err != nil || found {
 		return err

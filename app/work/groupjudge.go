@@ -49,6 +49,7 @@ var (
 // judgeGroup takes an entry's run to its end. It counts no retry.
 func (w *Workers) judgeGroup(ctx context.Context, job *river.Job[groupJob]) error {
 	run := job.Args.groupRun
+	defer w.noteUse(run.Repository.ID)
 	group, err := w.Store.Group(ctx, run.Repository.ID, run.Head)
 	if err != nil || group.Run != run.Run || !group.State.Pending() {
 		return err
