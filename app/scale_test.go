@@ -16,7 +16,9 @@ import (
 	"lattice/app"
 	"lattice/app/attest"
 	"lattice/app/database/postgrestest"
+	"lattice/app/hub"
 	"lattice/app/standin"
+	"lattice/app/store"
 	"lattice/judge/manifest"
 	"lattice/judge/sandbox"
 	"lattice/webhook"
@@ -124,6 +126,44 @@ func TestARunMovesOnlyFromASilentWorker(t *testing.T) {
 			w.verdictComment(pull)
 		})
 	}
+}
+
+func TestGitHubIsSparedByEveryProcess(t *testing.T) {
+	t.Parallel()
+	w := prepareWorld(t, standin.Files{manifest.Path: rules})
+	w.config.DatabaseURL = postgrestest.URL(t)
+	shared, err := store.Open(w.ctx, w.config.DatabaseURL)
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, shared.Close()) })
+	join := func() (*store.Member, *hub.Repo) {
+		member, err := shared.Join(w.ctx, store.Process{Judges: 1, Term: time.Hour})
+		require.NoError(t, err)
+		t.Cleanup(func() { assert.NoError(t, member.Leave(w.ctx)) })
+		github, err := hub.NewApp(w.gh.APIURL, w.gh.AppID, w.gh.PrivateKey)
+		require.NoError(t, err)
+		github.ShareWith(member)
+		return member, github.Repo(webhook.Repository{ID: w.repo.ID, Installation: w.repo.InstallationID, Owner: w.repo.Owner, Name: w.repo.Name})
+	}
+	member, one := join()
+	_, other := join()
+	var number int
+	w.gh.Hold(func() { number = w.open(honest).Number })
+
+	stale, release := member.Bind(w.ctx)
+	defer release()
+	_, err = one.Pull(stale, number)
+	require.NoError(t, err)
+	w.exec(`UPDATE leases SET expires_at = 0`)
+	require.Error(t, one.React(stale, 1, "+1"))
+	assert.Zero(t, w.sent(http.MethodPost, "/reactions"), "a process that has lost its lease writes nothing")
+
+	w.gh.Inject(standin.Fault{Path: "/pulls/", Times: 1, Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"600"}}})
+	for _, github := range []*hub.Repo{one, other} {
+		_, err := github.Pull(w.ctx, number)
+		wait, _ := hub.RateLimited(err)
+		assert.Greater(t, wait, 5*time.Minute)
+	}
+	assert.Equal(t, 2, w.sent(http.MethodGet, "/pulls/"), "the other has not asked")
 }
 
 func TestAShutdownDrains(t *testing.T) {

@@ -136,6 +136,9 @@ func (s *Service) open(ctx context.Context, github *hub.App, box sandbox.Sandbox
 	if err := s.join(s.log.WithContext(ctx)); err != nil {
 		return fmt.Errorf("database %s: %w", database.Name(s.config.DatabaseURL), err)
 	}
+	if s.member.Shared() {
+		github.ShareWith(s.member)
+	}
 	s.pages = dashboard.Service{
 		History: s.store.History, Sessions: s.store, GitHub: github,
 		PublicURL: s.config.PublicURL, ClientID: s.config.ClientID, ClientSecret: s.config.ClientSecret,

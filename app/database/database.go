@@ -22,7 +22,9 @@ type DB struct {
 	// Writer is for libraries that need the pool itself. On SQLite it has one connection.
 	Writer  *sql.DB
 	readers *sql.DB
-	address string
+	// independent is the pool of that subject. On SQLite it is Writer.
+	independent *sql.DB
+	address     string
 	// turns keep all but one of a subject's writers from holding a connection while they wait.
 	turns [subjects]sync.Mutex
 }
@@ -68,7 +70,7 @@ func (db *DB) Migrate(ctx context.Context, files fs.FS, table string) error {
 
 // Close closes the database.
 func (db *DB) Close() (err error) {
-	for _, pool := range []*sql.DB{db.readers, db.Writer} {
+	for _, pool := range []*sql.DB{db.readers, db.independent, db.Writer} {
 		if pool != nil {
 			err = errors.Join(err, pool.Close())
 		}

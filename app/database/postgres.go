@@ -57,10 +57,12 @@ func (db *DB) connectPostgres(ctx context.Context, _ Durability) (unlock func() 
 		_, err := conn.Exec(ctx, sessionSettings)
 		return err
 	}
-	// Two pools, so that slow pages of the dashboard delay no webhook.
+	// Three pools, so that neither busy workers nor slow pages delay a webhook.
 	db.Writer = stdlib.OpenDB(*config.ConnConfig, stdlib.OptionAfterConnect(settle))
+	db.independent = stdlib.OpenDB(*config.ConnConfig, stdlib.OptionAfterConnect(settle))
 	db.readers = stdlib.OpenDB(*config.ConnConfig)
 	limit(db.Writer, 6)
+	limit(db.independent, 2)
 	limit(db.readers, 4)
 
 	holder, err := pgx.ConnectConfig(ctx, config.ConnConfig)

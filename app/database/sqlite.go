@@ -37,6 +37,7 @@ func (db *DB) connectSQLite(ctx context.Context, durability Durability) (unlock 
 		return nil, err
 	}
 	db.Writer.SetMaxOpenConns(1)
+	db.independent = db.Writer
 	if db.readers, err = Open(db.address, "mmap_size(1073741824)"); err != nil {
 		return nil, err
 	}

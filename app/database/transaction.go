@@ -38,11 +38,13 @@ func WithFence(ctx context.Context, check func(context.Context, Conn) error) con
 // Write runs change in a transaction, which commits if it returns nil. Change
 // must not write in any other way, nor wait for the network.
 func (db *DB) Write(ctx context.Context, subject Subject, change func(*Tx) error) error {
+	pool := db.independent
 	if subject != Independent {
+		pool = db.Writer
 		db.turns[subject].Lock()
 		defer db.turns[subject].Unlock()
 	}
-	begun, err := db.Writer.BeginTx(ctx, nil)
+	begun, err := pool.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}

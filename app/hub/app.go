@@ -25,6 +25,7 @@ type App struct {
 	id      int64
 	baseURL *url.URL
 	key     *rsa.PrivateKey
+	peers   Peers
 
 	mu            sync.Mutex
 	login         string
@@ -67,7 +68,7 @@ func (a *App) Repo(repository webhook.Repository) *Repo {
 	defer a.mu.Unlock()
 	known := a.installations[repository.Installation]
 	if known == nil {
-		known = &installation{gate: &gate{}, readers: map[int64]*lease{}}
+		known = &installation{gate: &gate{company: company{a.peers, repository.Installation}}, readers: map[int64]*lease{}}
 		known.gate.paced.Store(a.inCloud())
 		known.asApp = a.client(appTransport{a, known.gate})
 		known.token = &lease{asApp: known.asApp, installation: repository.Installation}

@@ -26,7 +26,8 @@ const (
 // rate limit. go-github knows only some of the ways in which GitHub says so.
 type gate struct {
 	// paced spaces out writes so that they meet no secondary limit.
-	paced atomic.Bool
+	paced   atomic.Bool
+	company company
 
 	mu    sync.Mutex
 	until time.Time
@@ -57,6 +58,9 @@ func (g *gate) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err == nil && pause > 0 {
 		err = sleep(request.Context(), pause)
 	}
+	if err == nil {
+		err = g.company.confirm(request)
+	}
 	if err != nil {
 		if request.Body != nil {
 			_ = request.Body.Close()
@@ -69,13 +73,17 @@ func (g *gate) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	if err := g.observe(response); err != nil {
 		_ = response.Body.Close()
-		return nil, err
+		return nil, g.company.tell(request.Context(), err)
 	}
 	return response, nil
 }
 
 // admit returns how long a request must pause before it is sent.
 func (g *gate) admit(request *http.Request) (pause time.Duration, _ error) {
+	cost, err := g.company.cost(request.Context())
+	if err != nil {
+		return 0, err
+	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	now := time.Now()
@@ -85,7 +93,7 @@ func (g *gate) admit(request *http.Request) (pause time.Duration, _ error) {
 	var turns []*rate.Reservation
 	var slowest *pace
 	for _, limiter := range g.limitersOf(request) {
-		turn := limiter.ReserveN(now, 1)
+		turn := limiter.ReserveN(now, min(cost, limiter.Burst()))
 		if turns = append(turns, turn); turn.DelayFrom(now) > pause {
 			slowest, pause = limiter, turn.DelayFrom(now)
 		}

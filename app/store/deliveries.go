@@ -1,9 +1,10 @@
 package store
 
 import (
-	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -71,36 +72,41 @@ func (s *Store) commitDeliveries(ctx context.Context) {
 }
 
 func (s *Store) receive(ctx context.Context, batch ...delivery) error {
-	// In order of id, so that two processes with the same deliveries cannot deadlock.
-	byID := slices.SortedStableFunc(slices.Values(batch), func(a, b delivery) int { return cmp.Compare(a.id, b.id) })
+	ids := make([]string, len(batch))
+	for i, one := range batch {
+		ids[i] = database.Key(one.id)
+	}
 	return s.write(ctx, database.Independent, func(tx *Tx) error {
-		fresh := map[string]bool{}
-		for _, one := range byID {
-			news, err := tx.note(ctx, one.id)
-			if err != nil {
-				return err
-			}
-			fresh[one.id] = fresh[one.id] || news
+		fresh, err := tx.note(ctx, ids...)
+		if err != nil {
+			return err
 		}
 		var jobs []river.JobArgs
-		for _, one := range batch {
-			if fresh[one.id] {
-				jobs, fresh[one.id] = append(jobs, one.job), false
+		for i, one := range batch {
+			if at := slices.Index(fresh, ids[i]); at >= 0 {
+				jobs, fresh = append(jobs, one.job), slices.Delete(fresh, at, at+1)
 			}
 		}
 		return tx.Enqueue(ctx, jobs...)
 	})
 }
 
-// note remembers a key, and reports whether it is new.
-func (t *Tx) note(ctx context.Context, key string) (bool, error) {
-	return t.changed(ctx, `INSERT INTO deliveries (id, received_at) VALUES ($1, $2) ON CONFLICT DO NOTHING`, key, time.Now().UnixMicro())
+// note remembers keys, and returns those that are new.
+func (t *Tx) note(ctx context.Context, keys ...string) ([]string, error) {
+	args, rows := []any{time.Now().UnixMicro()}, []string{}
+	// In order, so that two processes with the same keys cannot deadlock.
+	for _, key := range slices.Sorted(slices.Values(keys)) {
+		args = append(args, key)
+		rows = append(rows, fmt.Sprintf("($1, $%d)", len(args)))
+	}
+	return database.Column[string](ctx, t.conn,
+		`INSERT INTO deliveries (received_at, id) VALUES `+strings.Join(rows, ", ")+` ON CONFLICT DO NOTHING RETURNING id`, args...)
 }
 
 // Once runs change in a transaction, unless one with this key has committed before.
 func (s *Store) Once(ctx context.Context, key string, change func(*Tx) error) error {
 	return s.Update(ctx, func(tx *Tx) error {
-		if fresh, err := tx.note(ctx, key); err != nil || !fresh {
+		if fresh, err := tx.note(ctx, key); err != nil || len(fresh) == 0 {
 			return err
 		}
 		return change(tx)

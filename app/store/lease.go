@@ -60,9 +60,11 @@ func (m *Member) takeLease(ctx context.Context) error {
 func (m *Member) renew(ctx context.Context) error {
 	current, asked := m.lease.Load(), time.Now()
 	if current.held.Err() == nil {
-		// It waits for no transaction's turn.
-		renewed, err := Queries{m.store.db.Writer}.changed(ctx,
-			`UPDATE leases SET expires_at = `+m.store.now()+` + $2 WHERE id = $1`, current.id, m.Term.Microseconds())
+		var renewed bool
+		err := m.store.write(ctx, database.Independent, func(tx *Tx) (err error) {
+			renewed, err = tx.changed(ctx, `UPDATE leases SET expires_at = `+m.store.now()+` + $2 WHERE id = $1`, current.id, m.Term.Microseconds())
+			return err
+		})
 		if err != nil {
 			return err
 		} else if renewed {

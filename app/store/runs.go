@@ -62,6 +62,7 @@ func (q Queries) ShownRun(ctx context.Context, pull Pull, at time.Time) (Run, er
 
 // AddRun stores the pull request's current run, and the job that will judge it once it is offered.
 func (t *Tx) AddRun(ctx context.Context, pull Pull, description string, job river.JobArgs) error {
+	t.changedRuns = true
 	queued, err := t.queue.InsertTx(ctx, t.tx, job, &river.InsertOpts{Pending: true})
 	if err != nil {
 		return err
@@ -79,6 +80,7 @@ func (t *Tx) CancelRun(ctx context.Context, id string) error {
 	if err != nil || len(jobs) == 0 {
 		return err
 	}
+	t.changedRuns = true
 	return t.cancelJob(ctx, jobs[0])
 }
 

@@ -29,6 +29,7 @@ type Store struct {
 	native  *pgxpool.Pool
 	queue   *river.Client[*sql.Tx]
 	intake  intake
+	turnDue chan struct{}
 }
 
 // Tx is a transaction. They run one at a time, in all processes together, so
@@ -37,6 +38,8 @@ type Tx struct {
 	Queries
 	tx    *sql.Tx
 	queue *river.Client[*sql.Tx]
+	// changedRuns means that a run was added or cancelled.
+	changedRuns bool
 }
 
 // Queries are the reads and writes that a Store and a Tx share.
@@ -46,7 +49,7 @@ type Queries struct {
 
 // Open opens or creates the database at a Postgres URL or an absolute path, and migrates it.
 func Open(ctx context.Context, address string) (*Store, error) {
-	store := &Store{address: address}
+	store := &Store{address: address, turnDue: make(chan struct{}, 1)}
 	// Durable, because a delivery that was answered is never sent again.
 	_, err := database.Connect(ctx, address, database.Durable, func(db *database.DB) (err error) {
 		store.db, store.conn = db, db
@@ -84,9 +87,15 @@ func (s *Store) Update(ctx context.Context, change func(*Tx) error) error {
 }
 
 func (s *Store) write(ctx context.Context, subject database.Subject, change func(*Tx) error) error {
-	return s.db.Write(ctx, subject, func(tx *database.Tx) error {
-		return change(&Tx{Queries: Queries{tx}, tx: tx.SQL, queue: s.queue})
+	var begun Tx
+	err := s.db.Write(ctx, subject, func(tx *database.Tx) error {
+		begun = Tx{Queries: Queries{tx}, tx: tx.SQL, queue: s.queue}
+		return change(&begun)
 	})
+	if begun.changedRuns {
+		s.Reconsider()
+	}
+	return err
 }
 
 func (q Queries) exec(ctx context.Context, query string, args ...any) error {

@@ -33,6 +33,17 @@ type Line struct {
 	First int64
 }
 
+// TurnDue receives once this process has changed what Lines would list.
+func (s *Store) TurnDue() <-chan struct{} { return s.turnDue }
+
+// Reconsider signals TurnDue.
+func (s *Store) Reconsider() {
+	select {
+	case s.turnDue <- struct{}{}:
+	default:
+	}
+}
+
 // Lines lists the jobs of a queue of runs.
 func (q Queries) Lines(ctx context.Context, queue string) ([]Line, error) {
 	fields := func(l *Line) []any {

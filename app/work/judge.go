@@ -41,7 +41,8 @@ type outcome struct {
 // judge takes a run to its end: a stored report, even if only of our own failure.
 func (w *Workers) judge(ctx context.Context, job *river.Job[judgeJob]) error {
 	on := job.Args.target
-	w.reconsider()
+	w.Store.Reconsider()
+	defer w.Store.Reconsider()
 	defer w.noteUse(on.Repository.ID)
 	// The run that this one has replaced may still be winding down.
 	ctx, unlock, err := w.locks.lock(ctx, on.runKey())

@@ -78,14 +78,6 @@ func (t *turns) next(lines []store.Line, perAuthor int) (offers []store.Line) {
 // authorShare leaves a quarter of the judges to others, where there are more than two.
 func authorShare(judges int) int { return max(2, judges*3/4) }
 
-// reconsider has the turns looked at again.
-func (w *Workers) reconsider() {
-	select {
-	case w.changed <- struct{}{}:
-	default:
-	}
-}
-
 // giveTurns offers runs until ctx ends. The timer covers what a dead process left undone.
 func (w *Workers) giveTurns(ctx context.Context) {
 	order := turns{served: map[author]int{}}
@@ -99,7 +91,7 @@ func (w *Workers) giveTurns(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 		case <-ticks:
-		case <-w.changed:
+		case <-w.Store.TurnDue():
 		}
 	}
 }

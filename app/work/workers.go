@@ -57,8 +57,7 @@ type Workers struct {
 	Options
 	queue *river.Client[*sql.Tx]
 	locks locks
-	// changed wakes giveTurns, and used wakes followWarmUps.
-	changed   chan struct{}
+	// used wakes followWarmUps.
 	used      chan int64
 	warming   sync.Mutex
 	loops     sync.WaitGroup
@@ -70,7 +69,7 @@ type Workers struct {
 func New(options Options) (*Workers, error) {
 	w := &Workers{
 		Options: options, locks: locks{member: options.Member, held: map[lockKey]chan struct{}{}},
-		changed: make(chan struct{}, 1), used: make(chan int64, 64),
+		used: make(chan int64, 64),
 	}
 	all := river.NewWorkers()
 	add(w, all, w.handleEvent)
@@ -156,7 +155,6 @@ func (w *Workers) Stop(ctx context.Context) error {
 func add[T river.JobArgs](w *Workers, all *river.Workers, work func(context.Context, *river.Job[T]) error) {
 	river.AddWorker(all, river.WorkFunc(func(ctx context.Context, job *river.Job[T]) error {
 		log := w.Log.With().Str("job", job.Kind).Int64("job_id", job.ID).Int("attempt", job.Attempt).Logger()
-		defer w.reconsider()
 		defer w.Member.Working(job.JobRow)()
 		bound, release := w.Member.Bind(log.WithContext(ctx))
 		defer release()
