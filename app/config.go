@@ -47,9 +47,10 @@ type Config struct {
 	SigningKeyFile string            `yaml:"signing_key_file"`
 	Retention      history.Retention `yaml:",inline"`
 	// Workers is how many pull requests are judged at once.
-	Workers int `yaml:"workers"`
-	Process `yaml:",inline"`
-	Sandbox sandbox.Config `yaml:"sandbox"`
+	Workers    int `yaml:"workers"`
+	Process    `yaml:",inline"`
+	Operations `yaml:",inline"`
+	Sandbox    sandbox.Config `yaml:"sandbox"`
 	// File is the file that the settings came from, if any.
 	File string `yaml:"-"`
 }
@@ -102,6 +103,7 @@ func (c *Config) readEnvironment(getenv func(string) string) error {
 		readVariable(getenv, "LATTICE_APP_ID", &c.AppID, parseID, "the App's number"),
 		readVariable(getenv, "LATTICE_WORKERS", &c.Workers, strconv.Atoi, "a number"),
 		c.Process.readEnvironment(getenv),
+		c.Operations.readEnvironment(getenv),
 		c.Retention.ReadEnvironment(getenv),
 	)
 }

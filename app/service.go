@@ -53,6 +53,7 @@ type Service struct {
 	pages    dashboard.Service
 	hook     http.Handler
 	draining atomic.Bool
+	metrics  http.Server
 }
 
 // NewSandbox returns a sandbox that cannot see the service's data or secrets,
@@ -143,15 +144,17 @@ func (s *Service) open(ctx context.Context, github *hub.App, box sandbox.Sandbox
 		History: s.store.History, Sessions: s.store, GitHub: github,
 		PublicURL: s.config.PublicURL, ClientID: s.config.ClientID, ClientSecret: s.config.ClientSecret,
 	}
+	upkeep := s.config.upkeep()
+	github.Transport = upkeep.Metrics.GitHub(github.Transport)
 	s.workers, err = work.New(work.Options{
 		Store: s.store, Member: s.member, GitHub: github, Sandbox: box, Log: s.log, Signer: s.signer, Retention: s.config.Retention,
-		Mirrors: filepath.Join(s.config.DataDir, "mirrors"), Workspaces: workspaces,
+		Upkeep: upkeep, Workspaces: workspaces,
 		RunsPerAuthor: s.config.RunsPerAuthor, Grace: s.config.ShutdownGrace, FirstRetry: firstRetry, RunURL: s.pages.RunURL,
 	})
 	if err != nil || s.config.Role == Worker {
 		return err
 	}
-	s.hook, err = webhook.NewHandler(s.config.WebhookSecret, s.workers)
+	s.hook, err = webhook.NewRotatingHandler(s.config.WebhookSecret, s.config.OldWebhookSecret, s.workers)
 	return err
 }
 
@@ -165,6 +168,7 @@ func (s *Service) join(ctx context.Context) (err error) {
 }
 
 func (s *Service) close() error {
+	_ = s.metrics.Close()
 	var err error
 	if s.member != nil {
 		ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
@@ -181,11 +185,14 @@ func (s *Service) close() error {
 // drains. It can be called once.
 func (s *Service) Serve(ctx context.Context, listener net.Listener) error {
 	lasting := s.log.WithContext(context.WithoutCancel(ctx))
+	if err := s.serveMetrics(); err != nil {
+		return errors.Join(err, listener.Close(), s.close())
+	}
 	if err := s.workers.Start(lasting); err != nil {
 		return errors.Join(err, listener.Close(), s.workers.Stop(lasting), s.close())
 	}
 	server := &http.Server{
-		Handler: s.routes(), ReadTimeout: requestTimeout, WriteTimeout: requestTimeout,
+		Handler: s.routes(), ReadTimeout: requestTimeout, WriteTimeout: requestTimeout, ErrorLog: s.serverLog(),
 		BaseContext: func(net.Listener) context.Context { return lasting },
 	}
 	failed := make(chan error, 1)
@@ -221,7 +228,7 @@ func (s *Service) drain(ctx context.Context, server *http.Server) error {
 func (s *Service) routes() http.Handler {
 	mux := http.NewServeMux()
 	if s.config.Role != Worker {
-		mux.Handle("POST "+webhook.Path, s.hook)
+		mux.Handle("POST "+webhook.Path, s.workers.Metrics.Deliveries(s.hook))
 		s.pages.Mount(mux)
 	}
 	mux.HandleFunc("GET "+attest.KeyPath, s.signer.ServeKey)

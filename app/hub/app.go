@@ -22,6 +22,9 @@ const requestTimeout = 30 * time.Second
 
 // App is the GitHub App. It is safe for concurrent use.
 type App struct {
+	// Transport carries the calls. It may be replaced before the first.
+	Transport http.RoundTripper
+
 	id      int64
 	baseURL *url.URL
 	key     *rsa.PrivateKey
@@ -51,7 +54,7 @@ func NewApp(apiURL string, id int64, privateKey []byte) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &App{id: id, baseURL: baseURL, key: key, installations: map[int64]*installation{}}, nil
+	return &App{Transport: http.DefaultTransport, id: id, baseURL: baseURL, key: key, installations: map[int64]*installation{}}, nil
 }
 
 // Repo is the App's access to one repository.
@@ -68,7 +71,7 @@ func (a *App) Repo(repository webhook.Repository) *Repo {
 	defer a.mu.Unlock()
 	known := a.installations[repository.Installation]
 	if known == nil {
-		known = &installation{gate: &gate{company: company{a.peers, repository.Installation}}, readers: map[int64]*lease{}}
+		known = &installation{gate: &gate{next: a.Transport, company: company{a.peers, repository.Installation}}, readers: map[int64]*lease{}}
 		known.gate.paced.Store(a.inCloud())
 		known.asApp = a.client(appTransport{a, known.gate})
 		known.token = &lease{asApp: known.asApp, installation: repository.Installation}

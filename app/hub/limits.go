@@ -25,6 +25,7 @@ const (
 // gate holds back all of an installation's requests once one of them has met a
 // rate limit. go-github knows only some of the ways in which GitHub says so.
 type gate struct {
+	next http.RoundTripper
 	// paced spaces out writes so that they meet no secondary limit.
 	paced   atomic.Bool
 	company company
@@ -67,7 +68,7 @@ func (g *gate) RoundTrip(request *http.Request) (*http.Response, error) {
 		}
 		return nil, err
 	}
-	response, err := http.DefaultTransport.RoundTrip(request)
+	response, err := g.next.RoundTrip(request)
 	if err != nil {
 		return nil, err
 	}

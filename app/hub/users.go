@@ -58,7 +58,9 @@ func (f *UserFlow) Exchange(ctx context.Context, code, verifier string) (*User, 
 	return &User{ID: account.GetID(), Login: account.GetLogin(), Token: token.AccessToken}, nil
 }
 
-func (f *UserFlow) as(token string) *github.Client { return f.app.client(&gate{}).WithAuthToken(token) }
+func (f *UserFlow) as(token string) *github.Client {
+	return f.app.client(&gate{next: f.app.Transport}).WithAuthToken(token)
+}
 
 // User is a person who signed in.
 type User struct {

@@ -54,19 +54,19 @@ func (t trace) narrowed(args []byte) trace {
 	return t
 }
 
-// MarshalZerologObject implements zerolog.LogObjectMarshaler.
-func (t trace) MarshalZerologObject(line *zerolog.Event) {
+func (t trace) addTo(fields zerolog.Context) zerolog.Context {
 	for _, id := range [][2]string{{"delivery", t.Delivery}, {"repository", t.Repository}, {"run", t.Run}} {
 		if id[1] != "" {
-			line.Str(id[0], id[1])
+			fields = fields.Str(id[0], id[1])
 		}
 	}
 	if t.RepositoryID != 0 {
-		line.Int64("repository_id", t.RepositoryID)
+		fields = fields.Int64("repository_id", t.RepositoryID)
 	}
 	if t.Pull != 0 {
-		line.Int("pull", t.Pull)
+		fields = fields.Int("pull", t.Pull)
 	}
+	return fields
 }
 
 // Tracer is River middleware. It gives each job's context a logger with the ids
@@ -111,7 +111,7 @@ func (t *Tracer) Work(ctx context.Context, job *rivertype.JobRow, work func(cont
 	var metadata struct{ Trace trace }
 	_ = json.Unmarshal(job.Metadata, &metadata)
 	ids := metadata.Trace.narrowed(job.EncodedArgs)
-	log := t.Log.With().Str("job", job.Kind).Int64("job_id", job.ID).Int("attempt", job.Attempt).EmbedObject(ids).Logger()
+	log := ids.addTo(t.Log.With().Str("job", job.Kind).Int64("job_id", job.ID).Int("attempt", job.Attempt)).Logger()
 	defer func() {
 		// River would recover too, but log neither the ids nor the stack.
 		if cause := recover(); cause != nil {

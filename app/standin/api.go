@@ -48,6 +48,7 @@ var routes = []route{
 	on("POST /app-manifests/{name}/conversions", anyone, (*call).convertManifest),
 	on("GET /app/hook/config", appJWT, (*call).getHookConfig),
 	on("PATCH /app/hook/config", appJWT, (*call).updateHookConfig),
+	on("GET /repos/{repo}/installation", appJWT, (*call).getRepoInstallation),
 	on("GET /app/hook/deliveries", appJWT, (*call).listDeliveries),
 	on("POST /app/hook/deliveries/{id}/attempts", appJWT, (*call).redeliver),
 	on("DELETE /installation/token", "metadata:read", (*call).revokeToken),

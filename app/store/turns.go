@@ -73,7 +73,7 @@ func (t *Tx) Offer(ctx context.Context, id int64, priority int) error {
 	if err != nil {
 		return err
 	}
-	queued, err := t.queue.InsertTx(ctx, t.tx, encodedJob{job.Kind, job.EncodedArgs}, &river.InsertOpts{Queue: job.Queue, Priority: priority})
+	queued, err := t.queue.InsertTx(ctx, t.tx, encodedJob{job.Kind, job.EncodedArgs}, &river.InsertOpts{Queue: job.Queue, Priority: priority, Metadata: job.Metadata})
 	if err != nil {
 		return err
 	}

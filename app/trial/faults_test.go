@@ -76,6 +76,9 @@ func faultRun(s *site, count int) time.Duration {
 	s.idle()
 	for _, n := range s.nodes {
 		assert.Empty(s, n.workspaces())
+		for _, line := range parseLog(n.log()) {
+			assert.NotEmpty(s, line.Level, line.Message)
+		}
 	}
 	assert.Empty(s, audit(changes))
 

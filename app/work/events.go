@@ -30,9 +30,10 @@ func (w *Workers) handleEvent(ctx context.Context, job *river.Job[eventJob]) err
 	case event.Group != nil:
 		return w.handleGroup(ctx, event.Repository, *event.Group)
 	case event.Installation != nil && event.Installation.Change == webhook.Granted:
-		return w.enqueue(ctx, discoverJob{round: round{Start: true}, Installation: event.Installation.ID, Since: job.CreatedAt.Add(-listingLag)})
+		discover := discoverJob{round: round{Start: true}, Installation: event.Installation.ID, Since: job.CreatedAt.Add(-listingLag)}
+		return errors.Join(w.enqueue(ctx, discover), w.queueErasures(ctx, event.Installation))
 	case event.Installation != nil:
-		return nil
+		return w.queueErasures(ctx, event.Installation)
 	case event.Push != nil:
 		return w.handlePush(ctx, event)
 	}

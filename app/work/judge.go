@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strconv"
 	"time"
 
 	"github.com/riverqueue/river"
 	"github.com/rs/zerolog"
 
+	"lattice/app/disk"
 	"lattice/app/history"
 	"lattice/app/hub"
 	"lattice/app/store"
@@ -85,8 +85,8 @@ func (w *Workers) judge(ctx context.Context, job *river.Job[judgeJob]) error {
 	case report.Error != nil && report.Error.Fault == evidence.FaultJudge && job.Attempt < runAttempts:
 		return errors.New(report.Error.Message)
 	}
-	zerolog.Ctx(ctx).Info().Str("repository", on.Repository.Owner+"/"+on.Repository.Name).Int("pull", on.Number).
-		Str("head", run.Head).Str("verdict", string(report.Verdict)).Msg("judged")
+	zerolog.Ctx(ctx).Info().Str("head", run.Head).Str("verdict", string(report.Verdict)).Msg("judged")
+	w.Metrics.RunEnded(report)
 	return w.conclude(ctx, on, run, outcome{report, result.lineage})
 }
 
@@ -159,12 +159,11 @@ func (w *Workers) execute(ctx context.Context, on target, pull store.Pull, run s
 // withCommits fetches input's base branch and its head, if it has one, and
 // completes it for use.
 func (w *Workers) withCommits(ctx context.Context, repository webhook.Repository, cloneURL string, input judge.Input, use func(judge.Input) error) error {
-	key := strconv.FormatInt(repository.ID, 10)
-	mirror, err := workspace.OpenMirror(ctx, filepath.Join(w.Mirrors, key+".git"))
+	mirror, release, err := w.Disk.OpenMirror(ctx, repository.ID)
 	if err != nil {
 		return fmt.Errorf("open the mirror: %w", err)
 	}
-	defer mirror.Close()
+	defer release()
 	var commits []string
 	if input.Head != "" {
 		commits = append(commits, input.Head)
@@ -177,7 +176,7 @@ func (w *Workers) withCommits(ctx context.Context, repository webhook.Repository
 		return fmt.Errorf("could not fetch the commits: %w", err)
 	}
 	input.Head = cmp.Or(input.Head, input.Base)
-	input.Repo, input.Sandbox, input.CacheKey, input.WorkDir = mirror, w.Sandbox, key, filepath.Join(w.Workspaces, newID())
+	input.Repo, input.Sandbox, input.CacheKey, input.WorkDir = mirror, w.Sandbox, disk.CacheKey(repository.ID), filepath.Join(w.Workspaces, newID())
 	// A manifest that cannot be read is the judge's to report.
 	if governed, err := judge.Governed(ctx, input); err == nil && !governed {
 		return errNoManifest

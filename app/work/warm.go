@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
-	"strconv"
 
 	"github.com/riverqueue/river"
 	"github.com/rs/zerolog"
@@ -99,7 +97,7 @@ func (w *Workers) fillCache(ctx context.Context, repository store.Repository) er
 
 // warmMark is the file that names the last warm-up in this data folder. It goes when the mirror does.
 func (w *Workers) warmMark(repository store.Repository) string {
-	return filepath.Join(w.Mirrors, strconv.FormatInt(repository.ID, 10)+".git", "lattice-warm")
+	return w.Disk.WarmMark(repository.ID)
 }
 
 func (w *Workers) warmedHere(repository store.Repository) bool {

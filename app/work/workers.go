@@ -19,6 +19,7 @@ import (
 	"lattice/app/database"
 	"lattice/app/history"
 	"lattice/app/hub"
+	"lattice/app/logs"
 	"lattice/app/store"
 	"lattice/judge/sandbox"
 )
@@ -40,8 +41,9 @@ type Options struct {
 	Log       zerolog.Logger
 	Signer    *attest.Signer
 	Retention history.Retention
-	// Mirrors and Workspaces are folders.
-	Mirrors, Workspaces string
+	Upkeep
+	// Workspaces is a folder.
+	Workspaces string
 	// RunsPerAuthor is how many runs one author can have going on, or 0 for a share of the judges.
 	RunsPerAuthor int
 	// Grace is how long Stop lets the jobs under way go on.
@@ -82,6 +84,7 @@ func New(options Options) (*Workers, error) {
 	add(w, all, w.learn)
 	add(w, all, w.sweep)
 	add(w, all, w.archive)
+	add(w, all, w.erase)
 	add(w, all, w.linkReverts)
 	add(w, all, w.reconcile)
 	add(w, all, w.redeliver)
@@ -96,6 +99,7 @@ func New(options Options) (*Workers, error) {
 		ID: w.Member.ID, Workers: all, SoftStopTimeout: options.Grace,
 		// During an upgrade, a new kind of job is left to the processes that know it.
 		FetchOnlyKnownKinds: true,
+		Middleware:          []rivertype.Middleware{&logs.Tracer{Log: options.Log}},
 		Queues: map[string]river.QueueConfig{
 			// Jobs that only talk to GitHub never wait for a run.
 			river.QueueDefault: {MaxWorkers: 16},
@@ -136,6 +140,7 @@ func (w *Workers) Start(ctx context.Context) error {
 		return err
 	}
 	w.loops.Go(func() { w.giveTurns(working) })
+	w.loops.Go(func() { w.tidy(working) })
 	w.loops.Go(func() { w.followWarmUps(working) })
 	return w.queue.Start(ctx)
 }
@@ -154,9 +159,9 @@ func (w *Workers) Stop(ctx context.Context) error {
 // add registers work, with the rules for retrying that all jobs share.
 func add[T river.JobArgs](w *Workers, all *river.Workers, work func(context.Context, *river.Job[T]) error) {
 	river.AddWorker(all, river.WorkFunc(func(ctx context.Context, job *river.Job[T]) error {
-		log := w.Log.With().Str("job", job.Kind).Int64("job_id", job.ID).Int("attempt", job.Attempt).Logger()
+		log := zerolog.Ctx(ctx)
 		defer w.Member.Working(job.JobRow)()
-		bound, release := w.Member.Bind(log.WithContext(ctx))
+		bound, release := w.Member.Bind(ctx)
 		defer release()
 		err := work(bound, job)
 		if err == nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"lattice/app"
+	"lattice/app/logs"
 	"lattice/judge/sandbox"
 	"lattice/judge/terminal"
 )
@@ -39,6 +40,8 @@ Settings come from a YAML file, or from these variables, which win:
   LATTICE_SHUTDOWN_GRACE    how long runs get to finish; default 20s
   LATTICE_TAKEOVER_AFTER    how long a process can be silent; default 20s
   LATTICE_SIGNING_KEY_FILE  default: a key made in the data folder
+  LATTICE_METRICS_LISTEN    where to serve /metrics; default: nowhere
+  LATTICE_DISK_BUDGET       for mirrors, caches and logs; default 40GiB
   LATTICE_KEEP_RUNS_DAYS    default forever
   LATTICE_KEEP_LOGS_DAYS    default 90`,
 		Args:              cobra.NoArgs,
@@ -63,7 +66,7 @@ Settings come from a YAML file, or from these variables, which win:
 			if err != nil {
 				return err
 			}
-			service, err := app.New(cmd.Context(), config, box, logger())
+			service, err := app.New(cmd.Context(), config, box, logger(config.Secrets()...))
 			if err != nil {
 				return errors.Join(err, listener.Close())
 			}
@@ -76,10 +79,11 @@ Settings come from a YAML file, or from these variables, which win:
 }
 
 // logger writes JSON lines, except to a person at a terminal.
-func logger() zerolog.Logger {
-	log := zerolog.New(os.Stderr)
+func logger(values ...string) zerolog.Logger {
+	secrets := logs.NewSecrets(values...)
+	log := zerolog.New(secrets.Writer(os.Stderr))
 	if screen := terminal.Detect(os.Stderr, os.Getenv); screen.Live {
-		log = log.Output(zerolog.ConsoleWriter{Out: os.Stderr, NoColor: !screen.Color})
+		log = log.Output(secrets.Writer(zerolog.ConsoleWriter{Out: os.Stderr, NoColor: !screen.Color}))
 	}
 	return log.Level(zerolog.InfoLevel).With().Timestamp().Logger()
 }
