@@ -58,6 +58,16 @@ func TestCodeComesBeforeTheNextRedTest(t *testing.T) {
 	assert.Equal(t, "T1", next(t, desk, false))
 }
 
+func TestATaskIsNamedWithoutDoubt(t *testing.T) {
+	t.Parallel()
+	r, desk := planned(t)
+	r.Replace(finePlan, "T2:", "T1:")
+	for id, cause := range map[string]string{"T1": "are both T1", "T7": `has no task "T7"`} {
+		_, err := desk.Claim(t.Context(), author.ClaimRequest{Task: id})
+		assert.ErrorContains(t, err, cause)
+	}
+}
+
 func TestGuideFindsTheSpec(t *testing.T) {
 	t.Parallel()
 	r := judgetest.Library(t)

@@ -110,6 +110,9 @@ func (w *work) task(id string) (plan.Task, error) {
 	if !ok {
 		return task, fmt.Errorf("%s has no task %q%s", w.planFile, id, manifest.Suggest(id, taskIDs(w.Plan.Tasks)))
 	}
+	if twin := slices.IndexFunc(w.Plan.Tasks, func(t plan.Task) bool { return t.ID == task.ID && t.Line != task.Line }); twin >= 0 {
+		return task, fmt.Errorf("%s: the tasks on lines %d and %d are both %s: give each its own id", w.planFile, task.Line, w.Plan.Tasks[twin].Line, task.ID)
+	}
 	return task, nil
 }
 

@@ -44,12 +44,12 @@ var labels = []struct {
 }
 
 // cutLabel splits at the first colon, of either width.
-func cutLabel(text string) (label, value string, found bool) {
+func cutLabel(text string) (label, value string) {
 	at := strings.IndexAny(text, ":：")
 	if at < 0 {
-		return "", text, false
+		return "", text
 	}
-	return spec.Words(text[:at]), strings.TrimSpace(strings.TrimLeft(text[at:], ":：")), true
+	return spec.Words(text[:at]), strings.TrimSpace(strings.TrimLeft(text[at:], ":："))
 }
 
 func fieldOf(label string) Field {
@@ -65,14 +65,14 @@ func fieldOf(label string) Field {
 func readFields(lines []spec.Line) map[Field]spec.Passage {
 	fields := map[Field]spec.Passage{}
 	for i, line := range lines {
-		label, value, _ := cutLabel(line.Text)
+		label, value := cutLabel(line.Text)
 		field := fieldOf(label)
 		if _, seen := fields[field]; field == "" || seen {
 			continue
 		}
 		parts := []string{value}
 		for _, below := range lines[i+1:] {
-			next, _, _ := cutLabel(below.Text)
+			next, _ := cutLabel(below.Text)
 			if below.Depth < line.Depth || below.Depth == line.Depth && (below.Item && line.Item || fieldOf(next) != "") {
 				break
 			}

@@ -14,7 +14,7 @@ var (
 	// box takes Kiro's [-] and [~], for work under way, as open.
 	box = lazily(`^\[([ xX✓✔√~-]?)\](\*?) *`)
 	// taskID matches T1: and RED-1:, Spec Kit's T001, and the 2. and 2.1 of Kiro and OpenSpec.
-	taskID = lazily("(?i)^`?((?:T|RED-)\\d+[a-z]?|\\d+(?:\\.\\d+)*)`?(?: *[:.、)] *| +(?:[-—] +)?|$)")
+	taskID = lazily("(?i)^`?((?:T|RED-)\\d+(?:\\.\\d+)*[a-z]?|\\d+(?:\\.\\d+)*)`?(?: *[:.、)] *| +(?:[-—] +)?|$)")
 )
 
 // Parse reads a plan or a task list. A box in code, a comment or a quotation is no task.
@@ -28,7 +28,7 @@ func Parse(content []byte) *Plan {
 	for i := 0; i < len(lines); {
 		task, ok := readBox(lines[i])
 		if !ok {
-			if label, value, _ := cutLabel(lines[i].Text); label == "execution mode" || label == "执行模式" {
+			if label, value := cutLabel(lines[i].Text); label == "execution mode" || label == "执行模式" {
 				p.Mode = cmp.Or(p.Mode, modeIn(value))
 			}
 			i++
@@ -102,7 +102,7 @@ func (t Task) holds(first, line spec.Line) bool {
 		return false
 	case line.Depth < first.Depth, line.Depth == first.Depth && line.Item:
 		// Fields that lost their indentation are still the task's.
-		label, _, _ := cutLabel(line.Text)
+		label, _ := cutLabel(line.Text)
 		return !isBox && fieldOf(label) != "" && line.Item
 	default:
 		return !isBox || inner.ID == "" || t.isLettered() && !inner.isLettered()

@@ -133,8 +133,8 @@ func TestOtherToolsTaskLists(t *testing.T) {
 		"Spec Kit": {
 			"specs/001-fares/spec.md",
 			"# Feature Specification: Fares\n\n### User Story 1 - Children (Priority: P1)\n\n**Acceptance Scenarios**:\n\n1. **Given** a child, **When** riding, **Then** half\n2. **Given** a baby, **When** riding, **Then** free\n\n### User Story 2 - Night (Priority: P2)\n\n**Acceptance Scenarios**:\n\n1. **Given** night, **When** riding, **Then** more\n",
-			"## Phase 1\n\n- [X] T001 Set up\n- [x] T002 [P] [US1] Halve in fare.py\n- [x] T003 [US2] Read the clock\n- [ ] T004 [US2] Charge\n",
-			[]string{"T001 true []", "T002 true [US1/AC1 US1/AC2]", "T003 true [US2/AC1]", "T004 false [US2/AC1]"}, []string{"US1/AC1", "US1/AC2"},
+			"## Phase 1\n\n- [X] T001 Set up\n- [x] T002 [P] [US1] Halve in fare.py\n- [x] T003 [US2] Read the clock\n- [ ] T003.5 [US2] Charge\n",
+			[]string{"T001 true []", "T002 true [US1/AC1 US1/AC2]", "T003 true [US2/AC1]", "T003.5 false [US2/AC1]"}, []string{"US1/AC1", "US1/AC2"},
 		},
 		"OpenSpec": {
 			"openspec/changes/night/specs/fares/spec.md",

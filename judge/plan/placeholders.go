@@ -28,7 +28,7 @@ func (l *linter) checkPlaceholders() {
 			continue
 		}
 		text := strings.TrimSpace(literal().ReplaceAllString(spec.Fold(line.Source), "`"))
-		_, value, _ := cutLabel(text)
+		_, value := cutLabel(text)
 		found := blank().FindString(strings.Trim(value, "* "))
 		if match := prompt().FindStringSubmatch(text); match != nil {
 			found = match[1]

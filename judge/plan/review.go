@@ -86,7 +86,7 @@ func ReadReview(content []byte) (*Review, []Problem) {
 	axis := func(key string) Verdict { return ReadVerdict(note.Fields[key].Text) }
 	stated := note.Fields["verdict"]
 	for _, line := range note.Lines {
-		if label, value, _ := cutLabel(line.Text); stated.Text == "" && !line.Quoted && slices.Contains([]string{"verdict", "结论", "评审结论"}, label) {
+		if label, value := cutLabel(line.Text); stated.Text == "" && !line.Quoted && slices.Contains([]string{"verdict", "结论", "评审结论"}, label) {
 			stated = spec.Passage{Text: value, Line: line.Line}
 		}
 	}
