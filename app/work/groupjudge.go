@@ -112,6 +112,7 @@ func (w *Workers) concludeGroup(ctx context.Context, job int64, run groupRun, re
 		if group.State = store.Cancelled; report != nil {
 			group.State, group.Report, group.PullHead = store.Judged, report, pull.Head
 			zerolog.Ctx(ctx).Info().Str("head", run.Head).Str("verdict", string(report.Verdict)).Msg("judged a merge group")
+			w.Metrics.RunEnded(report)
 		}
 		return errors.Join(tx.StopGroup(ctx, *group, job), tx.Enqueue(ctx, publishJob{run.target, run.Head}))
 	})
