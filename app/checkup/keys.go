@@ -28,7 +28,7 @@ func holdsSecret(file string) bool {
 	if err != nil || yaml.Unmarshal(content, &written) != nil {
 		return true
 	}
-	return written.WebhookSecret != "" || written.ClientSecret != "" || strings.Contains(written.DatabaseURL, "://")
+	return written.WebhookSecret+written.OldWebhookSecret+written.ClientSecret != "" || strings.Contains(written.DatabaseURL, "://")
 }
 
 // namesFile is false of a key that was put where its path belongs, which an error would print.
