@@ -80,7 +80,7 @@ func showOutcome(o author.Outcome) string {
 	}
 	text.WriteString(o.Message + "\n" + showProblems(o.Problems))
 	for _, f := range o.Findings {
-		fmt.Fprintf(&text, "  %s\n", strings.TrimPrefix(f.Place.String()+": "+f.Message, ": "))
+		fmt.Fprintf(&text, "  %s\n", strings.TrimPrefix(fmt.Sprint(f.Place, ": ", f.Message), ": "))
 		for line := range strings.Lines(strings.TrimSpace(f.Seen + "\n" + f.Next)) {
 			fmt.Fprintf(&text, "    %s\n", strings.TrimRight(line, "\n"))
 		}
