@@ -48,28 +48,33 @@ type match struct {
 	reasons    []string
 }
 
-// matches returns the entries that the work is about, whatever their phases.
-func (b *Book) matches(r Request) map[*Entry]*match {
+// surveyFor looks for a request's text, and the words of its paths.
+func (b *Book) surveyFor(r Request) *survey {
 	var words []string
 	for _, file := range r.Paths {
 		if !strings.Contains(r.Text, file) {
 			words = append(words, strings.TrimSuffix(file, path.Ext(file)))
 		}
 	}
-	s := b.survey(r.Text + "\n" + strings.Join(words, "\n"))
+	return b.survey(r.Text + "\n" + strings.Join(words, "\n"))
+}
+
+// matches returns the entries that the work is about, whatever their phases.
+func (s *survey) matches(r Request) map[*Entry]*match {
 	found := map[*Entry]*match{}
-	for _, e := range b.Entries {
-		if glob, file := e.covering(r.Paths); glob != "" && e.Kind != RoutePage {
+	for _, e := range s.book.Entries {
+		if glob, file := covering(e.AppliesTo, r.Paths); glob != "" && e.Kind != RoutePage {
 			found[e] = &match{entry: e, glob: glob, file: file}
+			s.promise[e] += pathScore
+		} else if glob, _ := covering(globsWithin(e.AppliesTo), r.Paths); glob != "" {
 			s.promise[e] += pathScore
 		}
 	}
 	open := func(e *Entry) bool { return e.Kind != RoutePage && e.barred(r) == "" }
-	entries := slices.Concat(
-		s.shortlist(max(minShortlist, r.Budget/bytesPerRule), open),
-		s.shortlist(shortlistOfOthers, func(e *Entry) bool { return e.Kind != RoutePage && !open(e) }))
+	candidates := s.shortlist(max(minShortlist, r.Budget/bytesPerRule), open)
+	others := s.shortlist(shortlistOfOthers, func(e *Entry) bool { return e.Kind != RoutePage && !open(e) })
 	var ranked []*match
-	for _, e := range entries {
+	for _, e := range slices.Concat(candidates, others) {
 		m := cmp.Or(found[e], &match{entry: e})
 		if s.weigh(m, r); m.glob != "" || s.suffices(m.fit) {
 			ranked = append(ranked, m)
@@ -90,7 +95,20 @@ func (b *Book) matches(r Request) map[*Entry]*match {
 	for _, m := range found {
 		s.conclude(m, top)
 	}
+	s.addLeads(found, candidates, r)
 	return found
+}
+
+// compare puts the better match first, and leads after all the others.
+func (m *match) compare(other *match) int {
+	switch faint := m.strength == Faint; {
+	case faint == (other.strength == Faint):
+		return cmp.Compare(other.score, m.score)
+	case faint:
+		return 1
+	default:
+		return -1
+	}
 }
 
 // addsTo reports whether a match is near the best, or is about a part of the work that no better match is about.
@@ -104,9 +122,9 @@ func (m *match) addsTo(answered map[terms.ID]float64, top float64) bool {
 	return m.score >= nearBest*top || fresh >= enoughInSubject && m.score >= farFromBest*top
 }
 
-// covering returns an item of applies_to, and a file that it covers. One that covers everything is no evidence.
-func (e *Entry) covering(files []string) (glob, file string) {
-	for _, glob := range e.AppliesTo {
+// covering returns a glob, and a file that it covers. One that covers everything is no evidence.
+func covering(globs, files []string) (glob, file string) {
+	for _, glob := range globs {
 		if strings.Trim(glob, "*/.") == "" {
 			continue
 		}
@@ -186,7 +204,17 @@ func (s *survey) conclude(m *match, top float64) {
 	}
 	if m.glob != "" {
 		m.strength, m.score = Strong, m.score+pathScore
+	}
+	s.explain(m)
+}
+
+func (s *survey) explain(m *match) {
+	switch {
+	case m.glob == "":
+	case m.strength == Strong:
 		m.reasons = append(m.reasons, fmt.Sprintf("applies_to %s covers %s", m.glob, m.file))
+	default:
+		m.reasons = append(m.reasons, fmt.Sprintf("its subject mentions %s, which covers %s", m.glob, m.file))
 	}
 	m.score = math.Round(m.score*100) / 100
 	if m.quoted != "" {
@@ -200,6 +228,9 @@ func (s *survey) conclude(m *match, top float64) {
 	}
 	if words := listed(m.inBody); words != "" {
 		m.reasons = append(m.reasons, "its text has "+words)
+	}
+	if len(m.reasons) == 0 {
+		m.reasons = []string{"it shares rare characters with the work"}
 	}
 }
 

@@ -43,7 +43,7 @@ func archived(t testing.TB, name string) pages {
 	return files
 }
 
-type quality struct{ needed, found, selected, fair, strong, strongFair, unrelated, quiet int }
+type quality struct{ needed, found, selected, fair, matched, matchedFair, strong, strongFair, unrelated, quiet int }
 
 func measure(t *testing.T, b *Book, tasks string) (q quality) {
 	for line := range strings.Lines(tasks) {
@@ -57,6 +57,7 @@ func measure(t *testing.T, b *Book, tasks string) (q quality) {
 			chosen = append(chosen, c.Entry.name())
 			right := slices.Contains(fair, c.Entry.name())
 			q.selected, q.fair = q.selected+1, q.fair+count(right)
+			q.matched, q.matchedFair = q.matched+count(c.Strength != Faint), q.matchedFair+count(c.Strength != Faint && right)
 			q.strong, q.strongFair = q.strong+count(c.Strength == Strong), q.strongFair+count(c.Strength == Strong && right)
 			if !right {
 				t.Logf("surplus %s (%s %.2f %v):%s", c.Entry.name(), c.Strength, c.Score, c.Reasons, parts[2])
@@ -71,8 +72,8 @@ func measure(t *testing.T, b *Book, tasks string) (q quality) {
 		}
 		q.unrelated, q.quiet = q.unrelated+count(len(needed) == 0), q.quiet+count(len(needed)+len(chosen) == 0)
 	}
-	t.Logf("recall %d/%d, precision %d/%d, of strong matches %d/%d; unrelated tasks with no rule %d/%d",
-		q.found, q.needed, q.fair, q.selected, q.strongFair, q.strong, q.quiet, q.unrelated)
+	t.Logf("recall %d/%d, precision %d/%d, without faint ones %d/%d, of strong matches %d/%d; unrelated tasks with no rule %d/%d",
+		q.found, q.needed, q.fair, q.selected, q.matchedFair, q.matched, q.strongFair, q.strong, q.quiet, q.unrelated)
 	return q
 }
 
@@ -84,15 +85,18 @@ func count(holds bool) int {
 }
 
 func TestSelectionQuality(t *testing.T) {
-	b := archived(t, "rules.txtar").book(t)
-	for name, tasks := range archived(t, "tasks.txtar") {
-		t.Run(name, func(t *testing.T) {
-			q := measure(t, b, tasks)
-			assert.GreaterOrEqual(t, float64(q.found)/float64(q.needed), 0.85, "recall")
-			assert.GreaterOrEqual(t, float64(q.fair)/float64(q.selected), 0.5, "precision")
-			assert.Equal(t, q.strong, q.strongFair, "a strong match may accuse an author")
-			assert.Equal(t, q.unrelated, q.quiet)
-		})
+	for _, set := range []string{"", "stays-"} {
+		b := archived(t, set+"rules.txtar").book(t)
+		for name, tasks := range archived(t, set+"tasks.txtar") {
+			t.Run(name, func(t *testing.T) {
+				q := measure(t, b, tasks)
+				assert.GreaterOrEqual(t, float64(q.found)/float64(q.needed), 0.93, "recall")
+				assert.GreaterOrEqual(t, float64(q.matchedFair)/float64(q.matched), 0.45, "precision, without faint ones")
+				assert.LessOrEqual(t, q.selected, 6*strings.Count(tasks, "\n"), "rules a task")
+				assert.Equal(t, q.strong, q.strongFair, "a strong match may accuse an author")
+				assert.LessOrEqual(t, q.unrelated-q.quiet, 1, "unrelated tasks with a rule")
+			})
+		}
 	}
 }
 

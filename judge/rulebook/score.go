@@ -22,6 +22,11 @@ const (
 const (
 	// Shared characters add to a match of words, up to a limit, and make none.
 	characterWeight, maxFromCharacters = 0.25, 0.6
+	// tellingCharacters takes two rare ones in a subject.
+	tellingCharacters = 1.1
+	// rare is the rarity of a word that about one page in twenty has.
+	rare        = 0.75
+	guessWeight = 0.4
 	// quoteScore is the most that a phrase adds to its words.
 	quoteScore    = 1
 	dwellingCount = 4
@@ -156,6 +161,10 @@ type fit struct {
 	// The words found in the subject, and elsewhere.
 	inSubject, inBody []terms.Word
 	answers           []answer
+	// clues are what each word and character scores, wherever it stands.
+	clues []answer
+	// telling means that the page has, as written, a word that says much and that few pages have.
+	telling bool
 }
 
 // answer is what a word of the query scores in a subject.
@@ -169,28 +178,30 @@ func (s *survey) fitOf(t *tally) (f fit) {
 		return f
 	}
 	// A term of the page answers one word of the query.
-	claimed := map[terms.ID]bool{}
+	claimed, guessed := map[terms.ID]bool{}, false
 	for _, w := range s.query.Words {
 		trust := s.trustIn(w)
 		if t.subject[w.Overlaps]+t.body[w.Overlaps] > 0 {
 			trust /= 2
 		}
 		found, seen := w, s.presence(t, w.Weight, w.ID)
-		asWritten := seen.inSubject
+		asWritten, translated := seen.inSubject, false
 		if asWritten && w.Weight == 1 && !w.Joined {
 			f.named += trust
 			f.dwelt = f.dwelt || w.Count >= dwellingCount && seen.count >= subjectWeight+2*bodyWeight
 		}
 		for _, synonym := range w.Synonyms {
 			if other := s.presence(t, synonym.Weight, synonym.Terms...); other.worth > seen.worth && !asWritten && !claimed[synonym.Terms[0]] {
-				seen, trust = other, s.trustIn(w)
+				seen, trust, translated = other, s.trustIn(w), synonym.Translates
 				found = terms.Word{ID: synonym.Terms[0], Overlaps: terms.None, Text: synonym.Text + " (for " + synonym.Of + ")", Weight: synonym.Weight}
 			}
 		}
 		if seen.worth == 0 {
 			continue
 		}
-		claimed[found.ID] = true
+		claimed[found.ID], guessed = true, translated && s.speaksOf(w)
+		f.clues = append(f.clues, answer{w.ID, trust * seen.worth})
+		f.telling = f.telling || found.ID == w.ID && w.Weight == 1 && s.rarity[w.ID] >= rare
 		f.score, f.words = f.score+trust*seen.worth, f.words+trust*found.Weight*min(1, 1.5*seen.count)
 		if seen.inSubject {
 			f.subject, f.inSubject = f.subject+trust*seen.worth, append(f.inSubject, found)
@@ -200,12 +211,14 @@ func (s *survey) fitOf(t *tally) (f fit) {
 			f.inBody = append(f.inBody, found)
 		}
 	}
+	if guessed && len(f.clues) == 1 {
+		// A word has many senses, so its translation alone is a poor sign in a book that has the word itself.
+		f.score, f.subject, f.clues[0].worth = f.score*guessWeight, f.subject*guessWeight, f.clues[0].worth*guessWeight
+	}
 	if i := slices.IndexFunc(t.phrases, s.query.Quotes); i >= 0 {
 		f.quoted, f.score, f.central = t.phrases[i], f.score+quoteScore*f.subject/(1+f.subject), true
 	}
-	if f.words >= 0.5 {
-		f.score += s.fromCharacters(t, slices.Concat(f.inSubject, f.inBody))
-	}
+	s.addCharacters(&f, t)
 	return f
 }
 
@@ -229,19 +242,26 @@ func (s *survey) presence(t *tally, weight float64, phrase ...terms.ID) presence
 	return p
 }
 
-// fromCharacters scores the characters of a subject that no matching word accounts for.
-func (s *survey) fromCharacters(t *tally, found []terms.Word) (score float64) {
+// addCharacters scores the characters that no matching word accounts for.
+func (s *survey) addCharacters(f *fit, t *tally) {
 	var text strings.Builder
-	for _, w := range found {
+	for _, w := range slices.Concat(f.inSubject, f.inBody) {
 		text.WriteString(w.Text + " ")
 	}
 	counted := s.scanner.Scan(text.String())
+	inSubject := 0.0
 	for _, character := range s.query.Characters {
-		if t.subject[character] > 0 && !slices.Contains(counted, character) {
-			score += s.presence(t, characterWeight, character).worth
+		if seen := s.presence(t, 1, character); seen.worth > 0 && !slices.Contains(counted, character) {
+			f.clues = append(f.clues, answer{character, leadCharacter * seen.worth})
+			if seen.inSubject {
+				inSubject += seen.worth
+			}
 		}
 	}
-	return min(score, maxFromCharacters)
+	f.telling = f.telling || inSubject >= tellingCharacters
+	if f.words >= 0.5 {
+		f.score += min(characterWeight*inSubject, maxFromCharacters)
+	}
 }
 
 func (s *survey) fitOfPage(e *Entry, all bool) fit {

@@ -13,8 +13,8 @@ import (
 // Select chooses what to read for a piece of work. The same book, request and day give the same selection.
 func (b *Book) Select(r Request) Selection {
 	r.Budget, r.Now, r.Paths = cmp.Or(r.Budget, DefaultBudget), cmp.Or(r.Now, time.Now()), pathsOf(r)
-	matches := b.matches(r)
-	s := selector{book: b, request: r, matches: matches, routed: map[*Entry]bool{}, Selection: Selection{
+	surveyed := b.surveyFor(r)
+	s := selector{survey: surveyed, request: r, matches: surveyed.matches(r), routed: map[*Entry]bool{}, Selection: Selection{
 		SchemaVersion: "lattice.context-selection.v1", Phase: r.Phase, Agent: r.Agent, Paths: r.Paths, Budget: r.Budget,
 		Selected: []Choice{}, LeftOut: []Choice{}, Warnings: b.unknownNames(r),
 	}}
@@ -49,7 +49,7 @@ func (b *Book) Select(r Request) Selection {
 // selector fills a selection.
 type selector struct {
 	Selection
-	book    *Book
+	survey  *survey
 	request Request
 	matches map[*Entry]*match
 	routes  []*Entry
@@ -211,31 +211,71 @@ func (s *selector) addRoutes(reason string, wanted func(*Entry) bool) {
 
 func (s *selector) addAuto() {
 	ranked := slices.SortedFunc(maps.Keys(s.matches), func(a, b *Entry) int {
-		return cmp.Or(cmp.Compare(s.matches[b].score, s.matches[a].score), strings.Compare(a.Path, b.Path))
+		return cmp.Or(s.matches[a].compare(s.matches[b]), strings.Compare(a.Path, b.Path))
 	})
-	for _, e := range ranked {
-		m, c := s.matches[e], s.choice(e, AsAuto)
+	ranked = slices.DeleteFunc(ranked, func(e *Entry) bool {
+		c := s.choice(e, AsAuto)
 		if e.Mode == Required || e.fault != nil || s.leaveBarred(c) {
-			continue
+			return true
 		}
-		text := e.body()
-		if len(m.sections) > 0 {
-			var parts []string
-			for _, section := range m.sections {
-				c.Sections, parts = append(c.Sections, section.Heading), append(parts, e.Page().Text(section))
-			}
-			text = strings.Join(parts, "\n")
-		}
-		switch room := s.Budget - s.Used; {
-		case m.expired:
+		if s.matches[e].expired {
 			s.leave(c, Expired, "the sections that match have expired")
-		case len(text) > room:
-			s.leave(c, OverBudget, fmt.Sprintf("it takes %d bytes, and %d are left", len(text), max(room, 0)))
-		case e.Page().Fault != nil:
-			s.unreadable(e)
-		default:
-			s.take(c, e.Page().Title, text)
+		}
+		return s.matches[e].expired
+	})
+	for i, e := range ranked {
+		if s.addMatch(s.matches[e], s.shareOf(ranked[i:])) && i == 0 {
 			s.addAncestors(e)
 		}
 	}
+	// The other route pages take what the rules leave.
+	for _, c := range slices.Clone(s.Selected) {
+		s.addAncestors(c.Entry)
+	}
+}
+
+// The bytes that an excerpt needs to be worth reading, and those kept for each of the next few rules.
+const minExcerpt, keptForNext, nextRules = 800, 2000, 7
+
+// shareOf is how much the first of some rules may take, so that a long one does not shut out the rest.
+func (s *selector) shareOf(ranked []*Entry) int {
+	room, kept := s.Budget-s.Used, 0
+	for _, e := range ranked[1:min(len(ranked), 1+nextRules)] {
+		kept += min(len(e.source), keptForNext)
+	}
+	share := max(room-kept, min(room, keptForNext))
+	if len(ranked) > 1 && len(ranked[0].source) > share {
+		// What must be cut anyway leaves half to the next.
+		return min(share, max(room/2, keptForNext))
+	}
+	return share
+}
+
+// addMatch reports whether it selected the match, whole or abridged.
+func (s *selector) addMatch(m *match, share int) bool {
+	e, c := m.entry, s.choice(m.entry, AsAuto)
+	text := e.body()
+	if len(m.sections) > 0 {
+		var parts []string
+		for _, section := range m.sections {
+			c.Sections, parts = append(c.Sections, section.Heading), append(parts, e.Page().Text(section))
+		}
+		text = strings.Join(parts, "\n")
+	}
+	if len(text) > share && share >= minExcerpt {
+		if excerpt := s.survey.excerpt(m, share); excerpt != "" {
+			c.Reasons = append(slices.Clone(c.Reasons), fmt.Sprintf("it takes %d bytes, so it is cut to the passages that match best", len(text)))
+			c.Abridged, text = true, excerpt
+		}
+	}
+	switch room := s.Budget - s.Used; {
+	case len(text) > room:
+		s.leave(c, OverBudget, fmt.Sprintf("it takes %d bytes, and %d are left", len(text), max(room, 0)))
+	case e.Page().Fault != nil:
+		s.unreadable(e)
+	default:
+		s.take(c, e.Page().Title, text)
+		return true
+	}
+	return false
 }

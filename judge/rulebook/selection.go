@@ -61,6 +61,8 @@ type Strength string
 const (
 	// Unmatched is a route page, or a required rule that nothing in the work points at.
 	Unmatched Strength = "none"
+	// Faint shares too little with the work to match, and is among the next best pages.
+	Faint Strength = "faint"
 	// Weak is worth reading, and no ground for a finding.
 	Weak Strength = "weak"
 	// Strong means that the work touches the entry's paths, or plainly names its subject.
@@ -93,6 +95,8 @@ type Choice struct {
 	Reasons []string `json:"reasons"`
 	// Sections are the headings chosen, when Text is not the whole page.
 	Sections []string `json:"sections,omitempty"`
+	// Abridged means that the budget held only the passages that best match.
+	Abridged bool `json:"abridged,omitempty"`
 	// Omission is set in LeftOut, and the rest in Selected.
 	Omission    Omission `json:"omission,omitempty"`
 	Bytes       int      `json:"bytes,omitempty"`

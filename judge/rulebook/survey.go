@@ -16,10 +16,14 @@ type survey struct {
 	book    *Book
 	query   *terms.Query
 	scanner *terms.Scanner
+	// holders counts, by term, the entries that have it.
+	holders []float64
 	// rarity is by term: 1 for one that few entries hold, and near 0 for one that all do.
 	rarity []float64
 	// rarityInSubject also asks how few entries open with the term: many mention logs, and one is about them.
 	rarityInSubject []float64
+	// worth is by term: what it can add to a score.
+	worth []float64
 	// promise is a rough score of each entry that holds a term.
 	promise map[*Entry]float64
 	// rows are the lines of route pages that hold a term, by the entry that they lead to.
@@ -64,11 +68,11 @@ func (b *Book) survey(text string) *survey {
 		return func(i int) { sightings[i], rows[i] = k.skim(b.Entries[i]) }
 	})
 	s.measureRarity(sightings)
-	worth := s.worthOfTerms()
+	s.worth = s.worthOfTerms()
 	for i, e := range b.Entries {
 		promise := 0.0
 		for _, seen := range sightings[i] {
-			value := worth[seen.term] * saturated(float64(seen.count))
+			value := s.worth[seen.term] * saturated(float64(seen.count))
 			if seen.opens {
 				value *= s.rarityInSubject[seen.term] / s.rarity[seen.term]
 			}
@@ -78,7 +82,7 @@ func (b *Book) survey(text string) *survey {
 			s.promise[e] = promise
 		}
 	}
-	s.followRows(slices.Concat(rows...), worth)
+	s.followRows(slices.Concat(rows...))
 	return s
 }
 
@@ -154,10 +158,18 @@ func (s *survey) measureRarity(sightings [][]sighting) {
 	}
 	idf := func(holders, pages float64) float64 { return math.Log(1 + (pages-holders+0.5)/(holders+0.5)) }
 	rarity := func(holders float64) float64 { return min(1, idf(holders, pages)/idf(1, min(pages, largeBook))) }
+	s.holders = holders
 	for term := range holders {
 		s.rarity = append(s.rarity, rarity(holders[term]))
 		s.rarityInSubject = append(s.rarityInSubject, (rarity(holders[term])+2*rarity(openers[term]))/3)
 	}
+}
+
+// speaksOf reports whether some entry has a word, or a synonym in the same language.
+func (s *survey) speaksOf(w terms.Word) bool {
+	return s.holders[w.ID] > 0 || slices.ContainsFunc(w.Synonyms, func(synonym terms.Synonym) bool {
+		return !synonym.Translates && len(synonym.Terms) == 1 && s.holders[synonym.Terms[0]] > 0
+	})
 }
 
 // trustIn a word of a long text grows as it is repeated.
@@ -176,17 +188,17 @@ func (s *survey) worthOfTerms() []float64 {
 		}
 	}
 	for _, character := range s.query.Characters {
-		worth[character] = characterWeight * s.rarity[character] / 4
+		worth[character] = characterWeight * s.rarity[character] / 2
 	}
 	return worth
 }
 
 // followRows parses the most promising rows, and credits them to the entries that they lead to.
-func (s *survey) followRows(rows []rowSighting, worth []float64) {
+func (s *survey) followRows(rows []rowSighting) {
 	for i := range rows {
 		slices.Sort(rows[i].terms)
 		for _, term := range slices.Compact(rows[i].terms) {
-			rows[i].promise += worth[term]
+			rows[i].promise += s.worth[term]
 		}
 	}
 	promises, kept := map[*Entry]float64{}, map[*Entry]map[string]bool{}
@@ -208,7 +220,7 @@ func (s *survey) followRows(rows []rowSighting, worth []float64) {
 					r := row{page, descriptionOn(line, links)}
 					s.rows[e] = append(s.rows[e], r)
 					for _, term := range s.scanner.Scan(r.text) {
-						promises[e] += worth[term] / 2
+						promises[e] += s.worth[term] / 2
 					}
 				}
 			}

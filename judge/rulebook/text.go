@@ -59,7 +59,11 @@ func (s Selection) Text() string {
 func (s Selection) Markdown() string {
 	var out strings.Builder
 	for _, c := range s.Selected {
-		fmt.Fprintf(&out, "<!-- %s: %s -->\n%s\n", c.Role, shown(c.Path), plain.Head(c.Text, len(c.Text), len(c.Text)).Text)
+		place := shown(c.Path)
+		if c.Abridged {
+			place += " (abridged: the file has more)"
+		}
+		fmt.Fprintf(&out, "<!-- %s: %s -->\n%s\n", c.Role, place, plain.Head(c.Text, len(c.Text), len(c.Text)).Text)
 	}
 	return out.String()
 }

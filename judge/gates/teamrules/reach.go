@@ -90,7 +90,7 @@ func (r *Reach) match(c *change.Change) {
 		overBudget := slices.DeleteFunc(selection.LeftOut, func(c rulebook.Choice) bool { return c.Omission != rulebook.OverBudget })
 		for _, choice := range slices.Concat(selection.Selected, overBudget) {
 			m := Match{choice, s}
-			if known, seen := best[m.Path]; m.Strength != rulebook.Unmatched && lint.StatesRules(m.Entry) && (!seen || byFit(m, known) < 0) {
+			if known, seen := best[m.Path]; (m.IsStrong() || m.Strength == rulebook.Weak) && lint.StatesRules(m.Entry) && (!seen || byFit(m, known) < 0) {
 				best[m.Path] = m
 			}
 		}

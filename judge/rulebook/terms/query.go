@@ -38,6 +38,8 @@ type Synonym struct {
 	Text, Of string
 	Weight   float64
 	Terms    []ID
+	// Translates means that Text and Of are in different languages.
+	Translates bool
 }
 
 // Query is a text, prepared for scanning.

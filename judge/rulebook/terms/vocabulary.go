@@ -127,7 +127,7 @@ func (q *Query) synonym(p, of phrase, weight float64) Synonym {
 	if len(p.keys) == 1 {
 		weight = min(weight, weightOf(p.keys[0]))
 	}
-	synonym := Synonym{Text: p.text, Of: of.text, Weight: weight * synonymWeight}
+	synonym := Synonym{Text: p.text, Of: of.text, Weight: weight * synonymWeight, Translates: (p.text[0] < utf8.RuneSelf) != (of.text[0] < utf8.RuneSelf)}
 	for _, key := range p.keys {
 		synonym.Terms = append(synonym.Terms, q.id(key))
 	}
