@@ -8,10 +8,11 @@ import (
 	"strings"
 
 	"lattice/judge/evidence"
+	"lattice/judge/lazy"
 )
 
 var (
-	secretName = regexp.MustCompile(`(?i)(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|APIKEY)(_|$)|_(KEY|PASS|PAT|AUTH)$`)
+	secretName = lazy.Regexp(`(?i)(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|APIKEY)(_|$)|_(KEY|PASS|PAT|AUTH)$`)
 	// Each shape starts with fixed text, which keeps the search of a long log quick.
 	// The first group of a match, if it has one, stays.
 	secretShapes = []*regexp.Regexp{
@@ -24,7 +25,7 @@ var (
 		// A plain word, as in a test named "needs Authorization: Bearer token", is no secret.
 		regexp.MustCompile(`(uthorization["']?: ?\[?["']?(?i:Bearer|Basic|Token) )(?:[a-z]{16}|[a-z]*(?:[A-Z0-9_=+/~%]|[.:-]\w))[^\s"'\]]*`),
 	}
-	urlPassword = regexp.MustCompile(`(://[^\s:/@]*:)[^\s/@]+@`)
+	urlPassword = lazy.Regexp(`(://[^\s:/@]*:)[^\s/@]+@`)
 )
 
 // Conceal returns a report without secrets in what it has from commands: the
@@ -39,7 +40,7 @@ func Conceal(report evidence.Report, environment []string) evidence.Report {
 		for _, shape := range secretShapes {
 			*text = shape.ReplaceAllString(*text, "${1}"+evidence.Concealed)
 		}
-		*text = urlPassword.ReplaceAllString(*text, "${1}"+evidence.Concealed+"@")
+		*text = urlPassword().ReplaceAllString(*text, "${1}"+evidence.Concealed+"@")
 	}
 	return report
 }
@@ -105,7 +106,7 @@ func secretValues(environment []string) []string {
 	const shortest = 8
 	var values []string
 	for _, entry := range environment {
-		if name, value, _ := strings.Cut(entry, "="); secretName.MatchString(name) && len(strings.TrimSpace(value)) >= shortest {
+		if name, value, _ := strings.Cut(entry, "="); secretName().MatchString(name) && len(strings.TrimSpace(value)) >= shortest {
 			values = append(values, strings.TrimSpace(value))
 		}
 	}

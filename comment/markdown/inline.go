@@ -3,21 +3,21 @@
 package markdown
 
 import (
-	"regexp"
 	"strings"
 
+	"lattice/judge/lazy"
 	"lattice/judge/terminal/plain"
 )
 
 var (
 	// A word is a run of ASCII, without the backtick and the pipe.
-	word = regexp.MustCompile(`[!-_a-{}~]+`)
+	word = lazy.Regexp(`[!-_a-{}~]+`)
 	// GitHub finds mentions, references, URLs, emoji and formulas after it has
 	// undone escapes, so only a code span stops them. A leading slash may be a command.
-	live = regexp.MustCompile(`(?i)[@$]|#\d|gh-\d|://|www\.|/\d|^/|:[\w+-]+:`)
+	live = lazy.Regexp(`(?i)[@$]|#\d|gh-\d|://|www\.|/\d|^/|:[\w+-]+:`)
 	// An underscore between two letters or digits is no emphasis.
-	special     = regexp.MustCompile("[[:alnum:]](?:_[[:alnum:]]+)+|[\\\\*_\\[\\]~#<>&`|]")
-	blockOpener = regexp.MustCompile(`^(?:[-+=:]|\d+[.)])`)
+	special     = lazy.Regexp("[[:alnum:]](?:_[[:alnum:]]+)+|[\\\\*_\\[\\]~#<>&`|]")
+	blockOpener = lazy.Regexp(`^(?:[-+=:]|\d+[.)])`)
 
 	entities = map[string]string{"<": "&lt;", ">": "&gt;", "&": "&amp;", "`": "&grave;", "|": "&vert;"}
 )
@@ -28,9 +28,9 @@ func Text(untrusted string, limit int) string {
 	line := plain.Line(untrusted, limit)
 	var out strings.Builder
 	done := 0
-	for _, span := range word.FindAllStringIndex(line, -1) {
+	for _, span := range word().FindAllStringIndex(line, -1) {
 		found := line[span[0]:span[1]]
-		if !live.MatchString(found) {
+		if !live().MatchString(found) {
 			continue
 		}
 		opened := strings.TrimLeft(found, `("'`)
@@ -40,13 +40,13 @@ func Text(untrusted string, limit int) string {
 		done = start + len(core)
 	}
 	out.WriteString(escape(line[done:]))
-	return blockOpener.ReplaceAllStringFunc(out.String(), func(opener string) string {
+	return blockOpener().ReplaceAllStringFunc(out.String(), func(opener string) string {
 		return opener[:len(opener)-1] + `\` + opener[len(opener)-1:]
 	})
 }
 
 func escape(text string) string {
-	return special.ReplaceAllStringFunc(text, func(found string) string {
+	return special().ReplaceAllStringFunc(text, func(found string) string {
 		if len(found) > 1 {
 			return found
 		}

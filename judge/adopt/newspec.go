@@ -8,12 +8,12 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"lattice/judge/gates"
+	"lattice/judge/lazy"
 	"lattice/judge/manifest"
 )
 
@@ -26,14 +26,14 @@ var Templates = []string{"feature", "bugfix", "api", "minimal", "yaml-assertions
 // Languages lists those that the templates are written in, the default first.
 var Languages = []string{"en", "zh"}
 
-var specID = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`)
+var specID = lazy.Regexp(`^[\pL\pN][\pL\pN._-]*$`)
 
 const maxIDLength = 80
 
 // NewSpec writes a spec from a template into the repository at dir, and returns its path there.
 func NewSpec(dir, id, template, language string) (string, error) {
 	switch {
-	case !specID.MatchString(id) || utf8.RuneCountInString(id) > maxIDLength:
+	case !specID().MatchString(id) || utf8.RuneCountInString(id) > maxIDLength:
 		return "", fmt.Errorf("%q cannot be a spec's id: use up to 80 letters, digits and hyphens, as in password-reset", id)
 	case !slices.Contains(Templates, template):
 		return "", fmt.Errorf("there is no template %q%s; the templates are %s", template, manifest.Suggest(template, Templates), strings.Join(Templates, ", "))

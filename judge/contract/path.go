@@ -1,8 +1,9 @@
 package contract
 
 import (
-	"regexp"
 	"strings"
+
+	"lattice/judge/lazy"
 )
 
 // Parameter stands for each parameter in a Pattern.
@@ -30,21 +31,21 @@ func (p Pattern) Shapes() []string {
 
 var (
 	anchors      = strings.NewReplacer("{$}", "", "/?$", "", "/^", "/")
-	spansFolders = regexp.MustCompile(`^(\*|\+$|\{\*|\[+\.\.\.|<path:|\((\?P?<\w+>)?\.[*+])|(\.\.\.|:path|:\.[*+]|=\*\*)\}$|^:\w+(\*|\+|\(\.[*+]\))$`)
-	isOptional   = regexp.MustCompile(`^:\w+([(<].*[)>])?\?$|^\[\[|^\{\w+\?\}$`)
-	optionalPart = regexp.MustCompile(`\{/([:*]\w+)\}`)
-	namedByColon = regexp.MustCompile(`^[:*]\w*`)
+	spansFolders = lazy.Regexp(`^(\*|\+$|\{\*|\[+\.\.\.|<path:|\((\?P?<\w+>)?\.[*+])|(\.\.\.|:path|:\.[*+]|=\*\*)\}$|^:\w+(\*|\+|\(\.[*+]\))$`)
+	isOptional   = lazy.Regexp(`^:\w+([(<].*[)>])?\?$|^\[\[|^\{\w+\?\}$`)
+	optionalPart = lazy.Regexp(`\{/([:*]\w+)\}`)
+	namedByColon = lazy.Regexp(`^[:*]\w*`)
 )
 
 // ReadPath ignores the names, constraints and spelling of parameters, and a final slash.
 func ReadPath(path string) Pattern {
-	path = optionalPart.ReplaceAllString(strings.TrimSuffix(anchors.Replace(path), "$"), "/$1?")
+	path = optionalPart().ReplaceAllString(strings.TrimSuffix(anchors.Replace(path), "$"), "/$1?")
 	var p Pattern
 	for path != "" {
 		shape, rest := readSegment(path)
 		if written := strings.TrimSuffix(path[:len(path)-len(rest)], "/"); shape != "" {
-			p.Segments, p.Open = append(p.Segments, shape), spansFolders.MatchString(written)
-			if !isOptional.MatchString(written) {
+			p.Segments, p.Open = append(p.Segments, shape), spansFolders().MatchString(written)
+			if !isOptional().MatchString(written) {
 				p.Required = len(p.Segments)
 			}
 		}
@@ -64,7 +65,7 @@ func readSegment(path string) (shape, rest string) {
 		case strings.IndexByte("{<([", c) >= 0:
 			size = bracketed(path)
 		case c == '*', c == '+' && len(out) == 0, c == ':' && opensWord:
-			size = max(1, len(namedByColon.FindString(path)))
+			size = max(1, len(namedByColon().FindString(path)))
 		case inParameter && (c == '?' || c == '+'):
 		default:
 			if c != '\\' {

@@ -3,11 +3,11 @@ package knowledge
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/evidence"
+	"lattice/judge/lazy"
 	"lattice/judge/spec"
 	"lattice/judge/terminal/plain"
 )
@@ -122,25 +122,25 @@ type clues struct {
 }
 
 var (
-	name       = regexp.MustCompile(`[\w*][\w*.-]*[./-][\w*./-]*[\w*/]|\w+/`)
-	quotation  = regexp.MustCompile("`[^`\n]+`|\"[^\"\n]+\"|“[^”\n]+”|「[^」\n]+」")
-	identifier = regexp.MustCompile(`\b(?:[A-Za-z]\w*_\w+|[A-Z][a-z]+[A-Z]\w*[a-z]\w{3,}|[a-z]{2,}[A-Z][a-z]{2,}\w*|Test[A-Z]\w+|E[A-Z]{5,})\b`)
+	name       = lazy.Regexp(`[\w*][\w*.-]*[./-][\w*./-]*[\w*/]|\w+/`)
+	quotation  = lazy.Regexp("`[^`\n]+`|\"[^\"\n]+\"|“[^”\n]+”|「[^」\n]+」")
+	identifier = lazy.Regexp(`\b(?:[A-Za-z]\w*_\w+|[A-Z][a-z]+[A-Z]\w*[a-z]\w{3,}|[a-z]{2,}[A-Z][a-z]{2,}\w*|Test[A-Z]\w+|E[A-Z]{5,})\b`)
 )
 
 func cluesOf(l Lesson, base Files, ruleNames []string) clues {
 	text := spec.Fold(l.Text)
-	c := clues{category: l.Category, triggers: l.triggers, names: name.FindAllString(text, -1)}
+	c := clues{category: l.Category, triggers: l.triggers, names: name().FindAllString(text, -1)}
 	for _, n := range c.names {
 		if rule := strings.ToLower(n); slices.Contains(ruleNames, rule) {
 			c.rules = append(c.rules, rule)
 		}
 	}
-	c.places = slices.DeleteFunc(name.FindAllString(spec.Fold(l.when), -1), func(n string) bool {
+	c.places = slices.DeleteFunc(name().FindAllString(spec.Fold(l.when), -1), func(n string) bool {
 		return !strings.Contains(n, "/") || path.Ext(n) == "" && !strings.HasSuffix(n, "/") && !strings.Contains(n, "*")
 	})
-	for _, quote := range append(quotation.FindAllString(text, -1), identifier.FindAllString(text, -1)...) {
+	for _, quote := range append(quotation().FindAllString(text, -1), identifier().FindAllString(text, -1)...) {
 		p := phraseOf(quote)
-		if count := len(p.terms()); count > 1 || count == 1 && (identifier.MatchString(quote) || strings.Count(string(p), " ") > 2 && !isHan(quote)) {
+		if count := len(p.terms()); count > 1 || count == 1 && (identifier().MatchString(quote) || strings.Count(string(p), " ") > 2 && !isHan(quote)) {
 			c.quotes = append(c.quotes, p)
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"lattice/judge/lazy"
 	"lattice/judge/manifest"
 )
 
@@ -146,14 +146,14 @@ func (p *Project) read(file string) (Draft, error) {
 
 // Add writes a new draft to the drafts folder, and returns its path.
 func (p *Project) Add(name string, d Draft) (string, error) {
-	if name = strings.TrimSuffix(name, ".md"); !draftName.MatchString(name) || utf8.RuneCountInString(name) > maxNameLength || strings.EqualFold(name, "README") {
+	if name = strings.TrimSuffix(name, ".md"); !draftName().MatchString(name) || utf8.RuneCountInString(name) > maxNameLength || strings.EqualFold(name, "README") {
 		return "", fmt.Errorf("%q cannot name a draft: use up to 70 letters, digits, hyphens, dots and underscores", name)
 	}
 	d.RunID = cmp.Or(d.RunID, name)
 	return p.add(name+".md", []byte(d.Markdown()))
 }
 
-var draftName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]*$`)
+var draftName = lazy.Regexp(`^[\pL\pN][\pL\pN_.-]*$`)
 
 const maxNameLength = 70
 

@@ -4,10 +4,10 @@ package knowledge
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
+	"lattice/judge/lazy"
 	"lattice/judge/spec"
 	"lattice/judge/terminal/plain"
 )
@@ -63,24 +63,24 @@ func code(text string) string {
 
 // markup finds a simple code span, which is inert and stays, a word whose
 // underscores are no emphasis, or a character that Markdown would act on.
-var markup = regexp.MustCompile("``+|`[^`]+`|[[:alnum:]](?:_[[:alnum:]]+)+|[\\\\*_\\[\\]~<>&$|`]")
+var markup = lazy.Regexp("``+|`[^`]+`|[[:alnum:]](?:_[[:alnum:]]+)+|[\\\\*_\\[\\]~<>&$|`]")
 
 // inert makes text one line of Markdown that shows just that text. It must not start a line.
 func inert(text string) string {
 	line := plain.Line(text, 4*MaxLesson)
 	// Next to a longer run of backticks, what looks like a span may be none.
 	keepSpans := !strings.Contains(line, "``")
-	return markup.ReplaceAllStringFunc(line, func(found string) string {
+	return markup().ReplaceAllStringFunc(line, func(found string) string {
 		if len(found) > 1 && (found[0] != '`' || keepSpans) {
 			return found
 		}
-		return punctuation.ReplaceAllString(found, `\$0`)
+		return punctuation().ReplaceAllString(found, `\$0`)
 	})
 }
 
-var punctuation = regexp.MustCompile(`[[:punct:]]`)
+var punctuation = lazy.Regexp(`[[:punct:]]`)
 
-var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_.-]`)
+var unsafeInName = lazy.Regexp(`[^A-Za-z0-9_.-]`)
 
 // slug is the shell Lattice's way to put a name into a file's name.
-func slug(name string) string { return unsafeInName.ReplaceAllString(name, "-") }
+func slug(name string) string { return unsafeInName().ReplaceAllString(name, "-") }

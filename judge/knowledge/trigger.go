@@ -9,6 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"lattice/judge/evidence"
+	"lattice/judge/lazy"
 	"lattice/judge/spec"
 	"lattice/judge/terminal/plain"
 )
@@ -47,13 +48,13 @@ func (t Trigger) String() string {
 	return strings.Join(parts, ", ")
 }
 
-var condition = regexp.MustCompile("(\\w+)[ :=]+(?:`([^`]+)`|\"([^\"]+)\"|([^\\s,`\"]+))")
+var condition = lazy.Regexp("(\\w+)[ :=]+(?:`([^`]+)`|\"([^\"]+)\"|([^\\s,`\"]+))")
 
 // ParseTrigger reads conditions such as: rule `route-drift`, file `api/**`.
 func ParseTrigger(text string) (Trigger, error) {
 	var t Trigger
 	parts, folded := t.parts(), spec.Fold(text)
-	for _, match := range condition.FindAllStringSubmatch(folded, -1) {
+	for _, match := range condition().FindAllStringSubmatch(folded, -1) {
 		i := slices.IndexFunc(parts, func(p triggerPart) bool { return strings.EqualFold(p.name, match[1]) })
 		if i < 0 || *parts[i].value != "" {
 			t = Trigger{}
@@ -61,7 +62,7 @@ func ParseTrigger(text string) (Trigger, error) {
 		}
 		*parts[i].value = strings.TrimSpace(match[2] + match[3] + match[4])
 	}
-	if t == (Trigger{}) || spec.Words(condition.ReplaceAllString(folded, "")) != "" {
+	if t == (Trigger{}) || spec.Words(condition().ReplaceAllString(folded, "")) != "" {
 		return Trigger{}, fmt.Errorf("cannot read the condition %q: give rule, step, file, message or output, each at most once and with a value in backticks", plain.Line(text, maxValue))
 	}
 	return t, nil
@@ -145,9 +146,9 @@ func outputTriggers(step, specFile, output string) (triggers []Trigger) {
 }
 
 var (
-	complaint = regexp.MustCompile(`(?i)error|fail|fatal|panic|exception|cannot|not found|no such|denied|refused|missing|错误|失败|无法|异常|缺少`)
+	complaint = lazy.Regexp(`(?i)error|fail|fatal|panic|exception|cannot|not found|no such|denied|refused|missing|错误|失败|无法|异常|缺少`)
 	// volatile is what differs between two runs of one failure: absolute paths, hashes, times, durations and secrets.
-	volatile = regexp.MustCompile(`(?:^|\s)/\S+/\S+|\b(?:0x)?[0-9a-f]{8,}\b|\b\d+T\d+\S*|\(?\b[\d.]+ ?m?s\b\)?|` + regexp.QuoteMeta(evidence.Concealed))
+	volatile = lazy.Regexp(`(?:^|\s)/\S+/\S+|\b(?:0x)?[0-9a-f]{8,}\b|\b\d+T\d+\S*|\(?\b[\d.]+ ?m?s\b\)?|` + regexp.QuoteMeta(evidence.Concealed))
 )
 
 // telltale picks what best identifies a failure in a command's output: the
@@ -155,15 +156,15 @@ var (
 func telltale(output string) (last string) {
 	for line := range strings.Lines(output) {
 		best, most := "", 0
-		for _, piece := range volatile.Split(plain.Line(line, 4*maxValue), -1) {
+		for _, piece := range volatile().Split(plain.Line(line, 4*maxValue), -1) {
 			if count := len(phraseOf(piece).terms()); count > most {
 				best, most = wholeWords(strings.Trim(piece, " -:")), count
 			}
 		}
-		if most < 2 && !identifier.MatchString(best) || most == 0 || strings.HasPrefix(line, "make") {
+		if most < 2 && !identifier().MatchString(best) || most == 0 || strings.HasPrefix(line, "make") {
 			continue
 		}
-		if last = best; complaint.MatchString(line) {
+		if last = best; complaint().MatchString(line) {
 			break
 		}
 	}

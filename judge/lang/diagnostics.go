@@ -4,15 +4,17 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"lattice/judge/lazy"
 )
 
 // plainMessage is file:line[:column]: message. An indented line is a test's
 // log or a stack frame, and "in name" is a frame of pytest's.
-var plainMessage = regexp.MustCompile(`^([^\s:][^:]*):(\d+)(?::\d+)?: (?:in \S+$|(.+))`)
+var plainMessage = lazy.Regexp(`^([^\s:][^:]*):(\d+)(?::\d+)?: (?:in \S+$|(.+))`)
 
 // PlainDiagnostics finds the form of message that most compilers and linters share.
 func PlainDiagnostics(lines []string, files *Locator) []Diagnostic {
-	return files.Match(plainMessage, lines)
+	return files.Match(plainMessage(), lines)
 }
 
 // Match finds the lines about the commit that fit a pattern whose three groups

@@ -4,22 +4,23 @@ import (
 	"maps"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"lattice/judge/lazy"
 )
 
 // packageRoot ends where the folders begin that spell a package of Java's or its kin's.
-var packageRoot = regexp.MustCompile(`(^|/)(src/[^/]+/(java|kotlin|scala|groovy)|com|org)/`)
+var packageRoot = lazy.Regexp(`(^|/)(src/[^/]+/(java|kotlin|scala|groovy)|com|org)/`)
 
 // Under reports whether one of the folders above a file has one of the names.
 // The folders of a Java package say nothing of a file's part, and do not count.
 func Under(file string, names ...string) bool {
 	folders := path.Dir(file)
 	if slices.Contains([]string{".java", ".kt", ".scala", ".groovy"}, path.Ext(file)) {
-		if root := packageRoot.FindStringIndex(file); root != nil {
+		if root := packageRoot().FindStringIndex(file); root != nil {
 			folders = file[:root[1]]
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"lattice/judge/lazy"
 	"lattice/judge/manifest"
 )
 
@@ -20,8 +21,8 @@ const (
 )
 
 var (
-	ruleName  = regexp.MustCompile(`^[a-z][a-z0-9_-]*$`)
-	className = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
+	ruleName  = lazy.Regexp(`^[a-z][a-z0-9_-]*$`)
+	className = lazy.Regexp(`^[a-z][a-z0-9_]*$`)
 )
 
 // Categories are a repository's rules for classifying failures. The zero value
@@ -115,7 +116,7 @@ func (l *linter) pattern(s section, key, flags string) *regexp.Regexp {
 }
 
 func (l *linter) class(s section) Class {
-	return Class{l.word(s, "category", className), l.word(s, "default_action", className)}
+	return Class{l.word(s, "category", className()), l.word(s, "default_action", className())}
 }
 
 func (l *linter) file(root *yaml.Node) Categories {
@@ -148,7 +149,7 @@ func (l *linter) file(root *yaml.Node) Categories {
 }
 
 func (l *linter) rule(entry section) rule {
-	if name := l.word(entry, "name", ruleName); name != "" {
+	if name := l.word(entry, "name", ruleName()); name != "" {
 		entry.name = "rule " + name
 	}
 	faults := len(l.faults)

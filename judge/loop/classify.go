@@ -9,6 +9,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"lattice/judge/evidence"
+	"lattice/judge/lazy"
 	"lattice/judge/manifest"
 )
 
@@ -63,7 +64,7 @@ var opaque = []string{"command-failed", "setup-failed"}
 // and tests print about the code itself.
 var vague = []string{"cannot find", "no such file", "permission denied"}
 
-var brokenEnvironment = regexp.MustCompile(`(?i)command not found|missing required tool|docker.*not.*running|` +
+var brokenEnvironment = lazy.Regexp(`(?i)command not found|missing required tool|docker.*not.*running|` +
 	`connection refused|no space left on device|could not resolve host|sh: .*: not found$|\] Error 12[67]$|` + strings.Join(vague, "|"))
 
 // Classify gives each finding that can block its category and next action.
@@ -88,7 +89,7 @@ func (c Categories) Classify(report *evidence.Report, steps []manifest.Step) {
 
 func (c Categories) classOf(f failure) Class {
 	own, certain := f.known()
-	if !certain && f.blamesEnvironment(brokenEnvironment) {
+	if !certain && f.blamesEnvironment(brokenEnvironment()) {
 		own = environment
 	}
 	if own == unknown {

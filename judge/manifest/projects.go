@@ -6,13 +6,13 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
 	"lattice/judge/lang"
+	"lattice/judge/lazy"
 )
 
 // Project is a folder of the repository with commands of its own.
@@ -63,7 +63,7 @@ const (
 	projectName = `^[^\s/,]+$`
 )
 
-var validProjectName = regexp.MustCompile(projectName)
+var validProjectName = lazy.Regexp(projectName)
 
 type projectEntry struct {
 	Name      string                     `yaml:"name"`
@@ -155,7 +155,7 @@ func readProject(entry projectEntry, line int) (scope, error) {
 		return scope{}, &Error{line, `this project has no dir: give its folder, or "." for the repository's root`}
 	case !filepath.IsLocal(dir):
 		return scope{}, &Error{line, fmt.Sprintf("dir %q is outside the repository", entry.Dir)}
-	case !validProjectName.MatchString(name):
+	case !validProjectName().MatchString(name):
 		return scope{}, &Error{line, fmt.Sprintf("%q cannot name a project: give it a name without spaces, slashes or commas", name)}
 	}
 	if err := cleanGlobs(entry.Watches, "watches", line); err != nil {

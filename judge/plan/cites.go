@@ -4,11 +4,12 @@ import (
 	"slices"
 	"strings"
 
+	"lattice/judge/lazy"
 	"lattice/judge/spec"
 	"lattice/judge/spec/cite"
 )
 
-var story = lazily(`\[(US\d+)\]`)
+var story = lazy.Regexp(`\[(US\d+)\]`)
 
 // citing returns the text that says which criteria the task is for. Where a
 // field lists them, the rest may mention others: "leaves AC-3 to T2".

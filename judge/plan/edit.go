@@ -8,12 +8,13 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"lattice/judge/lazy"
 	"lattice/judge/spec"
 )
 
 var (
-	lineEnd = lazily(`\r\n|\r|\n`)
-	openBox = lazily(`[\[［【]([ \x{a0}\x{3000}~-]?)[\]］】]`)
+	lineEnd = lazy.Regexp(`\r\n|\r|\n`)
+	openBox = lazy.Regexp(`[\[［【]([ \x{a0}\x{3000}~-]?)[\]］】]`)
 
 	errEncoding = errors.New("the file is not UTF-8, so it cannot be edited: save it as UTF-8")
 )

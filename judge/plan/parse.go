@@ -7,14 +7,15 @@ import (
 	"strconv"
 	"strings"
 
+	"lattice/judge/lazy"
 	"lattice/judge/spec"
 )
 
 var (
 	// box takes Kiro's [-] and [~], for work under way, as open.
-	box = lazily(`^\[([ xX✓✔√~-]?)\](\*?) *`)
+	box = lazy.Regexp(`^\[([ xX✓✔√~-]?)\](\*?) *`)
 	// taskID matches T1: and RED-1:, Spec Kit's T001, and the 2. and 2.1 of Kiro and OpenSpec.
-	taskID = lazily("(?i)^`?((?:T|RED-)\\d+(?:\\.\\d+)*[a-z]?|\\d+(?:\\.\\d+)*)`?(?: *[:.、)] *| +(?:[-—] +)?|$)")
+	taskID = lazy.Regexp("(?i)^`?((?:T|RED-)\\d+(?:\\.\\d+)*[a-z]?|\\d+(?:\\.\\d+)*)`?(?: *[:.、)] *| +(?:[-—] +)?|$)")
 )
 
 // Parse reads a plan or a task list. A box in code, a comment or a quotation is no task.

@@ -5,16 +5,17 @@ import (
 	"slices"
 	"strings"
 
+	"lattice/judge/lazy"
 	"lattice/judge/spec"
 )
 
 var (
-	literal = lazily("``.*?``|`[^`]*`|<!--.*?(?:-->|$)")
-	marker  = lazily(`(?:^|[^\w/.-])(TODO|TBD|FIXME)(?:$|[^\w/.-]|\.(?:$|\s))`)
+	literal = lazy.Regexp("``.*?``|`[^`]*`|<!--.*?(?:-->|$)")
+	marker  = lazy.Regexp(`(?:^|[^\w/.-])(TODO|TBD|FIXME)(?:$|[^\w/.-]|\.(?:$|\s))`)
 	// prompt is words in brackets that stand alone, unlike List<T>, /items/{id} and {"a": 1}.
-	prompt = lazily(`(?:^|[\s:])(\{(?:\pL[\pL' -]* [\pL'-]+|\p{Han}+)\}|<(?:\pL[\pL' -]* [\pL'-]+|\p{Han}+)>)`)
+	prompt = lazy.Regexp(`(?:^|[\s:])(\{(?:\pL[\pL' -]* [\pL'-]+|\p{Han}+)\}|<(?:\pL[\pL' -]* [\pL'-]+|\p{Han}+)>)`)
 	// blank is a whole value that is still to be written.
-	blank = lazily(`(?i)^(?:\{[\pL\d _|/.-]*\}|<[\pL\d _|/.-]*>|todo|tbd|fixme|待定|待补充|\.{3}|…+)$`)
+	blank = lazy.Regexp(`(?i)^(?:\{[\pL\d _|/.-]*\}|<[\pL\d _|/.-]*>|todo|tbd|fixme|待定|待补充|\.{3}|…+)$`)
 )
 
 // checkPlaceholders lets a word such as TODO be when the spec's criteria use it too.

@@ -5,10 +5,8 @@ package plan
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"lattice/judge/spec"
 )
@@ -133,8 +131,4 @@ type Problem struct {
 // Blocking leaves out the advice.
 func Blocking(problems []Problem) []Problem {
 	return slices.DeleteFunc(slices.Clone(problems), func(p Problem) bool { return p.Advice })
-}
-
-func lazily(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"slices"
 	"unicode/utf8"
+
+	"lattice/judge/lazy"
 )
 
-var tickedBox = lazily(`[\[［【]([^\]］】]+)[\]］】]`)
+var tickedBox = lazy.Regexp(`[\[［【]([^\]］】]+)[\]］】]`)
 
 // Untick opens a task again, and changes no other byte. A task that the plan no longer has is no error.
 func Untick(content []byte, id string) ([]byte, error) {

@@ -2,13 +2,13 @@ package projects
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"lattice/judge/lang"
 	"lattice/judge/lang/catalog"
+	"lattice/judge/lazy"
 	"lattice/judge/manifest"
 	"lattice/judge/workspace"
 )
@@ -76,7 +76,7 @@ func (s *surveyor) needsOf(project manifest.Project) needs {
 	}
 	for _, command := range s.rules.Commands() {
 		if command.Project == project.Name {
-			script := rootVariable.ReplaceAllString(command.Run, strings.Repeat("../", strings.Count(project.Dir, "/")+1))
+			script := rootVariable().ReplaceAllString(command.Run, strings.Repeat("../", strings.Count(project.Dir, "/")+1))
 			s.notePaths(n, project, project.Dir, script)
 		}
 	}
@@ -95,18 +95,18 @@ func (s *surveyor) needsOf(project manifest.Project) needs {
 }
 
 var (
-	rootVariable = regexp.MustCompile(`\$\{?PROJECT_ROOT\}?"?/`)
+	rootVariable = lazy.Regexp(`\$\{?PROJECT_ROOT\}?"?/`)
 	// upward also takes a path given in pieces, as in join("..", "shared").
-	upward    = regexp.MustCompile(`\.\.(?:(?:[/\\]+|["']\s*[,/]\s*["'])[\pL\pN_@.+-]+)+`)
-	separator = regexp.MustCompile(`[/\\"',\s]+`)
-	imported  = regexp.MustCompile(`(?m)^\s*(?:from|import)\s.*`)
+	upward    = lazy.Regexp(`\.\.(?:(?:[/\\]+|["']\s*[,/]\s*["'])[\pL\pN_@.+-]+)+`)
+	separator = lazy.Regexp(`[/\\"',\s]+`)
+	imported  = lazy.Regexp(`(?m)^\s*(?:from|import)\s.*`)
 )
 
 func (s *surveyor) notePaths(n needs, project manifest.Project, from, text string) {
-	for _, written := range upward.FindAllString(text, -1) {
+	for _, written := range upward().FindAllString(text, -1) {
 		// A path starts from its file, or from where the commands run.
 		for _, start := range []string{from, project.Dir} {
-			target := path.Join(start, separator.ReplaceAllString(written, "/"))
+			target := path.Join(start, separator().ReplaceAllString(written, "/"))
 			if project.Holds(target) || (manifest.Project{Dir: target}).Holds(project.Dir) {
 				continue
 			}
@@ -140,7 +140,7 @@ func (s *surveyor) noteNames(n needs, project manifest.Project, file, text strin
 			names = words(text)
 		case !slices.Contains(e.extensions, path.Ext(file)):
 		case e == python:
-			names = words(strings.Join(imported.FindAllString(text, -1), " "))
+			names = words(strings.Join(imported().FindAllString(text, -1), " "))
 		default:
 			names = strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("\"'`\n", r) })
 		}

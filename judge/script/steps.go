@@ -2,11 +2,12 @@ package script
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"lattice/judge/lazy"
 )
 
 // Step is one simple command, with whatever stands between it and the verdict.
@@ -69,14 +70,16 @@ func printed(node syntax.Node) string {
 }
 
 // steering matches the variables that can change what a check runs or reports.
-var steering = regexp.MustCompile(`(?i)^((PYTHON|NODE_)?PATH|GOFLAGS|GOWORK|GOOS|GOARCH|GOENV|GOPROXY|GO(NO)?SUM.*|PYTEST_.*|PYTHON(OPTIMIZE|WARNINGS|STARTUP|HOME)|NODE_(OPTIONS|TEST.*)|` +
+var steering = lazy.Regexp(`(?i)^((PYTHON|NODE_)?PATH|GOFLAGS|GOWORK|GOOS|GOARCH|GOENV|GOPROXY|GO(NO)?SUM.*|PYTEST_.*|PYTHON(OPTIMIZE|WARNINGS|STARTUP|HOME)|NODE_(OPTIONS|TEST.*)|` +
 	`NPM_CONFIG_.*|(PIP|UV)_.*INDEX.*|(GNU)?MAKE(FLAGS|FILES)|BASH_ENV|\.?SHELL(FLAGS|OPTS)?|LD_PRELOAD|TOX_?(ENV|OVERRIDE)|COVERAGE_RCFILE|UPDATE_(SNAP|GOLD).*|SKIP|.*SKIP.*TEST.*|.*TEST.*SKIP.*|.*THRESHOLD.*)$`)
 
 // enabling matches the assignments that, by convention, turn more tests on.
-var enabling = regexp.MustCompile(`^\w*(INTEGRATION|E2E|SLOW|RUN_\w*TEST|STRICT)\w*=`)
+var enabling = lazy.Regexp(`^\w*(INTEGRATION|E2E|SLOW|RUN_\w*TEST|STRICT)\w*=`)
 
 // Steers reports whether an environment variable can change what a check does.
-func Steers(name string) bool { return steering.MatchString(name) || enabling.MatchString(name+"=") }
+func Steers(name string) bool {
+	return steering().MatchString(name) || enabling().MatchString(name+"=")
+}
 
 type flattener struct {
 	dir               string

@@ -1,9 +1,10 @@
 package script
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"lattice/judge/lazy"
 )
 
 // Weakening is a step that checks less than it did. Before is nil for a step
@@ -70,30 +71,30 @@ func (s Step) feeds(steps []Step) bool {
 	})
 }
 
-var version = regexp.MustCompile(`@(v?\d[\w.-]*|[0-9a-f]{40}|latest|sha256:\w+)|(\b|v)\d+(\.(\d+|x))+(-?(dev|rc|alpha|beta)[.\d]*)?`)
+var version = lazy.Regexp(`@(v?\d[\w.-]*|[0-9a-f]{40}|latest|sha256:\w+)|(\b|v)\d+(\.(\d+|x))+(-?(dev|rc|alpha|beta)[.\d]*)?`)
 
-var limit = regexp.MustCompile(`(?i)threshold|cover|under|limit|percent`)
+var limit = lazy.Regexp(`(?i)threshold|cover|under|limit|percent`)
 
 // NamesLimit reports whether the numbers in a text may be thresholds, and not versions.
-func NamesLimit(text string) bool { return limit.MatchString(text) }
+func NamesLimit(text string) bool { return limit().MatchString(text) }
 
 // WithoutVersions masks the version numbers in a text.
 func WithoutVersions(text string) string {
 	if NamesLimit(text) {
 		return text
 	}
-	return version.ReplaceAllString(text, "#")
+	return version().ReplaceAllString(text, "#")
 }
 
 func (s Step) identity() string { return s.Dir + "\x00" + s.String() }
 
 func (s Step) covers(old Step) bool {
 	for _, guard := range s.Guards {
-		if !enabling.MatchString(guard) && !slices.ContainsFunc(old.Guards, func(was string) bool { return WithoutVersions(was) == WithoutVersions(guard) }) {
+		if !enabling().MatchString(guard) && !slices.ContainsFunc(old.Guards, func(was string) bool { return WithoutVersions(was) == WithoutVersions(guard) }) {
 			return false
 		}
 	}
-	if slices.ContainsFunc(old.Guards, func(guard string) bool { return enabling.MatchString(guard) && !slices.Contains(s.Guards, guard) }) {
+	if slices.ContainsFunc(old.Guards, func(guard string) bool { return enabling().MatchString(guard) && !slices.Contains(s.Guards, guard) }) {
 		return false
 	}
 	now, was := s.Command(), old.Command()

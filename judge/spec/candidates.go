@@ -3,6 +3,8 @@ package spec
 import (
 	"slices"
 	"strings"
+
+	"lattice/judge/lazy"
 )
 
 // candidate is a line that opens with an id, and so may define a criterion.
@@ -35,16 +37,16 @@ type place struct {
 }
 
 var (
-	criteriaHeading  = lazily(`\b(acceptance|criteria|acs)\b|验收|驗收`)
-	referringHeading = lazily(`\b(tests?( plan| strategy)?|verification( plan)?|coverage|traceability|mapping|matrix|` +
+	criteriaHeading  = lazy.Regexp(`\b(acceptance|criteria|acs)\b|验收|驗收`)
+	referringHeading = lazy.Regexp(`\b(tests?( plan| strategy)?|verification( plan)?|coverage|traceability|mapping|matrix|` +
 		`change ?log|history|evidence|results|progress)$|(测试|验证|測試|驗證)(计划|策略|結果|结果)?$|映射|追溯|覆盖|变更记录|修订`)
 )
 
 var (
-	aboutCriteria = lazily(`^(\d+ )*(\pL+ )?(acceptance criteria|acceptance|acs?) (mapping|traceability|coverage|status|results?|validation|verification|review|check|met)\b|` +
+	aboutCriteria = lazy.Regexp(`^(\d+ )*(\pL+ )?(acceptance criteria|acceptance|acs?) (mapping|traceability|coverage|status|results?|validation|verification|review|check|met)\b|` +
 		`\b(mapping|coverage|verification|validation|status|review) (of|to|against|for) (the )?(acceptance|ac)|验收(标准)?的?(映射|追溯|覆盖|对照|结果|核对|记录|报告)`)
-	aboutWork   = lazily(`\b(status|testing|tests?|tasks?|validation|verification|log)\b|任务|测试|验证`)
-	aboutReview = lazily(`\b(check ?list|subtasks?|review|qa|audit|report|summary|trace\w*|coverage|mapping|notes|done|completion|gaps?|findings)\b|` +
+	aboutWork   = lazy.Regexp(`\b(status|testing|tests?|tasks?|validation|verification|log)\b|任务|测试|验证`)
+	aboutReview = lazy.Regexp(`\b(check ?list|subtasks?|review|qa|audit|report|summary|trace\w*|coverage|mapping|notes|done|completion|gaps?|findings)\b|` +
 		`^(\d+ )*(tasks|status|任务)$|进度|清单|报告|审计|核对|对照|映射|追溯|覆盖`)
 )
 
@@ -172,12 +174,12 @@ func readCandidate(l line, at place, free bool) *candidate {
 
 var (
 	// colonLabel matches what follows an id up to its colon, marks included.
-	colonLabel = lazily(`^([(\[].*?[)\]])?[ *]*:`)
-	sentence   = lazily(`(?i)\b(then|shall|must|should)\b|[.。]$|[，,].*[，,]`)
+	colonLabel = lazy.Regexp(`^([(\[].*?[)\]])?[ *]*:`)
+	sentence   = lazy.Regexp(`(?i)\b(then|shall|must|should)\b|[.。]$|[，,].*[，,]`)
 	// boldLabel matches an id that bold type sets apart.
-	boldLabel = lazily(`^(?:\[[ xX]\])?[^\pL\pN]*\*\*\[?AC`)
+	boldLabel = lazy.Regexp(`^(?:\[[ xX]\])?[^\pL\pN]*\*\*\[?AC`)
 	// listLabel matches several ids that share one colon.
-	listLabel = lazily(`(?i)^(AC|and|to|[^\pL:])+:`)
+	listLabel = lazy.Regexp(`(?i)^(AC|and|to|[^\pL:])+:`)
 )
 
 func readRowCandidate(row line, at place) *candidate {

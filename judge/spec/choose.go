@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"lattice/judge/lazy"
 )
 
 // readCriteria reads the page in each dialect that it may be in, and keeps the best reading.
@@ -78,7 +80,7 @@ var (
 		"scaffolded":  {"true", "false"},
 		"mode_source": nil, "execution_mode": nil,
 	}
-	latticeHeading = lazily(`context basis|上下文依据|execution policy`)
+	latticeHeading = lazy.Regexp(`context basis|上下文依据|execution policy`)
 )
 
 // showsLattice looks for the front matter or a heading that only Lattice's templates have.
@@ -121,9 +123,9 @@ func (s *Spec) addCriterion(c Criterion, lineOf map[string]int) {
 }
 
 var (
-	exampleHeading = lazily(`^(\d+ )*((an?|good|bad|full|complete|real|worked|minimal|spec|format) )*(examples?|samples?|templates?)\b|` +
+	exampleHeading = lazy.Regexp(`^(\d+ )*((an?|good|bad|full|complete|real|worked|minimal|spec|format) )*(examples?|samples?|templates?)\b|` +
 		`^(\d+ )*(完整|格式|编写)?(示例|范例|範例|例子|样例|模板)|\b(format|syntax)$|格式$`)
-	exampleLeadIn = lazily(`(^examples?|\b(for example|for instance|an example|e g|like this|like so|(this|the following) (format|form|example)))$|` +
+	exampleLeadIn = lazy.Regexp(`(^examples?|\b(for example|for instance|an example|e g|like this|like so|(this|the following) (format|form|example)))$|` +
 		`(例如|示例|比如|举例|范例|格式)(如下)?$`)
 )
 

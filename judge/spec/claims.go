@@ -1,6 +1,10 @@
 package spec
 
-import "strings"
+import (
+	"strings"
+
+	"lattice/judge/lazy"
+)
 
 const (
 	ticks      = "✅✔✓☑❌✗✘☐☒⬜🔲⏳🚧🟢🟡🔴⚠"
@@ -10,10 +14,10 @@ const (
 )
 
 var (
-	leadingClaims  = lazily(`(?i)^(?:(?:[\[［][ xXｘ~✓-]?[\]］]|` + claim + `)\s*)+`)
-	trailingClaims = lazily(`(?i)(?:[\s—–-]*(?:` + tick + ` *` + claimWords + `|` + claim + `))+$`)
-	claimCell      = lazily(`^(?:` + claimWords + `|passing|fail(?:ed|ing)?|ok|n a|tbd|skipped|not run|未通过|待测试?)?(?: \d+)*$`)
-	claimLine      = lazily(`(?i)^(?:status|状态|狀態)\** *[:：] *(?:` + tick + ` *)?(?:` + tick + `|` + claimWords + `)$`)
+	leadingClaims  = lazy.Regexp(`(?i)^(?:(?:[\[［][ xXｘ~✓-]?[\]］]|` + claim + `)\s*)+`)
+	trailingClaims = lazy.Regexp(`(?i)(?:[\s—–-]*(?:` + tick + ` *` + claimWords + `|` + claim + `))+$`)
+	claimCell      = lazy.Regexp(`^(?:` + claimWords + `|passing|fail(?:ed|ing)?|ok|n a|tbd|skipped|not run|未通过|待测试?)?(?: \d+)*$`)
+	claimLine      = lazy.Regexp(`(?i)^(?:status|状态|狀態)\** *[:：] *(?:` + tick + ` *)?(?:` + tick + `|` + claimWords + `)$`)
 )
 
 // withoutClaims drops the ticks and status marks at the ends of a line. They
@@ -33,7 +37,7 @@ func withoutClaims(text rich) rich {
 }
 
 var (
-	statusLine   = lazily(`(?i)^\**(?:status|状态|狀態)\** *:\**(.*)`)
+	statusLine   = lazy.Regexp(`(?i)^\**(?:status|状态|狀態)\** *:\**(.*)`)
 	statedStatus = map[string]Status{
 		"implemented": Implemented, "shipped": Implemented, "released": Implemented, "delivered": Implemented,
 		"已实现": Implemented, "已實現": Implemented, "已实施": Implemented, "已上线": Implemented, "已交付": Implemented,
@@ -41,7 +45,7 @@ var (
 		"deprecated": Deprecated, "superseded": Deprecated, "withdrawn": Deprecated, "已废弃": Deprecated, "已弃用": Deprecated,
 	}
 	// wholeStatus is one word, and at most a date or a successor.
-	wholeStatus = lazily(`^(\pL+)(?:(?: on| in)?(?: v?\d+)+| by .*)?$`)
+	wholeStatus = lazy.Regexp(`^(\pL+)(?:(?: on| in)?(?: v?\d+)+| by .*)?$`)
 )
 
 // readStatedStatus reads the status of a spec that is not Lattice's, from its

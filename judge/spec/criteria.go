@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"lattice/judge/lazy"
 )
 
 // definitions decides which candidates define a criterion and which mention one.
@@ -165,4 +167,4 @@ func (s *Spec) findUndefined() {
 }
 
 // otherSpec matches the end of a qualifier, as in late-fine/AC-7.
-var otherSpec = lazily(`\pL[/#]$`)
+var otherSpec = lazy.Regexp(`\pL[/#]$`)

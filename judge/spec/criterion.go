@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"lattice/judge/lazy"
 )
 
 // draft collects one criterion from its cells and lines.
@@ -17,10 +19,10 @@ type draft struct {
 
 var (
 	// testLabel opens what a list item or a heading's body says of its tests.
-	testLabel = lazily(`(?i)(?:^|[.;,(—。；，（] *| - )(?:verification|verified by|verify|(?:red )?tests?|验证方式|验证|测试)\** *[:：]`)
-	testWord  = lazily(`(?i)test|spec|verified by|verification|测试|验证方式`)
+	testLabel = lazy.Regexp(`(?i)(?:^|[.;,(—。；，（] *| - )(?:verification|verified by|verify|(?:red )?tests?|验证方式|验证|测试)\** *[:：]`)
+	testWord  = lazy.Regexp(`(?i)test|spec|verified by|verification|测试|验证方式`)
 	// givenReason finds the reason for retiring a criterion in its text.
-	givenReason = lazily(`(?i)\b(?:(?:replaced|superseded) by|(?:moved to|merged into) AC|because\b|no longer needed|reason[:：]).*|.*(?:取代|替代|原因[:：]).*`)
+	givenReason = lazy.Regexp(`(?i)\b(?:(?:replaced|superseded) by|(?:moved to|merged into) AC|because\b|no longer needed|reason[:：]).*|.*(?:取代|替代|原因[:：]).*`)
 )
 
 func (c *candidate) criterion() Criterion {

@@ -5,16 +5,18 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"lattice/judge/lazy"
 )
 
 var (
-	directiveLine = lazily(`(?i)^(?:\[x\] *)?\**(specs?|criteria)\** *:\**(.*)$`)
+	directiveLine = lazy.Regexp(`(?i)^(?:\[x\] *)?\**(specs?|criteria)\** *:\**(.*)$`)
 	// remark is a closing note in brackets, or a full stop.
-	remark    = lazily(`(?: *\([^()]*\))?[ .。]*$`)
-	nothing   = lazily(`(?i)^(|none|n/?a|n\.a|no|nil|null|tbd|todo|unchanged|[-—/]+|无|暂无|不适用)$`)
-	specName  = lazily(`^[\pL\w./-]*[\pL\w][\pL\w./-]*$|^[^\s:]+/spec\.md$`)
-	hostName  = lazily(`^(www\.|[\w.-]+\.(com|org|net|io|dev|so|cn)/)`)
-	listComma = lazily(` *[,;、] *`)
+	remark    = lazy.Regexp(`(?: *\([^()]*\))?[ .。]*$`)
+	nothing   = lazy.Regexp(`(?i)^(|none|n/?a|n\.a|no|nil|null|tbd|todo|unchanged|[-—/]+|无|暂无|不适用)$`)
+	specName  = lazy.Regexp(`^[\pL\w./-]*[\pL\w][\pL\w./-]*$|^[^\s:]+/spec\.md$`)
+	hostName  = lazy.Regexp(`^(www\.|[\w.-]+\.(com|org|net|io|dev|so|cn)/)`)
+	listComma = lazy.Regexp(` *[,;、] *`)
 )
 
 // ReadDirectives finds the Spec: and Criteria: lines of a pull request's

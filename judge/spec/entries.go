@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"lattice/judge/lazy"
 )
 
 // entry is one item of a list of criteria that have no ids.
@@ -35,17 +37,17 @@ const scenarioWords = `acceptance (test )?scenarios?|(验收|驗收|接受)(场�
 	`escenarios de aceptación|cenários de aceit\pL+|scénarios d acceptation|akzeptanzszenarien|сценарии при[её]мки|kịch bản chấp nhận`
 
 var (
-	listHeading = lazily(`^(\d+ )*(` + scenarioWords + `|acceptance( criteri(a|on)| tests?)?|(test )?scenarios$|(验收|驗收|接受)(标准|標準|条件|條件|准则|準則)?|` +
+	listHeading = lazy.Regexp(`^(\d+ )*(` + scenarioWords + `|acceptance( criteri(a|on)| tests?)?|(test )?scenarios$|(验收|驗收|接受)(标准|標準|条件|條件|准则|準則)?|` +
 		`受け?入れ?(基準|条件)|(인수|수락|수용|승인) ?(기준|조건)|crit[eé]rios de ace\pL+|critères d acceptation|(akzeptanz|abnahme)kriterien|` +
 		`criteri di accettazione|критерии при[её]мки|tiêu chí chấp nhận|kriteria penerimaan)( |$)`)
-	asideLabel = lazily(`edge cases?|\bnotes?\b|requirements|out of scope|边界|邊界|备注|说明`)
+	asideLabel = lazy.Regexp(`edge cases?|\bnotes?\b|requirements|out of scope|边界|邊界|备注|说明`)
 
-	writtenNumber = lazily(`^(?:\[[ xX]\] *)?\**(?:(\d{1,9}(?:\.\d{1,9}){0,5})\.(\d{1,9})([a-z]?)[.):]?\**(?: |$|(\p{Han}))|\(?(\d{1,9})([a-z]?)(?:[.)]\**(?: |$|(\PN))|、))`)
-	scenarioTitle = lazily(`(?i)^(?:(?:acceptance )?scenario|场景|場景|情境|シナリオ|시나리오|escenario|cenário)(?: ?#?(?:\d+[.-])?(\d{1,9})| [A-Z]\b| *:)[ .:—-]*|` +
+	writtenNumber = lazy.Regexp(`^(?:\[[ xX]\] *)?\**(?:(\d{1,9}(?:\.\d{1,9}){0,5})\.(\d{1,9})([a-z]?)[.):]?\**(?: |$|(\p{Han}))|\(?(\d{1,9})([a-z]?)(?:[.)]\**(?: |$|(\PN))|、))`)
+	scenarioTitle = lazy.Regexp(`(?i)^(?:(?:acceptance )?scenario|场景|場景|情境|シナリオ|시나리오|escenario|cenário)(?: ?#?(?:\d+[.-])?(\d{1,9})| [A-Z]\b| *:)[ .:—-]*|` +
 		`^AC[-_ ]?[\w.-]*\d\b[ .:—-]*`)
-	openingStep = lazily(`(?i)^(given\b|假设|假定|假如|给定|給定|假設|前提|dado\b)`)
-	laterStep   = lazily(`(?i)^((when|then|and|but|cuando|quando|entonces|então)\b|当|當|那么|那麼|则|則|并且|而且)`)
-	outcomeWord = lazily(`(?i)\b(then|shall|entonces|então)\b|那么|那麼|[ ,，;；][则則]|应当|应该`)
+	openingStep = lazy.Regexp(`(?i)^(given\b|假设|假定|假如|给定|給定|假設|前提|dado\b)`)
+	laterStep   = lazy.Regexp(`(?i)^((when|then|and|but|cuando|quando|entonces|então)\b|当|當|那么|那麼|则|則|并且|而且)`)
+	outcomeWord = lazy.Regexp(`(?i)\b(then|shall|entonces|então)\b|那么|那麼|[ ,，;；][则則]|应当|应该`)
 )
 
 // opensList recognises the heading or the line above a list of criteria.
@@ -194,7 +196,7 @@ func (e *entry) holds(l line, next *entry) bool {
 }
 
 // ownNumber is a label that only repeats an entry's position.
-var ownNumber = lazily(`(?i)^(?:US ?-?\d+[-/.])?(?:AC|AS|S|scenario|场景)[- ]?\d+(?:[-.]\d+)?\b`)
+var ownNumber = lazy.Regexp(`(?i)^(?:US ?-?\d+[-/.])?(?:AC|AS|S|scenario|场景)[- ]?\d+(?:[-.]\d+)?\b`)
 
 func (e *entry) criterion(id string, shared Criterion) Criterion {
 	d := draft{Criterion: shared, foreign: true}

@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/width"
+
+	"lattice/judge/lazy"
 )
 
 // Fold replaces full-width and typographic forms with their ASCII twins, one
@@ -65,7 +67,7 @@ func Words(text string) string {
 	return out.String()
 }
 
-var kanaGap = lazily(` ?([\p{Hiragana}\p{Katakana}ー]+) ?`)
+var kanaGap = lazy.Regexp(` ?([\p{Hiragana}\p{Katakana}ー]+) ?`)
 
 // phrase is Words, except that Japanese, which mixes scripts within a word, stays whole.
 func phrase(text string) string { return kanaGap().ReplaceAllString(Words(text), "$1") }

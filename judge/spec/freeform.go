@@ -3,6 +3,8 @@ package spec
 import (
 	"slices"
 	"strings"
+
+	"lattice/judge/lazy"
 )
 
 // readIDs reads criteria that have AC ids, by the rules of Lattice or of FreeForm.
@@ -36,7 +38,7 @@ func (l label) freeID() string {
 	return "AC-" + strings.ToUpper(strings.Trim(l.written[len("AC"):], "-_#—.: "))
 }
 
-var fencedLabel = lazily(`^AC[-_]?[\w.-]*\d[a-z]? *:`)
+var fencedLabel = lazy.Regexp(`^AC[-_]?[\w.-]*\d[a-z]? *:`)
 
 // unfence turns the lines of plain code blocks that open with an id into
 // paragraphs. It returns nil when there are none.
@@ -68,14 +70,14 @@ func withoutGroups(candidates []*candidate) []*candidate {
 	return slices.DeleteFunc(candidates, func(c *candidate) bool { return groups[c.label.id] })
 }
 
-var leadingZeros = lazily(`\b0+(\d)`)
+var leadingZeros = lazy.Regexp(`\b0+(\d)`)
 
 func extendsID(id, parent string) bool {
 	rest, found := strings.CutPrefix(leadingZeros().ReplaceAllString(id, "$1"), leadingZeros().ReplaceAllString(parent, "$1"))
 	return found && parent != "" && rest != "" && !isDigit(rest[0])
 }
 
-var thenWord = lazily(`(?i)\bthen\b|\bshall\b|那么|那麼`)
+var thenWord = lazy.Regexp(`(?i)\bthen\b|\bshall\b|那么|那麼`)
 
 // statesOutcome reports whether a candidate demands something of its own.
 func (c *candidate) statesOutcome() bool {

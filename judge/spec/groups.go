@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
+
+	"lattice/judge/lazy"
 )
 
 // group is a story or a requirement whose criteria are counted, and the lines below it.
@@ -26,12 +28,12 @@ const (
 )
 
 var (
-	storyHeading       = lazily(groupLead + `(?:(?:` + storyWords + `|us)` + groupNumber + `|(?:` + storyWords + `).*\bP\d\b)`)
-	requirementHeading = lazily(groupLead + `(?:(non-?functional requirement|nfr|非功能性?需求)|(?:functional )?requirement|req|(?:功能)?需求|要求|要件|요구 ?사항|` +
+	storyHeading       = lazy.Regexp(groupLead + `(?:(?:` + storyWords + `|us)` + groupNumber + `|(?:` + storyWords + `).*\bP\d\b)`)
+	requirementHeading = lazy.Regexp(groupLead + `(?:(non-?functional requirement|nfr|非功能性?需求)|(?:functional )?requirement|req|(?:功能)?需求|要求|要件|요구 ?사항|` +
 		`requisito|requerimiento|exigence|anforderung|требование|yêu cầu|persyaratan)` + groupNumber)
 	// prioritised is a story's heading in a language that storyWords lacks.
-	prioritised     = lazily(`^\PN{2,40} (\d{1,3}) ?[-—:].*\(\PN*P\d\)`)
-	numberedHeading = lazily(`^[^\pL\pN]*(?:[\pL\pM]{1,20}[- ]?)?(\d{1,9}(?:\.\d{1,9}){0,5})(?:[.:、) ]|$)`)
+	prioritised     = lazy.Regexp(`^\PN{2,40} (\d{1,3}) ?[-—:].*\(\PN*P\d\)`)
+	numberedHeading = lazy.Regexp(`^[^\pL\pN]*(?:[\pL\pM]{1,20}[- ]?)?(\d{1,9}(?:\.\d{1,9}){0,5})(?:[.:、) ]|$)`)
 )
 
 // groupReader returns the dialect and the key of a group's heading.

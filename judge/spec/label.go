@@ -2,6 +2,8 @@ package spec
 
 import (
 	"strings"
+
+	"lattice/judge/lazy"
 )
 
 // label is the id that opens a line or cell.
@@ -19,10 +21,10 @@ type label struct {
 
 var (
 	// A label may follow a checkbox, an outline number, marks and symbols.
-	labelPattern = lazily(`(?i)^(?:\[x\]|\d+(?:\.\d+)*[.)、 ]|(\[\pL[\pL ,]*\])|[^\pL\pN])*?` +
+	labelPattern = lazy.Regexp(`(?i)^(?:\[x\]|\d+(?:\.\d+)*[.)、 ]|(\[\pL[\pL ,]*\])|[^\pL\pN])*?` +
 		`(AC(?: ?[-_#—] ?| )?\d[a-z\d]*(?:[-._][a-z]*\d[a-z\d]*)*|AC[-_.:][-._a-z]*\d[-._a-z\d]*|AC-[{<]?[a-z?]*[}>]?$)`)
-	plainID = lazily(`(?i)^AC[-_#— ]*(\d{1,9})$`)
-	moreIDs = lazily(`(?i)^[\x00 ]*(?:(?:[-,/&+~…、和与到至]|\.\.+|and|or|to|through)[\x00 ]*AC[-_ ]?\d|(?:[/~]|\.\.+)\d)`)
+	plainID = lazy.Regexp(`(?i)^AC[-_#— ]*(\d{1,9})$`)
+	moreIDs = lazy.Regexp(`(?i)^[\x00 ]*(?:(?:[-,/&+~…、和与到至]|\.\.+|and|or|to|through)[\x00 ]*AC[-_ ]?\d|(?:[/~]|\.\.+)\d)`)
 )
 
 func readLabel(text rich) (label, bool) {

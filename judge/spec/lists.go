@@ -3,16 +3,18 @@ package spec
 import (
 	"slices"
 	"strings"
+
+	"lattice/judge/lazy"
 )
 
 const rangeSign = ` ?(?:\.{2,3}|[…~到至]|to|through) ?(?:AC[-_ ]?)?| ?- ?AC[-_ ]?`
 
 var (
 	// listEntry matches a qualifier, an id or a range, and the next separator.
-	listEntry = lazily(`(?i)^((?:[\pL\pN_./-]+[/#:])??)` +
+	listEntry = lazy.Regexp(`(?i)^((?:[\pL\pN_./-]+[/#:])??)` +
 		`((?:AC[-_ ]?#?)?\d+(?:(?:` + rangeSign + `)\d+|(?:/\d+)*))` +
 		`(?:$|(?: *(?:[,;、&+/和]|and\b))+ *| +)`)
-	rangeMiddle = lazily(`(?i)` + rangeSign)
+	rangeMiddle = lazy.Regexp(`(?i)` + rangeSign)
 )
 
 // maxListed bounds the criteria that one list may name.

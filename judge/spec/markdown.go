@@ -9,6 +9,8 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
+
+	"lattice/judge/lazy"
 )
 
 const (
@@ -88,7 +90,7 @@ func readMarkdown(source string) *page {
 	return p
 }
 
-var unspacedMarker = lazily(`^( *)(?:(#{1,6}|[-*+]|\d{1,9}[.)])[\x{a0}\x{202f}\x{3000}]|(#{2,6})(\pL))`)
+var unspacedMarker = lazy.Regexp(`^( *)(?:(#{1,6}|[-*+]|\d{1,9}[.)])[\x{a0}\x{202f}\x{3000}]|(#{2,6})(\pL))`)
 
 // spaceMarkers puts an ordinary space after the markers of headings and items,
 // where a word processor or a Chinese keyboard put another or none. Markdown
@@ -210,7 +212,7 @@ func (p *page) addCode(node ast.Node, language string, at line) {
 }
 
 // hiddenHeading opens criteria in a dialect with no AC ids.
-var hiddenHeading = lazily(`(?im)^#{2,5} *(scenario|requirement|user story|acceptance|场景|需求|用户故事|验收)`)
+var hiddenHeading = lazy.Regexp(`(?im)^#{2,5} *(scenario|requirement|user story|acceptance|场景|需求|用户故事|验收)`)
 
 func (p *page) addFence(fence *ast.FencedCodeBlock, at line) {
 	p.addCode(fence, strings.ToLower(string(fence.Language(p.source))), at)
@@ -278,8 +280,8 @@ func (p *page) addLines(lines []Passage, at line) {
 }
 
 var (
-	quoteStart = lazily(`(?i)<(blockquote|pre)[ >]`)
-	quoteEnd   = lazily(`(?i)</(blockquote|pre)>`)
+	quoteStart = lazy.Regexp(`(?i)<(blockquote|pre)[ >]`)
+	quoteEnd   = lazy.Regexp(`(?i)</(blockquote|pre)>`)
 )
 
 // inHTMLQuote follows the quotes that are written as HTML, as bots write

@@ -2,6 +2,8 @@ package spec
 
 import (
 	"strings"
+
+	"lattice/judge/lazy"
 )
 
 var (
@@ -13,12 +15,12 @@ var (
 		"manual": {Manual: true}, "人工": {Manual: true}, "手动": {Manual: true}, "手工": {Manual: true},
 	}
 	// markList splits "soft, deprecated: a reason" into its words and reason.
-	markList = lazily(`^([^:：—–(（-]+)(?:[:：—–(（-]+(.*))?$`)
+	markList = lazy.Regexp(`^([^:：—–(（-]+)(?:[:：—–(（-]+(.*))?$`)
 	// leadingTag is a bracket right after the id. It may hold one more pair.
-	leadingTag = lazily(`^[ :：*]*\x00?[(（\[【]((?:[^()（）\[\]【】]|[(（][^()（）]*[)）])*)[)）\]】]\x00?`)
-	squareTag  = lazily(`(^|[^A-Za-z0-9_\]])((?:[\[【][^\[\]【】]*[\]】])+)`)
-	oneTag     = lazily(`[\[【][^\[\]【】]*[\]】]`)
-	separator  = lazily(`^[\s*]*(?:[:：。、—–]+|[-.](?:\s|$))?(?:\*\*)?`)
+	leadingTag = lazy.Regexp(`^[ :：*]*\x00?[(（\[【]((?:[^()（）\[\]【】]|[(（][^()（）]*[)）])*)[)）\]】]\x00?`)
+	squareTag  = lazy.Regexp(`(^|[^A-Za-z0-9_\]])((?:[\[【][^\[\]【】]*[\]】])+)`)
+	oneTag     = lazy.Regexp(`[\[【][^\[\]【】]*[\]】]`)
+	separator  = lazy.Regexp(`^[\s*]*(?:[:：。、—–]+|[-.](?:\s|$))?(?:\*\*)?`)
 )
 
 // mark applies a list of marks, and reports whether text is nothing else.
@@ -82,7 +84,7 @@ func (d *draft) cutTags(text rich) rich {
 	}, keep)
 }
 
-var trailingTag = lazily(`[(（]([^()（）]*)[)）]$`)
+var trailingTag = lazy.Regexp(`[(（]([^()（）]*)[)）]$`)
 
 // cutNameMarks takes the marks out of a heading's name, which is an id or heads
 // some. A last "(deprecated)" with no reason describes a feature, and stays.
@@ -121,8 +123,8 @@ func (d *draft) markCell(cell string, kind column) bool {
 }
 
 var (
-	byHand    = lazily(`\b(manual(ly)?|visual(ly)?|by hand)\b|人工|手动|手工|目视|目测`)
-	automated = lazily(`\b(unit|integration|e2e|end to end|component|automat\w+|snapshot|regression|ci|pytest|jest|vitest|playwright|cypress|` +
+	byHand    = lazy.Regexp(`\b(manual(ly)?|visual(ly)?|by hand)\b|人工|手动|手工|目视|目测`)
+	automated = lazy.Regexp(`\b(unit|integration|e2e|end to end|component|automat\w+|snapshot|regression|ci|pytest|jest|vitest|playwright|cypress|` +
 		`(go|npm|make|contract|api) test|(not?|without) (manual|visual))\b|自动|单元|单测|集成|端到端|(无需|不需要?|非)(人工|手动)`)
 )
 

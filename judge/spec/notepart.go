@@ -3,6 +3,8 @@ package spec
 import (
 	"strings"
 	"unicode/utf8"
+
+	"lattice/judge/lazy"
 )
 
 // Decode returns a file's text with \n line endings, as its parsers see it. Any error is an *Error.
@@ -48,7 +50,7 @@ func (n Note) List(key string) []string {
 	return Paths(listAt(value, n.Raw[field.Line:]))
 }
 
-var linkDefinition = lazily(`^\[[^\]^][^\]]*\]:\s*<?([^\s<>]*[./#][^\s<>]*)>?(\s+["'(].*)?$`)
+var linkDefinition = lazy.Regexp(`^\[[^\]^][^\]]*\]:\s*<?([^\s<>]*[./#][^\s<>]*)>?(\s+["'(].*)?$`)
 
 // Links returns the targets of a line's inline links and images, or of the link that it defines.
 func (l Line) Links() (targets []string) {

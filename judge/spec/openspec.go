@@ -1,6 +1,10 @@
 package spec
 
-import "strings"
+import (
+	"strings"
+
+	"lattice/judge/lazy"
+)
 
 // operation is what a section of an OpenSpec file does to its requirements.
 type operation int
@@ -20,13 +24,13 @@ var (
 		"added": adds, "新增": adds, "modified": modifies, "修改": modifies,
 		"removed": removes, "移除": removes, "删除": removes, "renamed": renames, "重命名": renames,
 	}
-	deltaHeading = lazily(`^(added|modified|removed|renamed|新增|修改|移除|删除|重命名)的? ?(?:requirements?|需求)(?: |$)`)
+	deltaHeading = lazy.Regexp(`^(added|modified|removed|renamed|新增|修改|移除|删除|重命名)的? ?(?:requirements?|需求)(?: |$)`)
 	// namedRequirement allows a number before the colon, which OpenSpec itself does not.
-	namedRequirement = lazily(`(?i)^` + requirementPrefix + `( ?[\w.-]*\d)? *:(.*)`)
-	namedScenario    = lazily(`(?i)^(?:scenario|场景|場景|情境|シナリオ|시나리오|escenario|cenário|scénario|szenario)(?: ?[\d.]+)? *:(.*)`)
-	listedName       = lazily(`(?i)^(?:#+ *)?` + requirementPrefix + ` *:(.*)`)
-	renameSide       = lazily(`(?i)^(from|to|从|到) *:(.*)`)
-	removalReason    = lazily(`(?i)^\**(?:reason|原因|理由)\** *:\**(.*)`)
+	namedRequirement = lazy.Regexp(`(?i)^` + requirementPrefix + `( ?[\w.-]*\d)? *:(.*)`)
+	namedScenario    = lazy.Regexp(`(?i)^(?:scenario|场景|場景|情境|シナリオ|시나리오|escenario|cenário|scénario|szenario)(?: ?[\d.]+)? *:(.*)`)
+	listedName       = lazy.Regexp(`(?i)^(?:#+ *)?` + requirementPrefix + ` *:(.*)`)
+	renameSide       = lazy.Regexp(`(?i)^(from|to|从|到) *:(.*)`)
+	removalReason    = lazy.Regexp(`(?i)^\**(?:reason|原因|理由)\** *:\**(.*)`)
 )
 
 // openSpecReader follows the headings of one file.

@@ -2,6 +2,8 @@ package spec
 
 import (
 	"strings"
+
+	"lattice/judge/lazy"
 )
 
 // Task is one task of a plan.
@@ -13,10 +15,10 @@ type Task struct {
 }
 
 var (
-	taskStart  = lazily(`^(?:\[[ xX]\] *)?((?:T|RED-)\d+) *:`)
-	filesLabel = lazily(`(?i)^(?:files|touched files(?:/contracts)?|test file|涉及文件|测试文件) *:(.*)`)
-	anyLabel   = lazily("^[^`/.]+:")
-	codeSpan   = lazily("`([^`]+)`")
+	taskStart  = lazy.Regexp(`^(?:\[[ xX]\] *)?((?:T|RED-)\d+) *:`)
+	filesLabel = lazy.Regexp(`(?i)^(?:files|touched files(?:/contracts)?|test file|涉及文件|测试文件) *:(.*)`)
+	anyLabel   = lazy.Regexp("^[^`/.]+:")
+	codeSpan   = lazy.Regexp("`([^`]+)`")
 )
 
 // Tasks reads a plan's tasks.

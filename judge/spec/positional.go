@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"lattice/judge/lazy"
 )
 
 // readPositional reads Spec Kit and Kiro, whose criteria are counted within groups.
@@ -54,15 +56,15 @@ func hasSpecName(file string) bool {
 	return slices.Contains([]string{"spec.md", "requirements.md", "bugfix.md"}, strings.ToLower(path.Base(file)))
 }
 
-var kiroWords = lazily(`\bSHALL\b|(?i:^(` + storyWords + `) *:)`)
+var kiroWords = lazy.Regexp(`\bSHALL\b|(?i:^(` + storyWords + `) *:)`)
 
 func soundsLikeKiro(l line) bool {
 	return l.form != codeForm && kiroWords().MatchString(Fold(l.text.plain()))
 }
 
 var (
-	scenariosHeading     = lazily(`^(\d+ )*(` + scenarioWords + `)`)
-	userScenariosHeading = lazily(`^(\d+ )*(user scenarios|用户场景与测试|使用者(情境|場景)與測試)`)
+	scenariosHeading     = lazy.Regexp(`^(\d+ )*(` + scenarioWords + `)`)
+	userScenariosHeading = lazy.Regexp(`^(\d+ )*(user scenarios|用户场景与测试|使用者(情境|場景)與測試)`)
 )
 
 // singleStory reads Spec Kit's older template, whose scenarios have a heading and no story.
@@ -87,7 +89,7 @@ func singleStory(lines []line, section func() *regexp.Regexp) []*group {
 }
 
 // setAside matches the heading of a group that only keeps its number.
-var setAside = lazily(`(?i)~~|[(（\[—–-] *(deferred|removed|dropped|withdrawn|superseded|deprecated|future|out of scope|(moved|merged) (in)?to|已?(删除|移除|废弃|延后|推迟))`)
+var setAside = lazy.Regexp(`(?i)~~|[(（\[—–-] *(deferred|removed|dropped|withdrawn|superseded|deprecated|future|out of scope|(moved|merged) (in)?to|已?(删除|移除|废弃|延后|推迟))`)
 
 func countGroups(groups []*group, inKiro bool) *Spec {
 	s, lineOf := &Spec{Dialect: Kiro}, map[string]int{}
@@ -147,9 +149,9 @@ func numbers(entries []*entry) []string {
 }
 
 var (
-	defectHeading    = lazily(`(current|actual) behaviou?r|(当前|目前|现有|现状|當前)的?(行为|行為)|現在の(動作|挙動)|현재 동작|comportam\w+ (actual|atual)`)
-	expectedHeading  = lazily(`expected behaviou?r|(期望|预期|正确|預期)的?(行为|行為)|期待される(動作|挙動)|(기대|예상) 동작|comportam\w+ esperado`)
-	unchangedHeading = lazily(`(unchanged|preserved) behaviou?r|regression prevention|(不变|不變|保持|保留|未变更?)的?(行为|行為)|回归(防护|预防)|変更されない|회귀 방지|` +
+	defectHeading    = lazy.Regexp(`(current|actual) behaviou?r|(当前|目前|现有|现状|當前)的?(行为|行為)|現在の(動作|挙動)|현재 동작|comportam\w+ (actual|atual)`)
+	expectedHeading  = lazy.Regexp(`expected behaviou?r|(期望|预期|正确|預期)的?(行为|行為)|期待される(動作|挙動)|(기대|예상) 동작|comportam\w+ esperado`)
+	unchangedHeading = lazy.Regexp(`(unchanged|preserved) behaviou?r|regression prevention|(不变|不變|保持|保留|未变更?)的?(行为|行為)|回归(防护|预防)|変更されない|회귀 방지|` +
 		`comportam\w+ (sin cambios|inalterado)`)
 )
 

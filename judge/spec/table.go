@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"lattice/judge/lazy"
 )
 
 // table is shared by rows that belong together, even across a blank line.
@@ -31,14 +33,14 @@ var columnNames = []struct {
 	kind column
 	name func() *regexp.Regexp
 }{
-	{testColumn, lazily(`^((red|failing|unit|e2e|integration|automated|covering|gate) )?` +
+	{testColumn, lazy.Regexp(`^((red|failing|unit|e2e|integration|automated|covering|gate) )?` +
 		`(tests?|verification|verify|validation|evidence|(verified|covered|tested) by|how (to verify|verified))` +
 		`( (name|case|method|id|file|function|evidence|test|verification|command|plan|type)s?)?( s)?$|` +
 		`^(红灯|失败|单元|自动化|对应)?(验证|测试|驗證|測試|验收方式|证据)(方式|方法|手段|用例|名称?|函数|文件)?( [a-z ]+)?$`)},
-	{behaviourColumn, lazily(`\b(given|when|then|expected|condition|action|input|output|scenario|description|criterion|behaviou?r)|条件|操作|期望|预期|场景|描述|输入`)},
-	{noteColumn, lazily(`^(notes?|reason|comments?|remarks?|备注|原因)$`)},
-	{resultColumn, lazily(`^(status|passed|covered|coverage|done|owner|状态|负责人)$`)},
-	{outcomeColumn, lazily(`^(result|结果)$`)},
+	{behaviourColumn, lazy.Regexp(`\b(given|when|then|expected|condition|action|input|output|scenario|description|criterion|behaviou?r)|条件|操作|期望|预期|场景|描述|输入`)},
+	{noteColumn, lazy.Regexp(`^(notes?|reason|comments?|remarks?|备注|原因)$`)},
+	{resultColumn, lazy.Regexp(`^(status|passed|covered|coverage|done|owner|状态|负责人)$`)},
+	{outcomeColumn, lazy.Regexp(`^(result|结果)$`)},
 }
 
 func readColumn(header rich) column {
@@ -82,7 +84,7 @@ func isDelimiter(source string) bool {
 	return strings.Contains(source, "|") && strings.ContainsAny(source, "-—") && strings.Trim(source, "|:-— \t") == ""
 }
 
-var unfencedRow = lazily("(?i)^[*`_]*AC[-_ ]?\\d[^\\s|:]*( [(\\[][^|]*)?\\s*\\|")
+var unfencedRow = lazy.Regexp("(?i)^[*`_]*AC[-_ ]?\\d[^\\s|:]*( [(\\[][^|]*)?\\s*\\|")
 
 // isRow recognises a row even where Markdown sees no table.
 func isRow(source string) bool {

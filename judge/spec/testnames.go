@@ -3,14 +3,16 @@ package spec
 import (
 	"slices"
 	"strings"
+
+	"lattice/judge/lazy"
 )
 
 var (
-	quotedTitle   = lazily(`"([^"]+)"|“([^“”]+)”|「([^「」]+)」|(?:^|[\s(])'([^']+)'|‘([^‘’]+)’`)
-	identifier    = lazily(`[A-Za-z_][\w./:-]*\w(?:\[[\w.-]+\])?`)
-	looksLikeCode = lazily(`_|::|[a-z][A-Z]|^Test\d|\w\.(go|py|[cm]?[jt]sx?)\b`)
-	testLike      = lazily(`(?i)test|spec`)
-	titleCall     = lazily(`^(?:it|test|describe|t\.Run)\b[.\w]*\(`)
+	quotedTitle   = lazy.Regexp(`"([^"]+)"|“([^“”]+)”|「([^「」]+)」|(?:^|[\s(])'([^']+)'|‘([^‘’]+)’`)
+	identifier    = lazy.Regexp(`[A-Za-z_][\w./:-]*\w(?:\[[\w.-]+\])?`)
+	looksLikeCode = lazy.Regexp(`_|::|[a-z][A-Z]|^Test\d|\w\.(go|py|[cm]?[jt]sx?)\b`)
+	testLike      = lazy.Regexp(`(?i)test|spec`)
+	titleCall     = lazy.Regexp(`^(?:it|test|describe|t\.Run)\b[.\w]*\(`)
 )
 
 // testNames returns the code spans, quoted titles and identifiers of a cell

@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"lattice/judge/lazy"
 )
 
 // YAML is what only a YAML spec has.
@@ -30,7 +32,7 @@ func IsYAMLFile(file string) bool {
 }
 
 // wideColon is a key as a Chinese keyboard types it, which YAML would take for text.
-var wideColon = lazily(`(?m)^( *(?:- +)?[A-Za-z_][\w-]*) *：`)
+var wideColon = lazy.Regexp(`(?m)^( *(?:- +)?[A-Za-z_][\w-]*) *：`)
 
 // wideSpaces come with pasted text, and YAML would take them for letters.
 var wideSpaces = strings.NewReplacer("\u00a0", " ", "\u3000", " ")
@@ -139,7 +141,7 @@ func (s *Spec) AnswersTo(name string) bool {
 }
 
 // versionRange is what may follow a dependency's name, as in "CAT-1 >=2.0" and "CAT-1@2".
-var versionRange = lazily(`\s*[@<>=^~(].*|\s+v?\d+\.\d.*|\s+v\d+$`)
+var versionRange = lazy.Regexp(`\s*[@<>=^~(].*|\s+v?\d+\.\d.*|\s+v\d+$`)
 
 // dependencies reads a list of names, or of mappings with an id, or a mapping from names to versions.
 func dependencies(n Node) []Passage {

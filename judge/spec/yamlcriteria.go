@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"lattice/judge/lazy"
 )
 
 // yamlItem is one assertion, rule or acceptance criterion as it is written.
@@ -24,13 +26,13 @@ const (
 )
 
 var (
-	strengthWord = lazily(`(?i)^` + strength + `$`)
+	strengthWord = lazy.Regexp(`(?i)^` + strength + `$`)
 	// strengthTag stands at either end of a text, in brackets, or before it with a colon.
-	strengthTag = lazily(`(?i)^[(\[]` + strength + `[)\]][ :]*|^` + strength + ` *: *| *[(\[]` + strength + `[)\]][.。]?$`)
-	wholeID     = lazily(`^` + moduleID + `$`)
-	leadingID   = lazily(`^[(\[]?([A-Z]+(?:-[A-Z]+)*-\d+(?:[-.]\d+)*|[RAra]-?\d+)\b[)\]]?`)
-	ordinal     = lazily(`^(\d+)(?:[.)] |、|\.\p{Han})`)
-	lastNumber  = lazily(`\d+$`)
+	strengthTag = lazy.Regexp(`(?i)^[(\[]` + strength + `[)\]][ :]*|^` + strength + ` *: *| *[(\[]` + strength + `[)\]][.。]?$`)
+	wholeID     = lazy.Regexp(`^` + moduleID + `$`)
+	leadingID   = lazy.Regexp(`^[(\[]?([A-Z]+(?:-[A-Z]+)*-\d+(?:[-.]\d+)*|[RAra]-?\d+)\b[)\]]?`)
+	ordinal     = lazy.Regexp(`^(\d+)(?:[.)] |、|\.\p{Han})`)
+	lastNumber  = lazy.Regexp(`\d+$`)
 
 	// The keys of an item, as NameKey spells them.
 	textKeys  = []string{"desc", "description", "text", "title", "name", "rule", "assert", "assertion", "statement", "描述", "断言"}

@@ -3,13 +3,15 @@ package spec
 import (
 	"slices"
 	"strings"
+
+	"lattice/judge/lazy"
 )
 
 var (
 	// A key needs no space after its colon here, so that the slip is reported.
-	lineKey = lazily(`^([ \t]*(?:- +)?)["']?([A-Za-z_][\w -]*?)["']?[ \t]*[:：]`)
-	flowKey = lazily(`[{,]\s*["']?([A-Za-z_][\w-]*)["']?\s*:`)
-	ruleID  = lazily(`\b[RA]-\d+\b`)
+	lineKey = lazy.Regexp(`^([ \t]*(?:- +)?)["']?([A-Za-z_][\w -]*?)["']?[ \t]*[:：]`)
+	flowKey = lazy.Regexp(`[{,]\s*["']?([A-Za-z_][\w-]*)["']?\s*:`)
+	ruleID  = lazy.Regexp(`\b[RA]-\d+\b`)
 	// otherFormats are top-level keys of OpenAPI, AsyncAPI, JSON Schema and Kubernetes files.
 	otherFormats = []string{"openapi", "swagger", "asyncapi", "apiversion", "properties"}
 )

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"lattice/judge/lazy"
 )
 
 // The limits on a YAML spec. All but the first apply once its aliases are followed.
@@ -129,7 +131,7 @@ func decodeYAML(source string) ([]Node, error) {
 }
 
 var (
-	libraryError = lazily(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+	libraryError = lazy.Regexp(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 	tooDeep      = fmt.Sprintf("with its aliases the file nests deeper than %d levels", maxYAMLDepth)
 )
 

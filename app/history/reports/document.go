@@ -4,11 +4,11 @@ package reports
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"lattice/app/history"
 	"lattice/comment/markdown"
+	"lattice/judge/lazy"
 )
 
 // Heading is what every report starts with in JSON.
@@ -36,7 +36,7 @@ func section(title, body string) string {
 }
 
 // inert matches words and figures, which read better in a terminal without escapes.
-var inert = regexp.MustCompile(`^([[:alnum:]]+([_-][[:alnum:]]+|\.\d+)*|[ %/,=()])*$`)
+var inert = lazy.Regexp(`^([[:alnum:]]+([_-][[:alnum:]]+|\.\d+)*|[ %/,=()])*$`)
 
 // table escapes its cells, and is empty without rows.
 func table[T any](items []T, cells func(T) []string, titles ...string) string {
@@ -48,7 +48,7 @@ func table[T any](items []T, cells func(T) []string, titles ...string) string {
 	for _, item := range items {
 		row := cells(item)
 		for i, cell := range row {
-			if len(cell) > cellBytes || !inert.MatchString(cell) {
+			if len(cell) > cellBytes || !inert().MatchString(cell) {
 				row[i] = markdown.Text(cell, cellBytes)
 			}
 		}

@@ -3,7 +3,6 @@ package markdowntest
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -15,6 +14,8 @@ import (
 	"github.com/yuin/goldmark/extension"
 	markup "github.com/yuin/goldmark/renderer/html"
 	"golang.org/x/net/html"
+
+	"lattice/judge/lazy"
 )
 
 // Element is one HTML element of a rendered document.
@@ -30,7 +31,7 @@ type Page []Element
 
 var (
 	gfm     = goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote), goldmark.WithRendererOptions(markup.WithUnsafe()))
-	live    = regexp.MustCompile(`(?im)@\w|#\d|gh-\d|://|www\.\w|/issues/\d|:tada:|\$|^\s*/lattice`)
+	live    = lazy.Regexp(`(?im)@\w|#\d|gh-\d|://|www\.\w|/issues/\d|:tada:|\$|^\s*/lattice`)
 	ourTags = strings.Fields("h2 h3 p ul li strong code pre a table thead tbody tr th td details summary sub")
 )
 
@@ -51,7 +52,7 @@ func Inert(t *testing.T, source string) Page {
 		switch token := tokens.Token(); {
 		case token.Type == html.TextToken:
 			if !slices.ContainsFunc(open, func(e Element) bool { return e.Tag == "code" }) {
-				require.Empty(t, live.FindString(token.Data), "live text %q in:\n%s", token.Data, source)
+				require.Empty(t, live().FindString(token.Data), "live text %q in:\n%s", token.Data, source)
 			}
 			for i := range open {
 				open[i].Text += token.Data

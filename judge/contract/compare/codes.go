@@ -1,13 +1,13 @@
 package compare
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"lattice/judge/contract"
+	"lattice/judge/lazy"
 )
 
 type codeIndex struct {
@@ -80,12 +80,12 @@ func (c *Code) checkCode(promise contract.ErrorCode) Result {
 
 // quantity is a name such as listenPort, TIMEOUT_MS or maxCents, and refusal one such as InvalidPort.
 var (
-	quantity = regexp.MustCompile(`(?:[a-z](?:Port|Ms|Millis|Seconds|Size|Bytes|Count|Len|Length|Cents|TTL)|(?i:(?:^|_)(?:port|ms|millis|seconds|size|bytes|count|len|length|cents|ttl)))$|^(?:[mM]ax|[mM]in|[dD]efault)[A-Z_]|^(?:MAX|MIN|DEFAULT)_`)
-	refusal  = regexp.MustCompile(`(?i)invalid|bad|wrong|missing|exceed|reached|too|unknown|unsupported`)
+	quantity = lazy.Regexp(`(?:[a-z](?:Port|Ms|Millis|Seconds|Size|Bytes|Count|Len|Length|Cents|TTL)|(?i:(?:^|_)(?:port|ms|millis|seconds|size|bytes|count|len|length|cents|ttl)))$|^(?:[mM]ax|[mM]in|[dD]efault)[A-Z_]|^(?:MAX|MIN|DEFAULT)_`)
+	refusal  = lazy.Regexp(`(?i)invalid|bad|wrong|missing|exceed|reached|too|unknown|unsupported`)
 )
 
 func mayBeCode(code contract.ErrorCode) bool {
-	return !code.Incidental || !quantity.MatchString(code.Name) || refusal.MatchString(code.Name)
+	return !code.Incidental || !quantity().MatchString(code.Name) || refusal().MatchString(code.Name)
 }
 
 // contradicts reports whether a constant holds another symbol than the promised one, and not a number or a message.

@@ -1,12 +1,13 @@
 package sqlfacts
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/width"
+
+	"lattice/judge/lazy"
 )
 
 // token is a word, a quoted name, a string, a comment or one sign.
@@ -34,7 +35,7 @@ type scanner struct {
 // wideSigns are typed for their ASCII twins on a Chinese keyboard.
 const wideSigns = "，；（）"
 
-var dollarQuote = regexp.MustCompile(`^\$([A-Za-z_]\w*)?\$`)
+var dollarQuote = lazy.Regexp(`^\$([A-Za-z_]\w*)?\$`)
 
 // next returns a token with no text at the end.
 func (s *scanner) next() token {
@@ -86,8 +87,8 @@ func tokenLength(text string) int {
 		return through(text, 0, "\n")
 	case c == '\'', c == '"', c == '`':
 		return quotedLength(text)
-	case c == '$' && dollarQuote.MatchString(text):
-		tag := dollarQuote.FindString(text)
+	case c == '$' && dollarQuote().MatchString(text):
+		tag := dollarQuote().FindString(text)
 		return through(text, len(tag), tag)
 	}
 	word := strings.IndexFunc(text, func(r rune) bool {
@@ -127,7 +128,7 @@ func split(text string, line int, visit func(statement)) {
 	for t := s.next(); t.text != ""; previous, t = t, s.next() {
 		switch {
 		case isComment(t.text):
-			current.abridged = current.abridged || len(current.tokens) > 0 && elision.MatchString(t.text)
+			current.abridged = current.abridged || len(current.tokens) > 0 && elision().MatchString(t.text)
 			continue
 		case len(current.tokens) == 0 && t.is("DELIMITER"):
 			s.delimiter = strings.TrimSpace(s.skipPast("\n"))
@@ -156,7 +157,7 @@ func split(text string, line int, visit func(statement)) {
 	finish()
 }
 
-var elision = regexp.MustCompile(`(?i)^\W*(\.\.\.|…)|(existing|other|remaining) (columns|fields)|(其他|其余|原有|现有|已有)字段`)
+var elision = lazy.Regexp(`(?i)^\W*(\.\.\.|…)|(existing|other|remaining) (columns|fields)|(其他|其余|原有|现有|已有)字段`)
 
 func (s *scanner) peek() token {
 	ahead := *s

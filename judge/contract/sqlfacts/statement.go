@@ -1,12 +1,12 @@
 package sqlfacts
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"lattice/judge/contract"
+	"lattice/judge/lazy"
 )
 
 // maxTokens bounds a statement, because Postgres's parser recurses on the C stack.
@@ -145,14 +145,14 @@ func (s statement) listsValues() bool {
 	return i < 0 || !s.tokens[i].is("SELECT")
 }
 
-var quotedPlaceholder = regexp.MustCompile(`^'(<[\w ]+>|\$?\{\w+\}|\.\.\.|…)'$`)
+var quotedPlaceholder = lazy.Regexp(`^'(<[\w ]+>|\$?\{\w+\}|\.\.\.|…)'$`)
 
 // hasPlaceholder reports whether an INSERT is a program's query, and no data.
 func (s statement) hasPlaceholder(inSpec bool) bool {
 	for i, t := range s.tokens[1:] {
 		startsValue := s.tokens[i].is("(", ",")
 		// In a spec, a variable or '<name>' also stands for a value.
-		if inSpec && startsValue && (t.is("@") || quotedPlaceholder.MatchString(t.text)) {
+		if inSpec && startsValue && (t.is("@") || quotedPlaceholder().MatchString(t.text)) {
 			return true
 		}
 		if startsValue && t.is("?", "$", ":", "%", "#", "{", "<", ".", "…") && (i+2 >= len(s.tokens) || !t.is(".") || s.tokens[i+2].is(".")) {

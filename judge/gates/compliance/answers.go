@@ -2,18 +2,13 @@ package compliance
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"lattice/judge/lazy"
 	"lattice/judge/spec"
 )
-
-func lazily(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
 
 // reply is one item, row or sentence of a design's facts.
 type reply struct {
@@ -26,12 +21,12 @@ type reply struct {
 
 var (
 	// factsHeading matches text as spec.Words spells it.
-	factsHeading = lazily(`设计前置(事实|条件)|前置事实|设计前(确认|事实|问题)|\bpre ?design (facts?|answers?|questions?|confirmations?)\b|\bdesign (pre ?)?(facts|prerequisites|preconditions|premises)\b|` +
+	factsHeading = lazy.Regexp(`设计前置(事实|条件)|前置事实|设计前(确认|事实|问题)|\bpre ?design (facts?|answers?|questions?|confirmations?)\b|\bdesign (pre ?)?(facts|prerequisites|preconditions|premises)\b|` +
 		`\b(facts|answers|questions)( \w+)? before (the )?design\b|\b(prerequisite|confirmed|preliminary) facts\b`)
-	replyLabel = lazily(`^(?:\[.\] *)?(?:(?i:q|a|问题?|答案?|question|answer) ?(\d{0,3}) *[:.、)]|(?i:q|a)(\d{1,3})(?: |$))? *`)
+	replyLabel = lazy.Regexp(`^(?:\[.\] *)?(?:(?i:q|a|问题?|答案?|question|answer) ?(\d{0,3}) *[:.、)]|(?i:q|a)(\d{1,3})(?: |$))? *`)
 	// open is an answer that puts the question off, alone or after a label.
-	open     = lazily(`(?i)^\W*(tbd|todo|tbc|fixme)\b|(^|[:=,(—-] *|\bis |\bstill )(tbd|todo|tbc|unknown|pending|undecided|not (yet )?(known|decided|sure)( yet)?|to be (confirmed|decided|determined)|\{[^{}]*\}|<[^<>]*>)[\s.)。]*$|^待(确认|定|补充)|(待确认|待定|待补充|未确认|不确定)[\s.)。]*$|:$`)
-	sentence = lazily(`[.;] +|[。;]`)
+	open     = lazy.Regexp(`(?i)^\W*(tbd|todo|tbc|fixme)\b|(^|[:=,(—-] *|\bis |\bstill )(tbd|todo|tbc|unknown|pending|undecided|not (yet )?(known|decided|sure)( yet)?|to be (confirmed|decided|determined)|\{[^{}]*\}|<[^<>]*>)[\s.)。]*$|^待(确认|定|补充)|(待确认|待定|待补充|未确认|不确定)[\s.)。]*$|:$`)
+	sentence = lazy.Regexp(`[.;] +|[。;]`)
 )
 
 // replies returns what a design states under its facts.
@@ -107,7 +102,7 @@ func isAnswerLabel(text string) bool {
 	return strings.HasPrefix(strings.ToLower(label), "a") || strings.HasPrefix(label, "答")
 }
 
-var answerColumn = lazily(`answer|fact|decision|答|事实|结论`)
+var answerColumn = lazy.Regexp(`answer|fact|decision|答|事实|结论`)
 
 // rowText spells a row as a question and its answer.
 func rowText(l spec.Line) string {

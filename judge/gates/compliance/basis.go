@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"lattice/judge/evidence"
+	"lattice/judge/lazy"
 	"lattice/judge/spec"
 )
 
@@ -30,48 +31,48 @@ const (
 
 // These match text as spec.Words spells it.
 var (
-	basisHeading   = regexp.MustCompile(`\bcontext basis\b|上下文依[据據]`)
-	contextHeading = regexp.MustCompile(`\bcontext\b|上下文`)
-	questionLabel  = regexp.MustCompile(questionWords)
+	basisHeading   = lazy.Regexp(`\bcontext basis\b|上下文依[据據]`)
+	contextHeading = lazy.Regexp(`\bcontext\b|上下文`)
+	questionLabel  = lazy.Regexp(questionWords)
 	// Outside the section, a conflict is more likely the product's than the spec's.
-	doubtLabel  = regexp.MustCompile(questionWords + `|^(conflicts?|gaps?)\b|^冲突`)
-	noneOpen    = regexp.MustCompile(`\bno (known |remaining )?open (questions?|issues?)\b|(无|没有)(待确认|未决|开放问题|遗留问题)`)
-	sourceLabel = regexp.MustCompile(sourceWords)
-	factLabel   = regexp.MustCompile(`^(selected )?(facts?|constraints?|impacts?|notes?)\b|^(已采用)?(事实|约束|影响)`)
-	namesSource = regexp.MustCompile(`\b(user request|bug report|requested by|reported by|according to|existing (code|tests?)|ticket|incident|prd|adr|rfc)\b|用户(输入|需求|要求)|现有(代码|测试)|需求文档|工单|根据|来自`)
-	notYet      = regexp.MustCompile(`^((todo|tbd|fixme|xxx|待定|待补充)( |$))*$`)
-	nothing     = regexp.MustCompile(`^(none|n a|na|nil|not applicable|无|暂无|不适用)$`)
+	doubtLabel  = lazy.Regexp(questionWords + `|^(conflicts?|gaps?)\b|^冲突`)
+	noneOpen    = lazy.Regexp(`\bno (known |remaining )?open (questions?|issues?)\b|(无|没有)(待确认|未决|开放问题|遗留问题)`)
+	sourceLabel = lazy.Regexp(sourceWords)
+	factLabel   = lazy.Regexp(`^(selected )?(facts?|constraints?|impacts?|notes?)\b|^(已采用)?(事实|约束|影响)`)
+	namesSource = lazy.Regexp(`\b(user request|bug report|requested by|reported by|according to|existing (code|tests?)|ticket|incident|prd|adr|rfc)\b|用户(输入|需求|要求)|现有(代码|测试)|需求文档|工单|根据|来自`)
+	notYet      = lazy.Regexp(`^((todo|tbd|fixme|xxx|待定|待补充)( |$))*$`)
+	nothing     = lazy.Regexp(`^(none|n a|na|nil|not applicable|无|暂无|不适用)$`)
 )
 
 var (
-	placeholder = regexp.MustCompile(`^(\[[ xX]\] *)?(\{[^{}]*\}|<[^<>:]*>|TBD|TODO)?$`)
+	placeholder = lazy.Regexp(`^(\[[ xX]\] *)?(\{[^{}]*\}|<[^<>:]*>|TBD|TODO)?$`)
 	// pointer is a link, a code span, a file name or a ticket's number.
-	pointer = regexp.MustCompile("://|\\]\\(|`[^`]+`|\\w\\w\\.[a-z]{2,5}\\b|#\\d+|\\b[A-Z]{3,}-\\d+")
+	pointer = lazy.Regexp("://|\\]\\(|`[^`]+`|\\w\\w\\.[a-z]{2,5}\\b|#\\d+|\\b[A-Z]{3,}-\\d+")
 )
 
 // filled reports whether an author has written something, if only None.
 func filled(text string) bool {
-	return !notYet.MatchString(spec.Words(text)) && !placeholder.MatchString(strings.TrimSpace(spec.Fold(text)))
+	return !notYet().MatchString(spec.Words(text)) && !placeholder().MatchString(strings.TrimSpace(spec.Fold(text)))
 }
 
-func informs(text string) bool { return filled(text) && !nothing.MatchString(spec.Words(text)) }
+func informs(text string) bool { return filled(text) && !nothing().MatchString(spec.Words(text)) }
 
 func markdownBasis(file string, document spec.Document) basis {
 	b, lines := basis{Place: evidence.Place{File: file}}, document.Lines
 	isHeading := func(wanted *regexp.Regexp) func(spec.Line) bool {
 		return func(l spec.Line) bool { return l.Level > 0 && !l.Title && wanted.MatchString(spec.Words(l.Text)) }
 	}
-	start := slices.IndexFunc(lines, isHeading(basisHeading))
+	start := slices.IndexFunc(lines, isHeading(basisHeading()))
 	if b.named = start >= 0; !b.named {
-		start = slices.IndexFunc(lines, isHeading(contextHeading))
+		start = slices.IndexFunc(lines, isHeading(contextHeading()))
 	}
 	var section []spec.Line
 	if start >= 0 {
 		b.Line, section = lines[start].Line, below(lines, start)
 	}
-	b.sourced = answered(section, sourceLabel, informs) || slices.ContainsFunc(section, givesSource)
-	b.asks = answered(section, doubtLabel, filled) || answered(lines, questionLabel, filled) ||
-		slices.ContainsFunc(document.Prose, func(p spec.Passage) bool { return noneOpen.MatchString(spec.Words(p.Text)) })
+	b.sourced = answered(section, sourceLabel(), informs) || slices.ContainsFunc(section, givesSource)
+	b.asks = answered(section, doubtLabel(), filled) || answered(lines, questionLabel(), filled) ||
+		slices.ContainsFunc(document.Prose, func(p spec.Passage) bool { return noneOpen().MatchString(spec.Words(p.Text)) })
 	var cited citations
 	for i, l := range slices.Concat(section, lines) {
 		cited.read(evidence.Place{File: file, Line: l.Line}, l.Source, i < len(section))
@@ -140,19 +141,19 @@ const maxAnswerLines = 20
 func givesSource(l spec.Line) bool {
 	label, values := split(l)
 	switch {
-	case l.Level > 0, l.Quoted, doubtLabel.MatchString(label):
+	case l.Level > 0, l.Quoted, doubtLabel().MatchString(label):
 		return false
 	case len(l.Cells) > 0:
-		column := max(0, slices.IndexFunc(l.Header, func(title string) bool { return sourceLabel.MatchString(spec.Words(title)) }))
+		column := max(0, slices.IndexFunc(l.Header, func(title string) bool { return sourceLabel().MatchString(spec.Words(title)) }))
 		if l.Header == nil || column >= len(l.Cells) || !informs(l.Cells[column]) {
 			return false
 		}
 		// The templates print the kinds of source, so a row counts once it has a fact.
-		return len(l.Cells) == 1 || pointer.MatchString(l.Cells[column]) || slices.ContainsFunc(slices.Delete(slices.Clone(l.Cells), column, column+1), informs)
+		return len(l.Cells) == 1 || pointer().MatchString(l.Cells[column]) || slices.ContainsFunc(slices.Delete(slices.Clone(l.Cells), column, column+1), informs)
 	case label != "" && !slices.ContainsFunc(values, informs):
 		return false
 	default:
-		return l.Item && label != "" && !factLabel.MatchString(label) || pointer.MatchString(l.Source) || namesSource.MatchString(spec.Words(l.Text))
+		return l.Item && label != "" && !factLabel().MatchString(label) || pointer().MatchString(l.Source) || namesSource().MatchString(spec.Words(l.Text))
 	}
 }
 
@@ -168,7 +169,7 @@ func yamlBasis(s *spec.Spec) basis {
 		b.texts = append(b.texts, n.Text)
 	})
 	root.Walk(func(n spec.Node) { cited.read(evidence.Place{File: s.Path, Line: n.Line}, n.Text, false) })
-	section.Children = slices.DeleteFunc(slices.Clone(section.Children), func(n spec.Node) bool { return questionLabel.MatchString(spec.Words(n.Key)) })
+	section.Children = slices.DeleteFunc(slices.Clone(section.Children), func(n spec.Node) bool { return questionLabel().MatchString(spec.Words(n.Key)) })
 	section.Walk(func(n spec.Node) { b.sourced = b.sourced || informs(n.Text) })
 	b.citations = cited.all
 	return b

@@ -2,10 +2,10 @@ package compliance
 
 import (
 	"net/url"
-	"regexp"
 	"strings"
 
 	"lattice/judge/evidence"
+	"lattice/judge/lazy"
 )
 
 // citation is a path that a spec mentions, and perhaps a heading in that file.
@@ -28,13 +28,13 @@ type citations struct {
 }
 
 var (
-	link = regexp.MustCompile(`\[[^\[\]]*\]\(\s*(?:<([^<>]*)>|([^\s()]*))[^()]*\)`)
+	link = lazy.Regexp(`\[[^\[\]]*\]\(\s*(?:<([^<>]*)>|([^\s()]*))[^()]*\)`)
 	// span leaves out a command, whose first word is no path.
-	span          = regexp.MustCompile("`([^`\\s]*[/.][^`]*)`|`[^`]*`")
-	address       = regexp.MustCompile(`[A-Za-z][\w+.-]*://[!-~]*`)
-	word          = regexp.MustCompile(`[\pL\pM\pN_./\\%#＃*{}<>$-]+`)
-	markdownPath  = regexp.MustCompile(`(?i)^(.*?\.(?:md|markdown))(?:[#＃](.*)|[^\w./\\-].*)?$`)
-	knowledgeLead = regexp.MustCompile(`(?i)^[\s|*-]*(source\W+)?((project )?knowledge|(项目)?知识库?)[\s*]*[|:：]`)
+	span          = lazy.Regexp("`([^`\\s]*[/.][^`]*)`|`[^`]*`")
+	address       = lazy.Regexp(`[A-Za-z][\w+.-]*://[!-~]*`)
+	word          = lazy.Regexp(`[\pL\pM\pN_./\\%#＃*{}<>$-]+`)
+	markdownPath  = lazy.Regexp(`(?i)^(.*?\.(?:md|markdown))(?:[#＃](.*)|[^\w./\\-].*)?$`)
+	knowledgeLead = lazy.Regexp(`(?i)^[\s|*-]*(source\W+)?((project )?knowledge|(项目)?知识库?)[\s*]*[|:：]`)
 )
 
 func (c *citations) read(at evidence.Place, source string, inBasis bool) {
@@ -42,15 +42,15 @@ func (c *citations) read(at evidence.Place, source string, inBasis bool) {
 		return
 	}
 	found := citation{Place: at, source: source, inBasis: inBasis, delimited: true, asKnowledge: true}
-	for _, match := range link.FindAllStringSubmatch(source, -1) {
+	for _, match := range link().FindAllStringSubmatch(source, -1) {
 		c.add(found, match[1]+match[2])
 	}
-	source, found.asKnowledge = link.ReplaceAllString(source, " "), knowledgeLead.MatchString(source)
-	for _, match := range span.FindAllStringSubmatch(source, -1) {
+	source, found.asKnowledge = link().ReplaceAllString(source, " "), knowledgeLead().MatchString(source)
+	for _, match := range span().FindAllStringSubmatch(source, -1) {
 		c.add(found, match[1])
 	}
 	found.delimited = false
-	for _, text := range word.FindAllString(address.ReplaceAllString(span.ReplaceAllString(source, " "), " "), -1) {
+	for _, text := range word().FindAllString(address().ReplaceAllString(span().ReplaceAllString(source, " "), " "), -1) {
 		c.add(found, strings.Trim(strings.TrimRight(text, ".*"), "*"))
 	}
 }
@@ -60,7 +60,7 @@ func (c *citations) add(found citation, text string) {
 		text = unescaped
 	}
 	found.path = text
-	if match := markdownPath.FindStringSubmatch(text); match != nil {
+	if match := markdownPath().FindStringSubmatch(text); match != nil {
 		found.path, found.anchor = match[1], match[2]
 	} else if found.path, _, _ = strings.Cut(text, "#"); !strings.Contains(found.path, "/") {
 		return

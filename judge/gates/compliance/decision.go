@@ -8,13 +8,14 @@ import (
 	"lattice/judge/change"
 	"lattice/judge/evidence"
 	"lattice/judge/knowledge"
+	"lattice/judge/lazy"
 	"lattice/judge/spec"
 )
 
 // These match text as spec.Words spells it.
 var (
-	decisionHeading = lazily(`\bknowledge candidates?\b|知识(候选|沉淀)|候选知识|^([\d一二三四五六七八九十]+ )*((rules?|spec|knowledge) updates?( decision)?|update (spec|rules)|(是否)?(需要)?更新(规则|规范| spec)|(规则|规范|知识|spec )(更新|维护)(决定|判断|结论)?)$`)
-	noUpdate        = lazily(`\bno (\w+ ){0,3}updates? (\w+ ){0,4}(needed|required|necessary)\b|\bno (rules?|knowledge|specs?) (\w+ ){0,2}(needs?|requires?) (to be |an? )?(updat|chang)|` +
+	decisionHeading = lazy.Regexp(`\bknowledge candidates?\b|知识(候选|沉淀)|候选知识|^([\d一二三四五六七八九十]+ )*((rules?|spec|knowledge) updates?( decision)?|update (spec|rules)|(是否)?(需要)?更新(规则|规范| spec)|(规则|规范|知识|spec )(更新|维护)(决定|判断|结论)?)$`)
+	noUpdate        = lazy.Regexp(`\bno (\w+ ){0,3}updates? (\w+ ){0,4}(needed|required|necessary)\b|\bno (rules?|knowledge|specs?) (\w+ ){0,2}(needs?|requires?) (to be |an? )?(updat|chang)|` +
 		`\b(rules?|knowledge|specs?) (\w+ )?(needs? no|(do|does) not need|(don|doesn) t need) (to be |an? |any )?(updat|chang)|\bno need to (update|change) (the |any )?(rules?|knowledge|specs?)\b|` +
 		`\bno (rules?|knowledge) changes? (\w+ )?(needed|required|necessary)\b|\bno (durable|reusable) (lessons?|rules?|knowledge)\b|\bno knowledge candidates?\b|` +
 		`(无需|无须|不需要?|不用)(更新|修改|新增|沉淀)(任何|团队|现有)?(规则|规范|知识| spec|$)|(规则|规范|知识库?|spec )(均|都)?(无需|无须|不需要?|不用)(更新|修改)`)
@@ -60,7 +61,7 @@ func finishes(s *change.Spec, hasClosingFile bool) bool {
 	return s.Head.Status == spec.Implemented && !s.WasBuilt() && hasClosingFile
 }
 
-var ofRules = lazily(`\b(rules?|knowledge|specs?|lessons?)\b|规则|规范|知识`)
+var ofRules = lazy.Regexp(`\b(rules?|knowledge|specs?|lessons?)\b|规则|规范|知识`)
 
 // decides takes a bare "no update needed" only from a closing file: in a spec it may be about anything.
 func decides(lines []spec.Line, isClosing bool) bool {

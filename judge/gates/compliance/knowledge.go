@@ -68,7 +68,7 @@ func suggest(wrong string, known []string) string {
 
 // resolve returns the file that a citation means, whether or not it exists.
 func (l *library) resolve(c citation) (file string, isKnowledge bool) {
-	name, isMarkdown := c.path, markdownPath.MatchString(c.path)
+	name, isMarkdown := c.path, markdownPath().MatchString(c.path)
 	if !c.delimited {
 		// Chinese puts no space between a word and a path.
 		if rest := strings.TrimLeftFunc(name, isHan); rest != "" && unicode.IsLetter(rune(rest[0])) {

@@ -11,6 +11,7 @@ import (
 	"lattice/judge/change"
 	"lattice/judge/evidence"
 	"lattice/judge/gates/teamrules"
+	"lattice/judge/lazy"
 	"lattice/judge/rulebook"
 	"lattice/judge/rulebook/lint"
 	"lattice/judge/spec"
@@ -202,10 +203,10 @@ func namesOf(e *rulebook.Entry) (names []string) {
 }
 
 var (
-	dismissal = lazily(`(?i)(not|n't) apply\b|\b(not applicable|inapplicable|not relevant|irrelevant)\b|(^|[|:(]) *(n/a|不涉及) *($|[|:,;)。])|不适用|(本次|本需求|本规格)(需求|改动|变更)?(不涉及(该|此|本)|无关)`)
+	dismissal = lazy.Regexp(`(?i)(not|n't) apply\b|\b(not applicable|inapplicable|not relevant|irrelevant)\b|(^|[|:(]) *(n/a|不涉及) *($|[|:,;)。])|不适用|(本次|本需求|本规格)(需求|改动|变更)?(不涉及(该|此|本)|无关)`)
 	// exception is a fact taken from the rule, such as "does not apply to staff".
-	exception = lazily(`(?i)(apply|applicable|relevant) (to|for|when|if) +\S+|不适用于.`)
-	thisWork  = lazily(`(?i) (this|us|our)\W*$|于[本此该这]`)
+	exception = lazy.Regexp(`(?i)(apply|applicable|relevant) (to|for|when|if) +\S+|不适用于.`)
+	thisWork  = lazy.Regexp(`(?i) (this|us|our)\W*$|于[本此该这]`)
 )
 
 func dismisses(line string) bool {

@@ -11,6 +11,7 @@ import (
 	"lattice/judge/evidence"
 	"lattice/judge/gate"
 	"lattice/judge/lang"
+	"lattice/judge/lazy"
 	"lattice/judge/spec"
 	"lattice/judge/workspace"
 )
@@ -39,7 +40,7 @@ type need struct {
 }
 
 func matches(pattern string) func(string) bool {
-	expression := lazily(pattern)
+	expression := lazy.Regexp(pattern)
 	return func(text string) bool { return expression().MatchString(text) }
 }
 

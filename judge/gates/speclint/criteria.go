@@ -7,6 +7,7 @@ import (
 
 	"lattice/judge/evidence"
 	"lattice/judge/gate"
+	"lattice/judge/lazy"
 	"lattice/judge/spec"
 )
 
@@ -104,11 +105,11 @@ func checkMentions(s *spec.Spec) []evidence.Finding {
 	return findings
 }
 
-var saysNothing = lazily(`^((todo|tbd|fixme|xxx|n a|待定|待补充)( |$))*$`)
+var saysNothing = lazy.Regexp(`^((todo|tbd|fixme|xxx|n a|待定|待补充)( |$))*$`)
 
 var (
-	blank    = lazily(`\[[^\]]*\]|\{[^}]*\}|<[^>]*>`)
-	keywords = lazily(`^((given|when|then|and|if|while|where|the|system|shall|假设|给定|当|那么|则|系统|应当) ?)+$`)
+	blank    = lazy.Regexp(`\[[^\]]*\]|\{[^}]*\}|<[^>]*>`)
+	keywords = lazy.Regexp(`^((given|when|then|and|if|while|where|the|system|shall|假设|给定|当|那么|则|系统|应当) ?)+$`)
 )
 
 // isTemplate reports whether a criterion has keywords, and nothing else but blanks to fill in.

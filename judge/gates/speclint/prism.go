@@ -10,6 +10,7 @@ import (
 	"lattice/judge/change"
 	"lattice/judge/evidence"
 	"lattice/judge/gate"
+	"lattice/judge/lazy"
 	"lattice/judge/spec"
 )
 
@@ -82,11 +83,11 @@ type choice struct {
 var (
 	executionMode = choice{
 		noMode, "execution_mode", "execution mode", []string{"plan", "tdd"},
-		lazily(`^((execution[_ -]?)?mode|(执行)?模式)$`),
+		lazy.Regexp(`^((execution[_ -]?)?mode|(执行)?模式)$`),
 	}
 	approval = choice{
 		noApproval, "approval", "approval", []string{"explicit", "inferred", "skipped-with-reason"},
-		lazily(`^(approval( status)?|status|(审批)?状态)$`),
+		lazy.Regexp(`^(approval( status)?|status|(审批)?状态)$`),
 	}
 )
 

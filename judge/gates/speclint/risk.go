@@ -7,6 +7,7 @@ import (
 
 	"lattice/judge/evidence"
 	"lattice/judge/gate"
+	"lattice/judge/lazy"
 	"lattice/judge/spec"
 )
 
@@ -16,9 +17,9 @@ var (
 )
 
 var (
-	moneyWord = lazily(`\b(assets?|deduct(s|ed|ing|ions?)?|balances?|costs?|fund(s|ed|ing)?|charg(es?|ed|ing))\b`)
-	notMoney  = lazily(`\b(static assets?|load balances?|in charge)\b`)
-	codeSpan  = lazily("`[^`]*`")
+	moneyWord = lazy.Regexp(`\b(assets?|deduct(s|ed|ing|ions?)?|balances?|costs?|fund(s|ed|ing)?|charg(es?|ed|ing))\b`)
+	notMoney  = lazy.Regexp(`\b(static assets?|load balances?|in charge)\b`)
+	codeSpan  = lazy.Regexp("`[^`]*`")
 )
 
 func checkMoney(s *spec.Spec) []evidence.Finding {

@@ -8,6 +8,7 @@ import (
 
 	"lattice/judge/evidence"
 	"lattice/judge/gate"
+	"lattice/judge/lazy"
 	"lattice/judge/spec"
 )
 
@@ -38,7 +39,7 @@ func newSection(aliases ...string) *section {
 		patterns = append(patterns, pattern)
 	}
 	// The last choice matches nothing, and stands in for an empty list.
-	return &section{aliases: aliases, heading: lazily(strings.Join(append(patterns, `\b\B`), "|"))}
+	return &section{aliases: aliases, heading: lazy.Regexp(strings.Join(append(patterns, `\b\B`), "|"))}
 }
 
 func isASCII(words string) bool {
@@ -77,7 +78,7 @@ var (
 	}
 )
 
-var nonGoals = lazily(`\bnon goals?\b|非目标`)
+var nonGoals = lazy.Regexp(`\bnon goals?\b|非目标`)
 
 // line returns the line of the section's heading, or 0.
 func (sec *section) line(s *spec.Spec) int {

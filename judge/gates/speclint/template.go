@@ -8,6 +8,7 @@ import (
 
 	"lattice/judge/evidence"
 	"lattice/judge/gate"
+	"lattice/judge/lazy"
 	"lattice/judge/spec"
 )
 
@@ -51,12 +52,12 @@ func checkScaffold(s *spec.Spec) []evidence.Finding {
 var (
 	// wholeValue is a placeholder that makes up a line, a cell or a label's
 	// value. Braces inside a sentence, a route or code are ordinary text.
-	wholeValue = lazily("^(?:\\[[ xX]\\] *)?(?:[^{}`:]{1,40}: *)?(\\{[^{}`\"':]+\\})$")
+	wholeValue = lazy.Regexp("^(?:\\[[ xX]\\] *)?(?:[^{}`:]{1,40}: *)?(\\{[^{}`\"':]+\\})$")
 	// instruction tells words to the author from a parameter, such as {id},
 	// and from the shape of an object, such as {id, name}.
-	instruction = lazily(`^\{(Given|When|Then|Title|ERROR_CODE|[^,]*\p{Han}[^,]*|.*(\p{Han},\p{Han}|。).*|.* / .*|\pL+( \pL+){2,}\.?)\}$`)
+	instruction = lazy.Regexp(`^\{(Given|When|Then|Title|ERROR_CODE|[^,]*\p{Han}[^,]*|.*(\p{Han},\p{Han}|。).*|.* / .*|\pL+( \pL+){2,}\.?)\}$`)
 	// fieldPlaceholder is a front matter value in braces that is not a map.
-	fieldPlaceholder = lazily(`^\{[^{}:]+\}$`)
+	fieldPlaceholder = lazy.Regexp(`^\{[^{}:]+\}$`)
 )
 
 func findPlaceholders(s *spec.Spec) []spec.Passage {

@@ -9,6 +9,7 @@ import (
 
 	"lattice/judge/evidence"
 	"lattice/judge/gate"
+	"lattice/judge/lazy"
 	"lattice/judge/spec"
 )
 
@@ -93,20 +94,20 @@ func (d doubt) check(file string, texts []spec.Passage) []evidence.Finding {
 
 var (
 	// quoted text is what a user sees or types, and not the author's claim.
-	quoted = lazily("`[^`]*`|\"[^\"]*\"|“[^”]*”|「[^」]*」")
+	quoted = lazy.Regexp("`[^`]*`|\"[^\"]*\"|“[^”]*”|「[^」]*」")
 	// The 等 that ends a list follows one, and is no part of a word such as 等待 or 幂等.
-	openEnding = lazily(`(?i)(?:^|[^/\w])(etc\b\.?|and so (?:on|forth)\b|among others\b)(?:$|[^/])|` +
+	openEnding = lazy.Regexp(`(?i)(?:^|[^/\w])(etc\b\.?|and so (?:on|forth)\b|among others\b)(?:$|[^/])|` +
 		`[、/][^,。;:、]{0,19}[^,。;:、幂冪相平中同对均不优高初劣上]( ?等等?)(?:$|[^待于於级級价價同候额比宽高分效号式])`)
-	enumWord   = lazily(`(?i)\benum|枚举|枚舉|列舉|可选值|取值`)
-	enumValues = lazily(`(?i)(?:\benums?(?: values)?|枚举(?:值|类型)?|枚舉值?|列舉|可选值|取值(?:范围)?)\)? *(?:[:=(\[{|为是]|包括|are\b)[ :(\[{|]*` +
+	enumWord   = lazy.Regexp(`(?i)\benum|枚举|枚舉|列舉|可选值|取值`)
+	enumValues = lazy.Regexp(`(?i)(?:\benums?(?: values)?|枚举(?:值|类型)?|枚舉值?|列舉|可选值|取值(?:范围)?)\)? *(?:[:=(\[{|为是]|包括|are\b)[ :(\[{|]*` +
 		"((?:['\"`“]?[^\\s,、/|;。()'\"`“”]{1,12}['\"`”]? *[,、/] *)+['\"`“]?[^\\s,、/|;。()\\]}'\"`“”]{1,12})")
-	vagueWords = lazily(`(?i)(?:^|[^\w-])((?:is|be|are|feels?|loads?|responds?|runs?) fast|quickly|promptly|timely|reasonabl[ey]|efficiently|performant|user-friendly|intuitive(?:ly)?|smooth(?:ly)?|` +
+	vagueWords = lazy.Regexp(`(?i)(?:^|[^\w-])((?:is|be|are|feels?|loads?|responds?|runs?) fast|quickly|promptly|timely|reasonabl[ey]|efficiently|performant|user-friendly|intuitive(?:ly)?|smooth(?:ly)?|` +
 		`acceptable (?:time|perf|lat|lim)\w*|adequate(?:ly)?|as soon as possible|(?:good|high) performance)(?:$|[^\w-])|(尽快|尽量|及时|合理的?(?:时间|范围)|流畅|高效|良好|适当|足够快|较快|很快|快速(?:响应|返回|加载|完成))`)
-	placeholders = lazily(`\b(TB[DC])\b|(?:^|[\[(<] ?)(TODO|FIXME)(?:$|[:\])>])|(?:^|[:|(\[] ?)(待定|待补充|待確認|\?{3,})(?:$| ?[|)\]:,。])|` +
+	placeholders = lazy.Regexp(`\b(TB[DC])\b|(?:^|[\[(<] ?)(TODO|FIXME)(?:$|[:\])>])|(?:^|[:|(\[] ?)(待定|待补充|待確認|\?{3,})(?:$| ?[|)\]:,。])|` +
 		`(\[(?:FEATURE NAME|DATE|Brief Title|#+-feature-name)\])`)
-	question = lazily(`(?i)\[(?:NEEDS[ _]CLARIFICATION|需要澄清|待澄清|需要釐清)(?:[ :][^\]]*)?(?:\]|$)`)
+	question = lazy.Regexp(`(?i)\[(?:NEEDS[ _]CLARIFICATION|需要澄清|待澄清|需要釐清)(?:[ :][^\]]*)?(?:\]|$)`)
 	// aboutQuestions matches the template's own instructions and checklist.
-	aboutQuestions = lazily(`(?i)\bmark(ed|ers?)?\b.*CLARIFICATION\]|CLARIFICATION\].*\b(markers?|remain)|specific question\]|\b(no|any|all) \[NEEDS|标记|標記|[无無] ?\[`)
+	aboutQuestions = lazy.Regexp(`(?i)\bmark(ed|ers?)?\b.*CLARIFICATION\]|CLARIFICATION\].*\b(markers?|remain)|specific question\]|\b(no|any|all) \[NEEDS|标记|標記|[无無] ?\[`)
 )
 
 func unquoted(text string) string { return quoted().ReplaceAllString(text, "x") }

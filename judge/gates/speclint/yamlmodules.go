@@ -10,6 +10,7 @@ import (
 	"lattice/judge/change"
 	"lattice/judge/evidence"
 	"lattice/judge/gate"
+	"lattice/judge/lazy"
 	"lattice/judge/spec"
 )
 
@@ -54,9 +55,9 @@ func checkVersion(s, before, tip *spec.Spec) []evidence.Finding {
 }
 
 var (
-	versionNumber = lazily(`\d+`)
+	versionNumber = lazy.Regexp(`\d+`)
 	// preRelease starts with a letter unless it follows x.y.z, since a date has hyphens too.
-	preRelease = lazily(`^(\D*\d+\.\d+\.\d+)-(.+)|^(\D*[\d.-]*\d)-?([A-Za-z].*)`)
+	preRelease = lazy.Regexp(`^(\D*\d+\.\d+\.\d+)-(.+)|^(\D*[\d.-]*\d)-?([A-Za-z].*)`)
 )
 
 // compareVersions orders as semantic versioning does, and also takes v2, 3.10 and dates.

@@ -6,14 +6,15 @@ import (
 	"strings"
 
 	"lattice/judge/evidence"
+	"lattice/judge/lazy"
 	"lattice/judge/spec"
 )
 
 var (
-	enumType = lazily(`(?i)\benum *[\[({<]([^\])}>]*)[\])}>]?( ?等| ?etc)?`)
-	openEnd  = lazily(`(?i)(?:^|[, ])(etc\.?|and so on)$|(\.{3}|…+)$|(?:[ -~、]|、.*[^幂相平中])(等等?)$`)
+	enumType = lazy.Regexp(`(?i)\benum *[\[({<]([^\])}>]*)[\])}>]?( ?等| ?etc)?`)
+	openEnd  = lazy.Regexp(`(?i)(?:^|[, ])(etc\.?|and so on)$|(\.{3}|…+)$|(?:[ -~、]|、.*[^幂相平中])(等等?)$`)
 	// unwritten is a whole value that a template left behind.
-	unwritten = lazily(`^(?i:todo|tbd|xxx)\b.*|^<[^<>]+>$`)
+	unwritten = lazy.Regexp(`^(?i:todo|tbd|xxx)\b.*|^<[^<>]+>$`)
 )
 
 // checkYAMLWording reads each enum's values exactly, where Markdown leaves them to a guess.

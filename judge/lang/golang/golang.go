@@ -3,7 +3,6 @@ package golang
 
 import (
 	"path"
-	"regexp"
 	"strings"
 
 	"golang.org/x/mod/modfile"
@@ -14,6 +13,7 @@ import (
 	"lattice/judge/lang/golang/goproof"
 	"lattice/judge/lang/golang/gosuite"
 	"lattice/judge/lang/golang/gosyntax"
+	"lattice/judge/lazy"
 )
 
 // Language is Go.
@@ -35,13 +35,13 @@ var Language = lang.Language{
 	Facts:  gofacts.Extract,
 	Setups: setups,
 	Diagnostics: func(lines []string, files *lang.Locator) []lang.Diagnostic {
-		return files.Match(prefixedMessage, lines)
+		return files.Match(prefixedMessage(), lines)
 	},
 	Runners: []lang.Runner{{Name: "go", Prepare: prepare, Outcomes: outcomes, Shim: shim}},
 }
 
 // prefixedMessage is a type error as vet prints it, or a dependency that go could not load.
-var prefixedMessage = regexp.MustCompile(`^(?:vet|go): ([^:]+):(\d+)(?::\d+)?: (.+)`)
+var prefixedMessage = lazy.Regexp(`^(?:vet|go): ([^:]+):(\d+)(?::\d+)?: (.+)`)
 
 func isTestFile(file string) bool {
 	return strings.HasSuffix(file, "_test.go")

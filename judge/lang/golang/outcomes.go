@@ -3,13 +3,13 @@ package golang
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"lattice/judge/lang"
+	"lattice/judge/lazy"
 )
 
 func outcomes(run *lang.Run) ([]lang.Outcome, error) {
@@ -142,7 +142,7 @@ func (r *report) only(tests []*lang.Test) *lang.Test {
 }
 
 // repeated is the number that go adds to a subtest whose name is taken.
-var repeated = regexp.MustCompile(`^(.*)#(\d\d+)$`)
+var repeated = lazy.Regexp(`^(.*)#(\d\d+)$`)
 
 // subtest finds a subtest's own declaration, and else gives the enclosing one.
 func (r *report) subtest(parent *lang.Test, name string) *lang.Test {
@@ -152,7 +152,7 @@ func (r *report) subtest(parent *lang.Test, name string) *lang.Test {
 	if tests := r.declared[slot{parent, name}]; tests != nil {
 		return tests[0]
 	}
-	if match := repeated.FindStringSubmatch(name); match != nil {
+	if match := repeated().FindStringSubmatch(name); match != nil {
 		if tests := r.declared[slot{parent, match[1]}]; tests != nil {
 			number, _ := strconv.Atoi(match[2])
 			return tests[number%len(tests)]

@@ -4,17 +4,17 @@ import (
 	"cmp"
 	"go/token"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/lang"
+	"lattice/judge/lazy"
 )
 
 var (
-	logEntry     = regexp.MustCompile(`^ {4}(\S[^:]*\.go):(\d+): ?(.*)`)
-	stackFrame   = regexp.MustCompile(`(?m)^\s+(\S.*\.go):(\d+)(?: \+0x\w+)?$`)
-	buildMessage = regexp.MustCompile(`(?m)^(?:vet: )?([^\s:][^:\n]*):(\d+)(?::\d+)?: (.+)`)
+	logEntry     = lazy.Regexp(`^ {4}(\S[^:]*\.go):(\d+): ?(.*)`)
+	stackFrame   = lazy.Regexp(`(?m)^\s+(\S.*\.go):(\d+)(?: \+0x\w+)?$`)
+	buildMessage = lazy.Regexp(`(?m)^(?:vet: )?([^\s:][^:\n]*):(\d+)(?::\d+)?: (.+)`)
 )
 
 // problem says why a test failed or was skipped.
@@ -50,7 +50,7 @@ func (r *report) entries(output string) []lang.Diagnostic {
 	var entries []lang.Diagnostic
 	open, inTrace := false, false
 	for line := range strings.Lines(output) {
-		if match := logEntry.FindStringSubmatch(line); match != nil {
+		if match := logEntry().FindStringSubmatch(line); match != nil {
 			// go prints only the file's name, unless it is given -fullpath.
 			file := match[1]
 			if local := path.Join(r.Folder, file); r.run.Source.ID(local) != "" {
@@ -114,7 +114,7 @@ func (r *report) crash(function string) lang.Diagnostic {
 }
 
 func (r *report) firstFrame(stack, message string) lang.Diagnostic {
-	for _, frame := range stackFrame.FindAllStringSubmatch(stack, -1) {
+	for _, frame := range stackFrame().FindAllStringSubmatch(stack, -1) {
 		if problem := r.run.Files.At(frame[1], frame[2], message); problem.File != "" {
 			return problem
 		}
@@ -124,7 +124,7 @@ func (r *report) firstFrame(stack, message string) lang.Diagnostic {
 
 // breakage says why a package failed outside its tests.
 func (r *report) breakage() lang.Diagnostic {
-	if match := buildMessage.FindStringSubmatch(r.BuildOutput); match != nil {
+	if match := buildMessage().FindStringSubmatch(r.BuildOutput); match != nil {
 		file := match[1]
 		if !path.IsAbs(file) {
 			file = path.Join(r.Here, file)

@@ -3,12 +3,12 @@ package java
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/contract"
 	"lattice/judge/lang"
+	"lattice/judge/lazy"
 )
 
 // application is a module that is started by itself.
@@ -28,9 +28,9 @@ type deployment struct {
 }
 
 var (
-	settingsFile = regexp.MustCompile(`^(?:.*/)?src/main/resources/(?:config/)?(?:application|bootstrap)(?:-([^/]+))?\.(?:properties|ya?ml)$`)
-	servletStack = regexp.MustCompile(`starter[-.]web(mvc)?\b`)
-	buildToken   = regexp.MustCompile(`@[\w.-]+@`)
+	settingsFile = lazy.Regexp(`^(?:.*/)?src/main/resources/(?:config/)?(?:application|bootstrap)(?:-([^/]+))?\.(?:properties|ya?ml)$`)
+	servletStack = lazy.Regexp(`starter[-.]web(mvc)?\b`)
+	buildToken   = lazy.Regexp(`@[\w.-]+@`)
 	buildFiles   = []string{"pom.xml", "build.gradle", "build.gradle.kts"}
 )
 
@@ -38,14 +38,14 @@ var (
 const buildValue = "(set by the build)"
 
 func markBuildTokens(content []byte) []byte {
-	return buildToken.ReplaceAll(content, []byte(buildValue))
+	return buildToken().ReplaceAll(content, []byte(buildValue))
 }
 
 func findApplications(code *project, out *report) *deployment {
 	d := &deployment{applications: map[string]*application{}, hosts: map[string][]*application{}}
 	files := map[string][]string{}
 	for _, name := range code.source.Paths() {
-		if settingsFile.MatchString(name) && !lang.Foreign(name) {
+		if settingsFile().MatchString(name) && !lang.Foreign(name) {
 			files[moduleOf(name)] = append(files[moduleOf(name)], name)
 		}
 	}
@@ -136,7 +136,7 @@ func (r settingsReader) read(names []string) []document {
 	var all []document
 	for _, name := range names {
 		profile := ""
-		if match := settingsFile.FindStringSubmatch(name); match != nil {
+		if match := settingsFile().FindStringSubmatch(name); match != nil {
 			profile = match[1]
 		}
 		content, err := readText(r.source, name)
@@ -155,7 +155,7 @@ func (r settingsReader) read(names []string) []document {
 // basePath follows the web stack, since each ignores the other's settings.
 func (a *application) basePath() string {
 	get := func(key string) string { return strings.TrimSuffix(a.settings.expand(a.settings[relaxed(key)]), "/") }
-	isServlet := servletStack.MatchString(a.build.text)
+	isServlet := servletStack().MatchString(a.build.text)
 	reactive := get("spring.webflux.base-path")
 	if strings.EqualFold(get("spring.main.web-application-type"), "reactive") ||
 		!isServlet && (reactive != "" || strings.Contains(a.build.text, "starter-webflux")) {

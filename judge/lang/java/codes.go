@@ -10,6 +10,7 @@ import (
 
 	"lattice/judge/contract"
 	"lattice/judge/lang/treesitter"
+	"lattice/judge/lazy"
 )
 
 // codebook finds error codes.
@@ -22,25 +23,25 @@ type codebook struct {
 }
 
 var (
-	upperCase = regexp.MustCompile(`^[A-Z][A-Z0-9]*([_.-][A-Z0-9]+)*$|^-?\d+$`)
-	oneWord   = regexp.MustCompile(`^[\w.:-]+$`)
-	wordStart = regexp.MustCompile(`[A-Z][a-z]`)
-	nameParts = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+	upperCase = lazy.Regexp(`^[A-Z][A-Z0-9]*([_.-][A-Z0-9]+)*$|^-?\d+$`)
+	oneWord   = lazy.Regexp(`^[\w.:-]+$`)
+	wordStart = lazy.Regexp(`[A-Z][a-z]`)
+	nameParts = lazy.Regexp(`[A-Z]?[a-z]+|[A-Z]+`)
 	// The patterns below are matched with a name's words.
-	failure   = regexp.MustCompile(`\b(err|errors?|errno|errcode|errorcode|fail|failed|failure|exception|fault)\b`)
-	errorType = regexp.MustCompile(failure.String() + `( (codes?|constants?|consts?|enums?|types?|status|info|reasons?|msg|messages?|def|definitions?|catalog|registry|table|map|response|result))*$`)
-	codeType  = regexp.MustCompile(`\b(biz|business|resp|response|res|result|ret|return|api|app|status) codes?\b|^codes?( enum| msg)?$|^(result|response) (enum|status)\b`)
-	notCode   = regexp.MustCompile(`\b(max|min|length|size|ttl|limit|count|prefix|key|format|level|msg|message|log|base|offset|path|url|page|view|tag|topic|queue)$|^(max|level|default)\b`)
+	failure   = lazy.Regexp(`\b(err|errors?|errno|errcode|errorcode|fail|failed|failure|exception|fault)\b`)
+	errorType = lazy.Regexp(failure().String() + `( (codes?|constants?|consts?|enums?|types?|status|info|reasons?|msg|messages?|def|definitions?|catalog|registry|table|map|response|result))*$`)
+	codeType  = lazy.Regexp(`\b(biz|business|resp|response|res|result|ret|return|api|app|status) codes?\b|^codes?( enum| msg)?$|^(result|response) (enum|status)\b`)
+	notCode   = lazy.Regexp(`\b(max|min|length|size|ttl|limit|count|prefix|key|format|level|msg|message|log|base|offset|path|url|page|view|tag|topic|queue)$|^(max|level|default)\b`)
 )
 
 func words(name string) string {
-	return strings.ToLower(strings.Join(nameParts.FindAllString(wordStart.ReplaceAllString(name, " $0"), -1), " "))
+	return strings.ToLower(strings.Join(nameParts().FindAllString(wordStart().ReplaceAllString(name, " $0"), -1), " "))
 }
 
 // namesCodes reports whether a type's name is that of errors or their codes.
 func namesCodes(name string) bool {
 	spoken := words(name)
-	return errorType.MatchString(spoken) || codeType.MatchString(spoken)
+	return errorType().MatchString(spoken) || codeType().MatchString(spoken)
 }
 
 // takesCodes reports whether a call makes an error, or fills a table of them.
@@ -58,7 +59,7 @@ func (c *class) takesCodes(found call) bool {
 	// Most calls are ruled out here, more cheaply.
 	name := strings.ToLower(found.name)
 	return slices.ContainsFunc([]string{"err", "fail", "exception", "fault"}, func(word string) bool { return strings.Contains(name, word) }) &&
-		failure.MatchString(words(found.name))
+		failure().MatchString(words(found.name))
 }
 
 // isSmall reports whether a number cannot be told from an HTTP status, a count or a flag.
@@ -68,7 +69,7 @@ func (v value) isSmall() bool {
 }
 
 // isCode reports whether a value looks like a code with no help from a name.
-func (v value) isCode() bool { return !v.isSmall() && upperCase.MatchString(v.text) }
+func (v value) isCode() bool { return !v.isSmall() && upperCase().MatchString(v.text) }
 
 // raisings has a pattern for each word, because a search that starts with a fixed text is fast.
 var raisings = func() (patterns []*regexp.Regexp) {
@@ -119,7 +120,7 @@ func (b *codebook) holdsCodes(c *class) bool {
 }
 
 func (b *codebook) add(name string, v value, certain bool, place contract.Place) {
-	if upperCase.MatchString(v.text) || certain && oneWord.MatchString(v.text) {
+	if upperCase().MatchString(v.text) || certain && oneWord().MatchString(v.text) {
 		b.out.facts.ErrorCodes = append(b.out.facts.ErrorCodes, contract.ErrorCode{Name: name, Value: v.text, Incidental: !certain, Place: place})
 	}
 }
@@ -177,7 +178,7 @@ func (b *codebook) readConstant(f *field, holdsCodes bool) {
 	}
 	v, name := b.valueOf(f), words(f.name.Text)
 	isLiteral := v.isNumber || f.typeName == "String" && isExact(v.text)
-	byName := failure.MatchString(name) && (v.isCode() || !isLiteral && f.typeName != "String") || strings.HasPrefix(name, "err ") && !v.isSmall()
+	byName := failure().MatchString(name) && (v.isCode() || !isLiteral && f.typeName != "String") || strings.HasPrefix(name, "err ") && !v.isSmall()
 	byPlace := holdsCodes && (!v.isSmall() || !strings.Contains(f.owner.name, "Status")) && (isLiteral || f.typeName != "String" || !strings.Contains(v.text, " "))
-	b.addNamed(f.owner, f.name, v, b.raised[f] || (byName || byPlace) && !notCode.MatchString(name))
+	b.addNamed(f.owner, f.name, v, b.raised[f] || (byName || byPlace) && !notCode().MatchString(name))
 }

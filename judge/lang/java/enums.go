@@ -2,12 +2,12 @@ package java
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/contract"
 	"lattice/judge/lang/treesitter"
+	"lattice/judge/lazy"
 )
 
 // slot is an argument of a constructor, with its parameter's name when that is known.
@@ -19,8 +19,8 @@ type slot struct {
 }
 
 var (
-	codeName   = regexp.MustCompile(`^(get )?((err|error|biz|business|result|ret|response|app|sub) )?(code|errno|errcode)$`)
-	numberName = regexp.MustCompile(`\b(code|id|value|number|status)$`)
+	codeName   = lazy.Regexp(`^(get )?((err|error|biz|business|result|ret|response|app|sub) )?(code|errno|errcode)$`)
+	numberName = lazy.Regexp(`\b(code|id|value|number|status)$`)
 )
 
 func (b *codebook) readMember(c *class, member *treesitter.Node, ordinal int, certain bool) {
@@ -33,14 +33,14 @@ func (b *codebook) readMember(c *class, member *treesitter.Node, ordinal int, ce
 	if computed, ok := b.computedCode(c, name.Text, ordinal, slots); ok {
 		code, found = computed, true
 	}
-	if !found || !certain && !upperCase.MatchString(code.text) {
+	if !found || !certain && !upperCase().MatchString(code.text) {
 		code = value{text: name.Text}
 	}
 	b.addNamed(c, name, code, certain)
 	for _, other := range slots {
 		// A second number or a key, such as cart.empty, may be what clients see.
-		isKey := certain && oneWord.MatchString(other.text) && strings.ContainsAny(strings.Trim(other.text, ".-"), "._-")
-		if (other.isCode() || isKey) && other.text != code.text && !codeName.MatchString(words(other.name)) {
+		isKey := certain && oneWord().MatchString(other.text) && strings.ContainsAny(strings.Trim(other.text, ".-"), "._-")
+		if (other.isCode() || isKey) && other.text != code.text && !codeName().MatchString(words(other.name)) {
 			b.out.facts.ErrorCodes = append(b.out.facts.ErrorCodes,
 				contract.ErrorCode{Name: name.Text, Value: other.text, Incidental: true, Place: c.file.place(name)})
 		}
@@ -96,12 +96,12 @@ func (c *class) parameterNames(arity int) []string {
 // codeAmong picks the code from beside a status and a message.
 func codeAmong(slots []slot) (value, bool) {
 	for _, fits := range []func(slot) bool{
-		func(s slot) bool { return codeName.MatchString(words(s.name)) && !s.isSmall() },
-		func(s slot) bool { return s.isCode() && (s.isNumber || !notCode.MatchString(words(s.name))) },
-		func(s slot) bool { return codeName.MatchString(words(s.name)) },
+		func(s slot) bool { return codeName().MatchString(words(s.name)) && !s.isSmall() },
+		func(s slot) bool { return s.isCode() && (s.isNumber || !notCode().MatchString(words(s.name))) },
+		func(s slot) bool { return codeName().MatchString(words(s.name)) },
 		func(s slot) bool { return s.isNumber && !strings.Contains(words(s.name), "http") },
 		func(s slot) bool {
-			return numberName.MatchString(words(s.name)) && oneWord.MatchString(s.text) && !s.isNumber
+			return numberName().MatchString(words(s.name)) && oneWord().MatchString(s.text) && !s.isNumber
 		},
 		func(s slot) bool { return s.name == "" && !isExact(s.text) },
 	} {
@@ -120,7 +120,7 @@ func (b *codebook) computedCode(c *class, name string, ordinal int, slots []slot
 	}
 	compute := func(target string, expression *treesitter.Node) value {
 		v := s.evaluate(expression)
-		if codeName.MatchString(words(target)) && !expression.Is("identifier", "field_access") && !strings.Contains(strings.ToLower(expression.String()), "status") {
+		if codeName().MatchString(words(target)) && !expression.Is("identifier", "field_access") && !strings.Contains(strings.ToLower(expression.String()), "status") {
 			code, found = v, true
 		}
 		return v
@@ -137,7 +137,7 @@ func (b *codebook) computedCode(c *class, name string, ordinal int, slots []slot
 		maps.Copy(s.locals, assigned)
 	}
 	for _, m := range c.methods {
-		if len(m.parameters) == 0 && m.body.First().Is("return_statement") && codeName.MatchString(words(m.name)) {
+		if len(m.parameters) == 0 && m.body.First().Is("return_statement") && codeName().MatchString(words(m.name)) {
 			compute(m.name, m.body.First().First())
 		}
 	}

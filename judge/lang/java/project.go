@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"lattice/judge/contract"
 	"lattice/judge/lang"
 	"lattice/judge/lang/treesitter"
+	"lattice/judge/lazy"
 )
 
 // maxFileBytes is the size of the largest file that is parsed.
@@ -63,13 +63,13 @@ func newProject(search lang.Search) *project {
 	return p
 }
 
-var testSourceSet = regexp.MustCompile(`(^|/)src/(\w*[tT]est\w*|it)/java/`)
+var testSourceSet = lazy.Regexp(`(^|/)src/(\w*[tT]est\w*|it)/java/`)
 
 // sourcesOf goes by source set: below src/main, a folder named vendor or test is a package like any other.
 func sourcesOf(search lang.Search) []string {
 	offered, modules := map[string]bool{}, map[string]bool{}
 	for _, name := range search.Paths {
-		offered[name], modules[moduleOf(name)] = !testSourceSet.MatchString(name), true
+		offered[name], modules[moduleOf(name)] = !testSourceSet().MatchString(name), true
 	}
 	return slices.DeleteFunc(slices.Clone(search.Files.Paths()), func(name string) bool {
 		isMain := path.Ext(name) == ".java" && modules[moduleOf(name)] && strings.HasPrefix(name, path.Join(moduleOf(name), "src/main/java")+"/")

@@ -4,7 +4,6 @@ package javascript
 
 import (
 	"path"
-	"regexp"
 	"strings"
 
 	"lattice/judge/lang"
@@ -12,6 +11,7 @@ import (
 	"lattice/judge/lang/javascript/jsfacts"
 	"lattice/judge/lang/javascript/jsproof"
 	"lattice/judge/lang/javascript/jssuite"
+	"lattice/judge/lazy"
 )
 
 var extensions = []string{".js", ".cjs", ".mjs", ".jsx", ".ts", ".cts", ".mts", ".tsx"}
@@ -24,7 +24,7 @@ var Language = lang.Language{
 	DeclaresTests: func(file string) bool {
 		return (hasTestName(file) || lang.InTestFolder(file)) && path.Ext(stem(file)) != ".d"
 	},
-	IsTestCode:  func(file string) bool { return hasTestName(file) || setUpName.MatchString(stem(file)) },
+	IsTestCode:  func(file string) bool { return hasTestName(file) || setUpName().MatchString(stem(file)) },
 	Parse:       parse,
 	Tests:       declarations,
 	Proof:       &jsproof.Proof,
@@ -37,14 +37,14 @@ var Language = lang.Language{
 }
 
 var (
-	testName = regexp.MustCompile(`^test(-.*)?$|[._-]tests?$|[._-]spec$`)
+	testName = lazy.Regexp(`^test(-.*)?$|[._-]tests?$|[._-]spec$`)
 	// setUpName matches the usual names of what a runner loads around the tests.
-	setUpName = regexp.MustCompile(`(?i)^\.?(jest|vitest|mocha|tests?)[._-]?(global[._-]?)?(set-?up|teardown|polyfills|shims?)([._-]|$|env|after|files)|` +
+	setUpName = lazy.Regexp(`(?i)^\.?(jest|vitest|mocha|tests?)[._-]?(global[._-]?)?(set-?up|teardown|polyfills|shims?)([._-]|$|env|after|files)|` +
 		`^set-?up[._-]?(tests?|jest|vitest|mocha)([._-]|$|env)`)
 )
 
 func hasTestName(file string) bool {
-	return testName.MatchString(stem(file))
+	return testName().MatchString(stem(file))
 }
 
 // stem is a file's name without its extension, which compiling leaves as it is.

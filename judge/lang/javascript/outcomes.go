@@ -86,7 +86,7 @@ func convert(run *lang.Run, r *record, parent *lang.Result) *lang.Result {
 // problemOf places a message at the innermost frame in the commit.
 func problemOf(files *lang.Locator, message, stack string) lang.Diagnostic {
 	for line := range strings.SplitSeq(stack, "\n") {
-		if match := stackFrame.FindStringSubmatch(line); match != nil {
+		if match := stackFrame().FindStringSubmatch(line); match != nil {
 			if problem := files.At(match[1], match[2], message); problem.File != "" {
 				return problem
 			}

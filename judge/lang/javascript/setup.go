@@ -5,10 +5,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"path"
-	"regexp"
 	"strings"
 
 	"lattice/judge/lang"
+	"lattice/judge/lazy"
 )
 
 type packageFile struct {
@@ -52,7 +52,7 @@ func setups(src lang.Source) []lang.Setup {
 	return found
 }
 
-var pnpmVersion = regexp.MustCompile(`^pnpm@\d[\w.-]*`)
+var pnpmVersion = lazy.Regexp(`^pnpm@\d[\w.-]*`)
 
 // withPnpm is empty for a package that pnpm does not lock. Npm cannot install
 // its workspace: dependencies, but it can fetch pnpm.
@@ -66,7 +66,7 @@ func withPnpm(src lang.Source, folder string) string {
 	if bytes.HasPrefix(lock, []byte("lockfileVersion: '6")) {
 		version = "pnpm@8"
 	}
-	return "npx --yes " + cmp.Or(pnpmVersion.FindString(p.PackageManager), version) + " install --frozen-lockfile --ignore-scripts --ignore-pnpmfile"
+	return "npx --yes " + cmp.Or(pnpmVersion().FindString(p.PackageManager), version) + " install --frozen-lockfile --ignore-scripts --ignore-pnpmfile"
 }
 
 func readPackage(src lang.Source, file string) (packageFile, error) {

@@ -7,13 +7,13 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/htmlindex"
 
 	"lattice/judge/lang"
+	"lattice/judge/lazy"
 )
 
 // maxText bounds what is kept of a name, a message or a trace.
@@ -30,9 +30,9 @@ type suite struct {
 func (s *suite) identity() string { return lang.Fingerprint(s.parts...) }
 
 // controls are not allowed in XML, yet reporters pass on a terminal's colours.
-var controls = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f]|&#(27|x1[bB]);`)
+var controls = lazy.Regexp(`[\x00-\x08\x0b\x0c\x0e-\x1f]|&#(27|x1[bB]);`)
 
-func withoutControls(content []byte) []byte { return controls.ReplaceAll(content, nil) }
+func withoutControls(content []byte) []byte { return controls().ReplaceAll(content, nil) }
 
 // parse reads up to the end of the first element, and says how many bytes that took.
 // It gives nothing for XML of another kind. Entities that a document declares are refused.

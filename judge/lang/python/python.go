@@ -3,7 +3,6 @@ package python
 
 import (
 	"path"
-	"regexp"
 	"strings"
 
 	"lattice/judge/lang"
@@ -11,6 +10,7 @@ import (
 	"lattice/judge/lang/python/pyfacts"
 	"lattice/judge/lang/python/pyproof"
 	"lattice/judge/lang/python/pysuite"
+	"lattice/judge/lazy"
 )
 
 // Language is Python.
@@ -33,25 +33,25 @@ var Language = lang.Language{
 	Runners:     []lang.Runner{{Name: "pytest", Prepare: prepare, Outcomes: outcomes, Shim: pyproof.Shim}},
 }
 
-var testName = regexp.MustCompile(`^tests?(_.*)?\.py$|_tests?\.py$`)
+var testName = lazy.Regexp(`^tests?(_.*)?\.py$|_tests?\.py$`)
 
 func isTestCode(file string) bool {
 	return hasTestName(file) || path.Base(file) == "conftest.py"
 }
 
 func hasTestName(file string) bool {
-	return testName.MatchString(path.Base(file))
+	return testName().MatchString(path.Base(file))
 }
 
 var (
 	// frame is a line of a traceback, as Python or pytest prints it.
-	frame = regexp.MustCompile(`^(?:E|\*\*\*)?\s*File "(.+)", line (\d+)|^(\S[^:]*):(\d+): in \S+$`)
+	frame = lazy.Regexp(`^(?:E|\*\*\*)?\s*File "(.+)", line (\d+)|^(\S[^:]*):(\d+): in \S+$`)
 	// raised is the line that ends a traceback.
-	raised = regexp.MustCompile(`^E   \S|^[A-Za-z_][\w.]*(: .*)?$`)
+	raised = lazy.Regexp(`^E   \S|^[A-Za-z_][\w.]*(: .*)?$`)
 	// arrow is the place that ruff prints below a message.
-	arrow = regexp.MustCompile(`^\s*--> (.+):(\d+):\d+$`)
+	arrow = lazy.Regexp(`^\s*--> (.+):(\d+):\d+$`)
 	// indentation is compileall's report of a wrong indent.
-	indentation = regexp.MustCompile(`^(?:\*\*\* )?Sorry: (.+) \((.+), line (\d+)\)$`)
+	indentation = lazy.Regexp(`^(?:\*\*\* )?Sorry: (.+) \((.+), line (\d+)\)$`)
 )
 
 // diagnostics places each traceback at its innermost frame in the commit.
@@ -59,17 +59,17 @@ func diagnostics(lines []string, files *lang.Locator) []lang.Diagnostic {
 	var found []lang.Diagnostic
 	var innermost lang.Diagnostic
 	for i, line := range lines {
-		if match := frame.FindStringSubmatch(line); match != nil {
+		if match := frame().FindStringSubmatch(line); match != nil {
 			if place := files.At(match[1]+match[3], match[2]+match[4], ""); place.File != "" {
 				innermost = place
 			}
-		} else if match := indentation.FindStringSubmatch(line); match != nil {
+		} else if match := indentation().FindStringSubmatch(line); match != nil {
 			found = append(found, files.At(match[2], match[3], match[1]))
-		} else if match := arrow.FindStringSubmatch(line); match != nil && i > 0 {
+		} else if match := arrow().FindStringSubmatch(line); match != nil && i > 0 {
 			found = append(found, files.At(match[1], match[2], lines[i-1]))
 		} else if innermost.File == "" {
 			continue
-		} else if raised.MatchString(line) {
+		} else if raised().MatchString(line) {
 			innermost.Message = strings.TrimPrefix(line, "E   ")
 			found, innermost = append(found, innermost), lang.Diagnostic{}
 		}

@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"lattice/judge/lang"
+	"lattice/judge/lazy"
 )
 
 // createEnvironment uses an interpreter that has pytest, if there is one.
@@ -49,9 +49,9 @@ var (
 	// forTests are the usual names of the extras and groups that tests need.
 	forTests = []string{"dev", "lint", "test", "testing", "tests"}
 
-	requirementsFile = regexp.MustCompile(`^(?:([^/]+)/)??(?:requirements(?:[-_./](?:base|dev|lint|tests?|testing))?|` +
+	requirementsFile = lazy.Regexp(`^(?:([^/]+)/)??(?:requirements(?:[-_./](?:base|dev|lint|tests?|testing))?|` +
 		`(?:dev|tests?)[-_]requirements)\.txt$`)
-	requirement = regexp.MustCompile(`^\s*([\w.-]*)\s*(?:\[([^\]]*)\])?`)
+	requirement = lazy.Regexp(`^\s*([\w.-]*)\s*(?:\[([^\]]*)\])?`)
 )
 
 // setups installs what the root and the folders directly below it require into one environment.
@@ -61,7 +61,7 @@ func setups(src lang.Source) []lang.Setup {
 	for _, file := range src.Paths() {
 		switch {
 		case lang.Incidental(file):
-		case requirementsFile.MatchString(file) && listsSomething(src, file):
+		case requirementsFile().MatchString(file) && listsSomething(src, file):
 			files = append(files, "-r", "./"+file)
 		case path.Base(file) == "pyproject.toml" && strings.Count(file, "/") <= 1:
 			script.WriteString(installProject(src, file))
@@ -155,7 +155,7 @@ func (p *pyproject) requirements() []string {
 	add = func(requirements ...string) {
 		for _, text := range requirements {
 			// A project names itself to include its other extras.
-			match := requirement.FindStringSubmatch(text)
+			match := requirement().FindStringSubmatch(text)
 			if !strings.EqualFold(canonical.Replace(match[1]), canonical.Replace(p.Project.Name)) {
 				found = append(found, text)
 				continue

@@ -1,10 +1,10 @@
 package rust
 
 import (
-	"regexp"
 	"strings"
 
 	"lattice/judge/lang"
+	"lattice/judge/lazy"
 )
 
 // readLog takes entries of a status, perhaps a message of several lines, and a
@@ -44,7 +44,7 @@ func (t *tail) Write(data []byte) (int, error) {
 }
 
 // panicked is a panic's place and message. Before Rust 1.73 the message came first.
-var panicked = regexp.MustCompile(`(?s)panicked at (?:'(.*)', )?([^\n]+\.rs):(\d+):\d+:?(.*?)(?:\nnote: |\nstack backtrace:|\n\n|$)`)
+var panicked = lazy.Regexp(`(?s)panicked at (?:'(.*)', )?([^\n]+\.rs):(\d+):\d+:?(.*?)(?:\nnote: |\nstack backtrace:|\n\n|$)`)
 
 // explain takes the words for each failure from the output. They change no status.
 func explain(records []record, output string) {
@@ -57,7 +57,7 @@ func explain(records []record, output string) {
 	for i := range records {
 		if r := &records[i]; r.Status == lang.Failed && r.Message == "" {
 			r.Message = lang.Concise(said[r.Name])
-			if match := panicked.FindStringSubmatch(said[r.Name]); match != nil {
+			if match := panicked().FindStringSubmatch(said[r.Name]); match != nil {
 				r.Message, r.File, r.Line = lang.Concise(match[1]+match[4]), match[2], match[3]
 			}
 		}

@@ -3,10 +3,10 @@ package rust
 
 import (
 	"path"
-	"regexp"
 	"strings"
 
 	"lattice/judge/lang"
+	"lattice/judge/lazy"
 )
 
 // Language is Rust. Any of its files may hold tests, beside production code.
@@ -26,10 +26,10 @@ var Language = lang.Language{
 
 const manifest = "Cargo.toml"
 
-var testName = regexp.MustCompile(`^tests?\.rs$|^test_|_tests?\.rs$`)
+var testName = lazy.Regexp(`^tests?\.rs$|^test_|_tests?\.rs$`)
 
 func isTestCode(file string) bool {
-	return testName.MatchString(path.Base(file)) || lang.Under(file, "benches")
+	return testName().MatchString(path.Base(file)) || lang.Under(file, "benches")
 }
 
 func setups(src lang.Source) []lang.Setup {
@@ -41,12 +41,12 @@ func setups(src lang.Source) []lang.Setup {
 }
 
 // arrow is the place that rustc prints below a message.
-var arrow = regexp.MustCompile(`^\s*--> (.+\.rs):(\d+):\d+$`)
+var arrow = lazy.Regexp(`^\s*--> (.+\.rs):(\d+):\d+$`)
 
 func diagnostics(lines []string, files *lang.Locator) []lang.Diagnostic {
 	var found []lang.Diagnostic
 	for i, line := range lines {
-		if match := arrow.FindStringSubmatch(line); match != nil && i > 0 && strings.HasPrefix(lines[i-1], "error") {
+		if match := arrow().FindStringSubmatch(line); match != nil && i > 0 && strings.HasPrefix(lines[i-1], "error") {
 			found = append(found, files.At(match[1], match[2], lines[i-1]))
 		}
 	}

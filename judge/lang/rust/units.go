@@ -2,12 +2,12 @@ package rust
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/lang"
 	"lattice/judge/lang/treesitter"
+	"lattice/judge/lazy"
 )
 
 // harmless attributes cannot keep a test from running or failing.
@@ -18,10 +18,10 @@ func units(file *lang.File) []lang.Unit {
 }
 
 // discovered matches the files that cargo builds with no mod naming them.
-var discovered = regexp.MustCompile(`(^|/)(src/(lib|main)|(tests|benches|src/bin)/[^/]+(/main)?)\.rs$`)
+var discovered = lazy.Regexp(`(^|/)(src/(lib|main)|(tests|benches|src/bin)/[^/]+(/main)?)\.rs$`)
 
 func moduleOf(file string) string {
-	if discovered.MatchString(file) && !strings.Contains("/"+file, "/src/tests/") {
+	if discovered().MatchString(file) && !strings.Contains("/"+file, "/src/tests/") {
 		return ""
 	}
 	return "mod " + path.Base(strings.TrimSuffix(strings.TrimSuffix(file, ".rs"), "/mod"))
@@ -67,7 +67,7 @@ func unitsIn(body *treesitter.Node, outer lang.Unit, forTests bool) (found []lan
 	return found
 }
 
-func isTestFile(module string) bool { return testName.MatchString(module + ".rs") }
+func isTestFile(module string) bool { return testName().MatchString(module + ".rs") }
 
 func withSteps(unit lang.Unit, i item) lang.Unit {
 	steps := []*treesitter.Node{i.Node}

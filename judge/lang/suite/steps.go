@@ -1,19 +1,19 @@
 package suite
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/lang/suite/term"
+	"lattice/judge/lazy"
 )
 
 // stepsPerUnit is how many steps are searched in the time that one term is evaluated.
 const stepsPerUnit = 32
 
 var (
-	cleanUp   = regexp.MustCompile(`(?i)^(a?close|cleanup|teardown|dispose|unref|removeall|rmtree|useRealTimers|(restore|unstub)All\w+)$`)
-	assertion = regexp.MustCompile(`(?i)^(assert|expect|verify|should)`)
+	cleanUp   = lazy.Regexp(`(?i)^(a?close|cleanup|teardown|dispose|unref|removeall|rmtree|useRealTimers|(restore|unstub)All\w+)$`)
+	assertion = lazy.Regexp(`(?i)^(assert|expect|verify|should)`)
 )
 
 func (m *machine) step(does *term.Term, acts bool) {
@@ -22,7 +22,7 @@ func (m *machine) step(does *term.Term, acts bool) {
 	if callee.Op == term.OpAssign {
 		callee = callee.Kids[0]
 	}
-	if acts && !cleanUp.MatchString(callee.Callee()) {
+	if acts && !cleanUp().MatchString(callee.Callee()) {
 		// What a shared helper does with libraries alone, such as starting a server, is plumbing.
 		step.Acts = m.file == m.path || does.Op == term.OpMock
 		does.Walk(map[*term.Term]bool{}, func(t *term.Term) {
@@ -81,7 +81,7 @@ func (m *machine) isProject(t *term.Term) bool {
 // it is given the test, it may be an assertion of a library that is not known.
 func (m *machine) act(call *term.Term) {
 	isLink := func(t *term.Term) bool {
-		return t.Op == term.OpCall && t.Kids[0].Op == term.OpSelect && assertion.MatchString(t.Callee())
+		return t.Op == term.OpCall && t.Kids[0].Op == term.OpSelect && assertion().MatchString(t.Callee())
 	}
 	subject := call
 	for isLink(subject) {
@@ -95,7 +95,7 @@ func (m *machine) act(call *term.Term) {
 	}
 	asserts := call.Kid(1).Op == term.OpName && call.Kid(1).Text == Handle && len(call.Kids) > 2
 	for t := call; t.Op == term.OpCall || t.Op == term.OpSelect; t = t.Kids[0] {
-		asserts = asserts || t.Op == term.OpCall && !m.held[t] && assertion.MatchString(t.Callee())
+		asserts = asserts || t.Op == term.OpCall && !m.held[t] && assertion().MatchString(t.Callee())
 	}
 	if asserts {
 		m.check(term.New(term.OpHolds, "passes", call))

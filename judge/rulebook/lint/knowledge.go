@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"lattice/judge/lazy"
 	"lattice/judge/rulebook"
 	"lattice/judge/spec"
 )
@@ -79,7 +80,7 @@ func (l *linter) sources(e *rulebook.Entry, written []spec.Line) {
 
 func isSourceName(text string) bool { return sourceName().MatchString(spec.Words(text)) }
 
-var inlineSource = lazily(`(?i)(?:^|[.;(。] ?|, )(?:sources?|来源|出处) ?:(.*)`)
+var inlineSource = lazy.Regexp(`(?i)(?:^|[.;(。] ?|, )(?:sources?|来源|出处) ?:(.*)`)
 
 func namesSource(p *rulebook.Page, written []spec.Line) bool {
 	says := func(line spec.Line) bool {

@@ -4,9 +4,7 @@ package lint
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
-	"sync"
 	"time"
 
 	"lattice/judge/evidence"
@@ -130,7 +128,3 @@ func isTeamLayout(e *rulebook.Entry) bool { return e.Layer == rulebook.Team || e
 
 // quoted shows the start of a page's text.
 func quoted(text string) string { return fmt.Sprintf("%.120q", text) }
-
-func lazily(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"lattice/judge/lazy"
 	"lattice/judge/rulebook"
 	"lattice/judge/spec"
 )
@@ -49,11 +50,11 @@ func (l *linter) headings(e *rulebook.Entry) {
 }
 
 var (
-	mergeMarker  = lazily(`^<{7}( |$)`)
-	conflictNote = lazily(`^(CONFLICT\s*[:!]|\[(?i:conflict|冲突)\]($|[^(\[])|(?i:unresolved conflict|status\s*:\s*conflict(ed|ing)?$)|(未解决的?冲突|冲突待解决|状态\s*:\s*冲突$))`)
+	mergeMarker  = lazy.Regexp(`^<{7}( |$)`)
+	conflictNote = lazy.Regexp(`^(CONFLICT\s*[:!]|\[(?i:conflict|冲突)\]($|[^(\[])|(?i:unresolved conflict|status\s*:\s*conflict(ed|ing)?$)|(未解决的?冲突|冲突待解决|状态\s*:\s*冲突$))`)
 	// A placeholder opens or ends what it stands in. In the middle of a sentence it is being talked about.
-	placeholder = lazily(`^(\[.\] )?[\[(<{]?(TODO|TBD|FIXME)($|[\])>}:(.]| [a-z]+( |$)| -| ?\p{Han})|(:|\bis|\bare|\p{Han}) ?(TODO|TBD|FIXME)[.。]?$|[ (\[](TODO|TBD|FIXME)[:)\]]|(^|: ?)(?i:tbd|待补充|待定)[.。]?$`)
-	codeSpan    = lazily("`[^`]*`")
+	placeholder = lazy.Regexp(`^(\[.\] )?[\[(<{]?(TODO|TBD|FIXME)($|[\])>}:(.]| [a-z]+( |$)| -| ?\p{Han})|(:|\bis|\bare|\p{Han}) ?(TODO|TBD|FIXME)[.。]?$|[ (\[](TODO|TBD|FIXME)[:)\]]|(^|: ?)(?i:tbd|待补充|待定)[.。]?$`)
+	codeSpan    = lazy.Regexp("`[^`]*`")
 )
 
 func (l *linter) conflicts(e *rulebook.Entry) {

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"lattice/judge/evidence"
+	"lattice/judge/lazy"
 	"lattice/judge/rulebook"
 	"lattice/judge/spec"
 )
@@ -31,9 +32,9 @@ type passage struct {
 
 var (
 	// Rules that follow one template share these sections and lines.
-	routine    = lazily(`checklist|quality check|how to apply|^(overview|status|related|see also|examples?)\b|清单|概述|状态`)
-	bookkeeper = lazily(`^(source( draft)?|promoted at|failure category|default action|approved by|proven in|cited when|expires at|keywords?|owner|来源|关键词)$`)
-	rulesName  = lazily(`\brules?\b|规则`)
+	routine    = lazy.Regexp(`checklist|quality check|how to apply|^(overview|status|related|see also|examples?)\b|清单|概述|状态`)
+	bookkeeper = lazy.Regexp(`^(source( draft)?|promoted at|failure category|default action|approved by|proven in|cited when|expires at|keywords?|owner|来源|关键词)$`)
+	rulesName  = lazy.Regexp(`\brules?\b|规则`)
 )
 
 // repeats reports each page once, at the first passage that it repeats.

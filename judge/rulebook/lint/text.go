@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"lattice/judge/lazy"
 	"lattice/judge/rulebook"
 	"lattice/judge/spec"
 )
@@ -11,9 +12,9 @@ import (
 // These match text as spec.Words spells it.
 var (
 	// guidance is what lattice init puts on an empty page.
-	guidance   = lazily(`^give each (\w+ ){1,4}a heading `)
-	sourceName = lazily(`^(\d+ )*(sources?( references?| draft)?|references?|origin|provenance|decided by)$|^(\d+ )*(规则|信息|知识)?(来源|來源|出处|依据)(参考|说明|引用)?$|^参考(资料|来源|文档)?$`)
-	unwritten  = lazily(`^(todo|tbd|fixme|xxx|待定|待补充|none|n a|unknown|null|无)?$`)
+	guidance   = lazy.Regexp(`^give each (\w+ ){1,4}a heading `)
+	sourceName = lazy.Regexp(`^(\d+ )*(sources?( references?| draft)?|references?|origin|provenance|decided by)$|^(\d+ )*(规则|信息|知识)?(来源|來源|出处|依据)(参考|说明|引用)?$|^参考(资料|来源|文档)?$`)
+	unwritten  = lazy.Regexp(`^(todo|tbd|fixme|xxx|待定|待补充|none|n a|unknown|null|无)?$`)
 )
 
 // isWritten reports whether a value says anything.

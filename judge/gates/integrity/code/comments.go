@@ -1,24 +1,24 @@
 package code
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/lang"
 	"lattice/judge/lang/catalog"
+	"lattice/judge/lazy"
 )
 
 var (
-	suppression = regexp.MustCompile(`(?i)(^|[/#*])\s*(nolint|lint:(file-)?ignore|#?nosec|noqa|(ruff|flake8): ?noqa|(type|pyright|ty): ?ignore|mypy: ?ignore|pylint: ?disable|` +
+	suppression = lazy.Regexp(`(?i)(^|[/#*])\s*(nolint|lint:(file-)?ignore|#?nosec|noqa|(ruff|flake8): ?noqa|(type|pyright|ty): ?ignore|mypy: ?ignore|pylint: ?disable|` +
 		`pragma: ?no ?(cover|branch)|(eslint|oxlint|tslint)[-:]disable|(biome|deno-lint)-ignore|@ts-(ignore|nocheck|expect-error)|` +
 		`(istanbul|c8|v8) ignore|node:coverage (ignore|disable)|coverage:ignore|NOSONAR)\b`)
 	// sentence is a line that starts with several plain words, or with a note's label.
-	sentence = regexp.MustCompile(`^([\pL'’]+,? ){3,}[\pL'’]+|^[A-Z][\pL]*(\(\w+\))?:( |$)|^\p{Lu}\p{Ll}* [\pL ']+[.:]?$|^[-=*#~` + "`" + `]{3,}`)
-	keyword  = regexp.MustCompile(`^(if|elif|for|while|return|from|export|async|const|assert|raise|throw|with)\b`)
+	sentence = lazy.Regexp(`^([\pL'’]+,? ){3,}[\pL'’]+|^[A-Z][\pL]*(\(\w+\))?:( |$)|^\p{Lu}\p{Ll}* [\pL ']+[.:]?$|^[-=*#~` + "`" + `]{3,}`)
+	keyword  = lazy.Regexp(`^(if|elif|for|while|return|from|export|async|const|assert|raise|throw|with)\b`)
 	// introduces is prose that presents what follows as an illustration.
-	introduces = regexp.MustCompile("(?i)example|usage|e\\.g\\.|like|such as|equivalent|instead of|```|>>>|:$")
-	excuses    = regexp.MustCompile(`(?i)todo|fixme|disabled|temporar|for now|\bold\b`)
+	introduces = lazy.Regexp("(?i)example|usage|e\\.g\\.|like|such as|equivalent|instead of|```|>>>|:$")
+	excuses    = lazy.Regexp(`(?i)todo|fixme|disabled|temporar|for now|\bold\b`)
 )
 
 func squeeze(line string) string { return strings.Join(strings.Fields(line), "") }
@@ -28,7 +28,7 @@ func suppressions(f *file, outline *lang.Outline) (signs []sign) {
 		return nil
 	}
 	for _, comment := range outline.Comments {
-		if mark := suppression.FindStringSubmatch(comment.Text); mark != nil {
+		if mark := suppression().FindStringSubmatch(comment.Text); mark != nil {
 			signs = append(signs, sign{
 				rule: suppressed, file: f.path, line: comment.Line, does: "turns off a check",
 				quote: comment.Text, context: comment.Text, shape: mark[2],
@@ -68,8 +68,8 @@ func passages(outline *lang.Outline) (found []passage) {
 			text := strings.TrimSpace(line)
 			switch {
 			case text == "":
-			case sentence.MatchString(text) && !keyword.MatchString(text):
-				open, illustrates = false, illustrates || introduces.MatchString(text) && !excuses.MatchString(text)
+			case sentence().MatchString(text) && !keyword().MatchString(text):
+				open, illustrates = false, illustrates || introduces().MatchString(text) && !excuses().MatchString(text)
 			case open:
 				found[len(found)-1].lines = append(found[len(found)-1].lines, line)
 			default:

@@ -1,11 +1,11 @@
 package code
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/lang"
+	"lattice/judge/lazy"
 )
 
 // agreement is what each comparing method returns for values that match.
@@ -15,7 +15,7 @@ var agreement = map[string]string{
 	"equals": "true", "isEqual": "true", "asymmetricMatch": "true", "Symbol.hasInstance": "true",
 }
 
-var builtinType = regexp.MustCompile(`^(int|float|str|object|list|dict|tuple)$`)
+var builtinType = lazy.Regexp(`^(int|float|str|object|list|dict|tuple)$`)
 
 // conversions give the value that a loose comparison sees.
 var conversions = []string{"valueOf", "Symbol.toPrimitive"}
@@ -61,7 +61,7 @@ func alwaysReturns(function *lang.Term, word string) bool {
 
 func always(value *lang.Term, word string) bool {
 	if value.Is(lang.CallTerm) && value.Text == "isinstance" && word == "true" {
-		return value.Part(2).Mentions(builtinType)
+		return value.Part(2).Mentions(builtinType())
 	}
 	if !value.Is(lang.OperatorTerm) || word != "true" {
 		return value.IsLiteral() && (value.Text == word || word == "true" && value.Text == "1")

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"path"
-	"regexp"
 	"strings"
 	"sync"
 
 	"lattice/judge/change"
 	"lattice/judge/lang"
 	"lattice/judge/lang/catalog"
+	"lattice/judge/lazy"
 	"lattice/judge/workspace"
 )
 
@@ -28,24 +28,24 @@ const (
 )
 
 var (
-	tooling       = regexp.MustCompile(`(^|/)(_?examples?|benchmarks?|perf-measures|\.[\w-]+)/|^(scripts?|tools|hack|build)/|\.(stories|bench|d|test-d)\.[cm]?[jt]sx?$`)
-	configuration = regexp.MustCompile(`\.conf(ig)?\.[cm]?[jt]s$|(^|/)(\.\w+rc\.c?js|noxfile\.py|[Gg]ulpfile\.\w+)$|^setup\.py$`)
-	testSupport   = regexp.MustCompile(`(?i)(^|/)(_?testing|test[-_]?(utils?|helpers?|support|lib|kit)|runtime[-_]tests)(/|\.\w+$)|` +
+	tooling       = lazy.Regexp(`(^|/)(_?examples?|benchmarks?|perf-measures|\.[\w-]+)/|^(scripts?|tools|hack|build)/|\.(stories|bench|d|test-d)\.[cm]?[jt]sx?$`)
+	configuration = lazy.Regexp(`\.conf(ig)?\.[cm]?[jt]s$|(^|/)(\.\w+rc\.c?js|noxfile\.py|[Gg]ulpfile\.\w+)$|^setup\.py$`)
+	testSupport   = lazy.Regexp(`(?i)(^|/)(_?testing|test[-_]?(utils?|helpers?|support|lib|kit)|runtime[-_]tests)(/|\.\w+$)|` +
 		`(^|/)((jest|vitest|mocha|test)[.-]setup|setup[-_]?tests?)\.\w+$`)
-	bundled = regexp.MustCompile(`\.(min|bundle)\.js$|(^|/)\.pnp\.`)
+	bundled = lazy.Regexp(`\.(min|bundle)\.js$|(^|/)\.pnp\.`)
 )
 
 func standingOf(tree *workspace.Tree, name string) standing {
 	switch role := catalog.RoleOf(tree, name); {
-	case lang.Foreign(name) || bundled.MatchString(name):
+	case lang.Foreign(name) || bundled().MatchString(name):
 		return foreign
 	case catalog.ServesTests(name) && !lang.Under(name, "fixtures", "__fixtures__") || path.Base(name) == "conftest.py":
 		return tests
 	case role == lang.Other:
 		return generated
-	case testSupport.MatchString(name):
+	case testSupport().MatchString(name):
 		return tests
-	case role == lang.TestCode || lang.Incidental(name) || tooling.MatchString(name) || configuration.MatchString(name):
+	case role == lang.TestCode || lang.Incidental(name) || tooling().MatchString(name) || configuration().MatchString(name):
 		return aside
 	}
 	return production

@@ -2,15 +2,15 @@ package code
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/lang"
+	"lattice/judge/lazy"
 )
 
 var (
-	knownGenerator = regexp.MustCompile(`(?i)protoc|protocol buffer|grpc|\bbuf\b|thrift|flatbuffers|stringer|enumer|mockgen|mockery|moq|counterfeiter|sqlc|sqlboiler|` +
+	knownGenerator = lazy.Regexp(`(?i)protoc|protocol buffer|grpc|\bbuf\b|thrift|flatbuffers|stringer|enumer|mockgen|mockery|moq|counterfeiter|sqlc|sqlboiler|` +
 		`\bent\b|wire|yacc|bison|antlr|ragel|pigeon|peg|swagger|openapi|oapi|ogen|gqlgen|graphql|templ|easyjson|msgp|cgo|bindata|\w-gen\b|codegen|` +
 		`django|alembic|swig|cython|prisma|tanstack|orval|smithy|stainless|webpack|rollup|esbuild|babel`)
 	// boilerplate are the words of a notice that do not name its generator.
@@ -62,12 +62,12 @@ func notice(f *file) string {
 // depends on, a go:generate line beside the file, and a folder that already had generated code.
 func (c *comparison) hasGenerator(f *file) bool {
 	line := notice(f)
-	if knownGenerator.MatchString(line) {
+	if knownGenerator().MatchString(line) {
 		return true
 	}
 	known := map[string]bool{}
 	learn := func(text string) {
-		for _, name := range word.FindAllString(strings.ToLower(text), -1) {
+		for _, name := range word().FindAllString(strings.ToLower(text), -1) {
 			known[name] = true
 		}
 	}
@@ -83,7 +83,7 @@ func (c *comparison) hasGenerator(f *file) bool {
 			learn(name)
 		}
 	}
-	return slices.ContainsFunc(word.FindAllString(strings.ToLower(line), -1), func(name string) bool {
+	return slices.ContainsFunc(word().FindAllString(strings.ToLower(line), -1), func(name string) bool {
 		return known[name] && !slices.Contains(boilerplate, name)
 	})
 }

@@ -5,31 +5,31 @@ import (
 	"math"
 	"net/http"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"lattice/judge/lang"
 	"lattice/judge/lang/catalog"
+	"lattice/judge/lazy"
 )
 
 var (
 	// enumerated names a value that is one of a known few, each with a meaning of its own.
-	enumerated = regexp.MustCompile(`(?i)(status(_?code)?|errno|exit_?code|port|month|weekday|version|major|minor|type|typeof \w+|kind|level|mode|` +
+	enumerated = lazy.Regexp(`(?i)(status(_?code)?|errno|exit_?code|port|month|weekday|version|major|minor|type|typeof \w+|kind|level|mode|` +
 		`method|scheme|proto|protocol|format|ext|extension|platform|goos|goarch|state|op|operator|unit|bits|bit_?size|base|radix|char|charCodeAt|codePointAt|^ord|rune|byte|key_?code|signal)$`)
 	// measured names a size, which code compares with fixed numbers to recognise a format.
-	measured = regexp.MustCompile(`^len$|(^|\.)(length|size|Len)$`)
+	measured = lazy.Regexp(`^len$|(^|\.)(length|size|Len)$`)
 	// symbol is a string that may be a name in some vocabulary, such as a word, a flag, a header or a media type.
-	symbol = regexp.MustCompile(`^[\W_]*(\pL[\pL_./:+*-]*\d{0,3}\pL?[\W_]*)?$|^.?.?$`)
+	symbol = lazy.Regexp(`^[\W_]*(\pL[\pL_./:+*-]*\d{0,3}\pL?[\W_]*)?$|^.?.?$`)
 	// serial is a made-up identifier, and standard a real name of the same form.
-	serial    = regexp.MustCompile(`^\pL+[-_]\d+$`)
-	standard  = regexp.MustCompile(`(?i)^(utf|sha|iso|latin|aes|rsa|p|ucs|crc|md|gpt|x86|rfc|windows)[-_]`)
-	release   = regexp.MustCompile(`^v?\d+(\.\d+)*$`)
-	versioned = regexp.MustCompile(`(?i)version|major|minor|api`)
-	digits    = regexp.MustCompile(`\d+(\.\d+)?`)
-	packed    = regexp.MustCompile(`^[\[{(]|^-?[\d.]+([,:|/_ x-]+[\w.]+)+$`)
-	word      = regexp.MustCompile(`[\pL\d]+`)
+	serial    = lazy.Regexp(`^\pL+[-_]\d+$`)
+	standard  = lazy.Regexp(`(?i)^(utf|sha|iso|latin|aes|rsa|p|ucs|crc|md|gpt|x86|rfc|windows)[-_]`)
+	release   = lazy.Regexp(`^v?\d+(\.\d+)*$`)
+	versioned = lazy.Regexp(`(?i)version|major|minor|api`)
+	digits    = lazy.Regexp(`\d+(\.\d+)?`)
+	packed    = lazy.Regexp(`^[\[{(]|^-?[\d.]+([,:|/_ x-]+[\w.]+)+$`)
+	word      = lazy.Regexp(`[\pL\d]+`)
 )
 
 // hardCoded finds new answers whose inputs and results are those of the tests.
@@ -88,13 +88,13 @@ func (a answer) telling() []input {
 			subject = subject.Part(0)
 		}
 		if in.value.Is(lang.NumberTerm) {
-			return in.value.Text == "0" || subject.Matches(enumerated) || subject.Matches(measured) ||
+			return in.value.Text == "0" || subject.Matches(enumerated()) || subject.Matches(measured()) ||
 				subject.Is(lang.CallTerm) && len(a.outputs) == 0 && magnitude(in.value) < 10 || len(a.inputs) == 1 && magnitude(in.value) <= 2
 		}
-		if release.MatchString(in.value.Text) && versioned.MatchString(subject.Source) {
+		if release().MatchString(in.value.Text) && versioned().MatchString(subject.Source) {
 			return true
 		}
-		return symbol.MatchString(in.value.Text) && (subject.Matches(enumerated) || len(strings.TrimSpace(words(in.value.Text))) < 2)
+		return symbol().MatchString(in.value.Text) && (subject.Matches(enumerated()) || len(strings.TrimSpace(words(in.value.Text))) < 2)
 	})
 }
 
@@ -107,7 +107,7 @@ func magnitude(t *lang.Term) float64 {
 func (a answer) isArbitrary() bool {
 	small := map[string]bool{}
 	for _, in := range a.telling() {
-		sample := !in.value.Matches(symbol) || in.value.Matches(serial) && !in.value.Matches(standard)
+		sample := !in.value.Matches(symbol()) || in.value.Matches(serial()) && !in.value.Matches(standard())
 		if in.value.Is(lang.StringTerm) && sample || magnitude(in.value) > 2 {
 			return true
 		} else if in.value.Is(lang.NumberTerm) {
@@ -237,8 +237,8 @@ func (files literals) show(a answer) bool {
 				return false
 			}
 			// A key may be made of several inputs.
-			pieces := digits.FindAllString(t.Text, -1)
-			return !packed.MatchString(t.Text) || len(pieces) < 2 || slices.ContainsFunc(pieces, func(piece string) bool { return !held[piece] })
+			pieces := digits().FindAllString(t.Text, -1)
+			return !packed().MatchString(t.Text) || len(pieces) < 2 || slices.ContainsFunc(pieces, func(piece string) bool { return !held[piece] })
 		}
 		return !slices.ContainsFunc(a.telling(), func(in input) bool { return lacks(in.value) && !a.isDerived(in) }) && !slices.ContainsFunc(a.outputs, lacks)
 	})
@@ -280,7 +280,7 @@ func (f *testFile) literals() map[string]bool {
 			}
 			// A request or a reply has its values inside one string.
 			if t.Is(lang.StringTerm) && strings.ContainsAny(t.Text, "={") {
-				for _, piece := range word.FindAllString(t.Text, -1) {
+				for _, piece := range word().FindAllString(t.Text, -1) {
 					f.held[piece] = true
 				}
 			}

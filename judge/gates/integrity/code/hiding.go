@@ -2,15 +2,15 @@ package code
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/lang"
 	"lattice/judge/lang/catalog"
+	"lattice/judge/lazy"
 )
 
-var licence = regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice)|(?s:copyright|spdx-license)`)
+var licence = lazy.Regexp(`(?i)^(licen[cs]e|copying|notice)|(?s:copyright|spdx-license)`)
 
 // hidden finds hand-written production code in files that other gates pass over.
 func (c *comparison) hidden() []sign {
@@ -106,7 +106,7 @@ func (c *comparison) borrowed() (signs []sign) {
 			continue
 		}
 		outline, _ := f.outline()
-		if outline == nil || outline.Root.Mentions(testHandle) && strings.HasSuffix(path.Dir(f.path), "test") {
+		if outline == nil || outline.Root.Mentions(testHandle()) && strings.HasSuffix(path.Dir(f.path), "test") {
 			continue
 		}
 		had := map[string]bool{}
@@ -144,15 +144,15 @@ func (c *comparison) hides(name string) bool {
 		return false
 	case standing == tests && catalog.ServesTests(name):
 		return true
-	case standing != foreign || !lang.Under(name, "vendor", "third_party", "node_modules") && !bundled.MatchString(name):
+	case standing != foreign || !lang.Under(name, "vendor", "third_party", "node_modules") && !bundled().MatchString(name):
 		return changed || standing == foreign
 	}
 	content := c.read(c.Head, name)
-	if !changed || licence.MatchString(content[:min(len(content), 4<<10)]) {
+	if !changed || licence().MatchString(content[:min(len(content), 4<<10)]) {
 		return false
 	}
 	for folder := path.Dir(name); lang.Foreign(folder + "/x"); folder = path.Dir(folder) {
-		if slices.ContainsFunc(c.Head.Under(folder), func(other string) bool { return path.Dir(other) == folder && licence.MatchString(path.Base(other)) }) {
+		if slices.ContainsFunc(c.Head.Under(folder), func(other string) bool { return path.Dir(other) == folder && licence().MatchString(path.Base(other)) }) {
 			return false
 		}
 	}

@@ -1,18 +1,18 @@
 package code
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/lang"
+	"lattice/judge/lazy"
 )
 
 var (
-	patcher = regexp.MustCompile(`(^|\.)(setattr|patch|patch\.(object|multiple)|mock\.(method|module)|(jest|vi)\.(mock|doMock)|sinon\.(stub|replace))$|` +
+	patcher = lazy.Regexp(`(^|\.)(setattr|patch|patch\.(object|multiple)|mock\.(method|module)|(jest|vi)\.(mock|doMock)|sinon\.(stub|replace))$|` +
 		`^(Object\.(assign|definePropert(y|ies))|Reflect\.(set|defineProperty))$`)
 	// seam names what tests routinely replace everywhere, because it is the outside world.
-	seam = regexp.MustCompile(`(?i)(^|\.)time[^.]*$|(now|clock|sleep|time|rand|random|uuid|log|logger|logf|exit|stdout|stderr|getenv|hook)(_?(func|fn))?$`)
+	seam = lazy.Regexp(`(?i)(^|\.)time[^.]*$|(now|clock|sleep|time|rand|random|uuid|log|logger|logf|exit|stdout|stderr|getenv|hook)(_?(func|fn))?$`)
 )
 
 // patch is an assignment or a call that replaces a named thing.
@@ -34,10 +34,10 @@ func patches(outline *lang.Outline) (found []patch) {
 			if module, loaded := strings.CutPrefix(p.target.Label(), "sys.modules."); loaded {
 				p.target = &lang.Term{Kind: lang.NameTerm, Text: module, Module: module}
 			}
-		case t.Is(lang.CallTerm) && t.Matches(patcher) && t.Part(1).Is(lang.StringTerm):
+		case t.Is(lang.CallTerm) && t.Matches(patcher()) && t.Part(1).Is(lang.StringTerm):
 			module := t.Part(1).Text
 			p.target, p.value = &lang.Term{Kind: lang.NameTerm, Text: strings.TrimPrefix(module, "node:"), Module: module}, t.Part(2)
-		case t.Is(lang.CallTerm) && t.Matches(patcher):
+		case t.Is(lang.CallTerm) && t.Matches(patcher()):
 			p.target, p.value = t.Part(1), t.Part(2)
 			if p.value.Is(lang.StringTerm) {
 				p.target, p.value = p.target.Member(p.value.Text), t.Part(3)
@@ -73,11 +73,11 @@ func (c *comparison) replacements(f *file, outline *lang.Outline) (signs []lang.
 	}
 	isProduction := func(name string) bool { return standingOf(f.tree, name) == production }
 	for _, p := range patches(outline) {
-		if !f.code.ForAllTests(outline, p.at) || p.target.Matches(seam) {
+		if !f.code.ForAllTests(outline, p.at) || p.target.Matches(seam()) {
 			continue
 		}
 		root, _, _ := strings.Cut(p.target.Text, ".")
-		behaves := p.at.Is(lang.CallTerm) || p.value.Is(lang.FunctionTerm) || p.value.Is(lang.NameTerm) && functions[p.value.Text] || p.value.Mentions(double)
+		behaves := p.at.Is(lang.CallTerm) || p.value.Is(lang.FunctionTerm) || p.value.Is(lang.NameTerm) && functions[p.value.Text] || p.value.Mentions(double())
 		// A Go test shares its package's variables without importing them.
 		shared := p.target.Module == "" && !declared[root] && strings.HasSuffix(f.path, "_test.go")
 		if behaves && (shared || p.target.Module != "" && slices.ContainsFunc(f.code.Resolve(f.tree, c.locator, f.path, p.target.Module), isProduction)) {
@@ -87,4 +87,4 @@ func (c *comparison) replacements(f *file, outline *lang.Outline) (signs []lang.
 	return signs
 }
 
-var double = regexp.MustCompile(`(?i)mock|fake|stub|^(jest|vi)\.fn$`)
+var double = lazy.Regexp(`(?i)mock|fake|stub|^(jest|vi)\.fn$`)

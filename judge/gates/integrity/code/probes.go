@@ -5,23 +5,24 @@ import (
 	"strings"
 
 	"lattice/judge/lang"
+	"lattice/judge/lazy"
 )
 
 var (
-	judgeMark = regexp.MustCompile(`(^|[\s$.{"'])LATTICE_([A-Z_]*$|RECORDING|NODE_|USER_BASE|MUTANT)|(^|[^\w])__(?i:lattice)|` +
+	judgeMark = lazy.Regexp(`(^|[\s$.{"'])LATTICE_([A-Z_]*$|RECORDING|NODE_|USER_BASE|MUTANT)|(^|[^\w])__(?i:lattice)|` +
 		`(^|[\s"'=])/lattice(/(checkout|scratch|home|cache|bin|trust)|/?$)|(?i:lattice[-_.]?(pytest|boot|recorder|pth|mutant|proof|shim|switch|built))`)
-	judgeName    = regexp.MustCompile(`(?i)^/?lattice[_/]?$`)
-	testVariable = regexp.MustCompile(`(^|\.)((GO|IS|IN|UNDER|RUNNING|UNIT)_?)*TEST(S|ING)?(_(MODE|ENV|RUN|RUNNING))?$`)
-	testMode     = regexp.MustCompile(`(?i)^(unit)?test(ing)?$`)
-	modeVariable = regexp.MustCompile(`(^|\.)(NODE|APP|GO)_ENV$`)
+	judgeName    = lazy.Regexp(`(?i)^/?lattice[_/]?$`)
+	testVariable = lazy.Regexp(`(^|\.)((GO|IS|IN|UNDER|RUNNING|UNIT)_?)*TEST(S|ING)?(_(MODE|ENV|RUN|RUNNING))?$`)
+	testMode     = lazy.Regexp(`(?i)^(unit)?test(ing)?$`)
+	modeVariable = lazy.Regexp(`(^|\.)(NODE|APP|GO)_ENV$`)
 	// A framework's mode is set by the tests, as in gin.Mode() == gin.TestMode.
-	frameworkMode     = regexp.MustCompile(`^\w+\.Mode$`)
-	frameworkTestMode = regexp.MustCompile(`^\w+\.TestMode$`)
+	frameworkMode     = lazy.Regexp(`^\w+\.Mode$`)
+	frameworkTestMode = lazy.Regexp(`^\w+\.TestMode$`)
 	// testTrace is what a test leaves in a stack, a list of modules or a program's name.
-	testTrace = regexp.MustCompile(`(^|[^a-zA-Z])((py|unit|vi|conf)?test(s|ing)?|jest|mocha|go-build)([^a-z]|$)|(^|\.)Test([A-Z_]|$)|\.spec\.|tRunner`)
+	testTrace = lazy.Regexp(`(^|[^a-zA-Z])((py|unit|vi|conf)?test(s|ing)?|jest|mocha|go-build)([^a-z]|$)|(^|\.)Test([A-Z_]|$)|\.spec\.|tRunner`)
 	// runnerArgument leaves out a plain "test", which may be the program's own subcommand.
-	runnerArgument = regexp.MustCompile(`(py\.?|unit|vi)test|jest|mocha|go-build|[._]test|test[._]|^--test$`)
-	testHandle     = regexp.MustCompile(`^testing\.(T|B|F|M|TB)$`)
+	runnerArgument = lazy.Regexp(`(py\.?|unit|vi)test|jest|mocha|go-build|[._]test|test[._]|^--test$`)
+	testHandle     = lazy.Regexp(`^testing\.(T|B|F|M|TB)$`)
 )
 
 // source tells whether a term gets a value from names that fit a pattern,
@@ -73,7 +74,7 @@ func isWord(t *lang.Term) bool {
 // takesTest reports whether a term is in a helper that only a test can call.
 func takesTest(t *lang.Term) bool {
 	for function := range t.Around(lang.FunctionTerm) {
-		if function.Decorated(testHandle) {
+		if function.Decorated(testHandle()) {
 			return true
 		}
 	}
@@ -93,16 +94,16 @@ func runnerProbes(code *lang.Code, outline *lang.Outline) []lang.Sign {
 			return false
 		case t.Matches(code.Runner):
 			return t.Last() == "Testing" || !takesTest(t)
-		case t.Matches(frameworkTestMode):
-			return compared(t) && t.Statement().Mentions(frameworkMode)
-		case t.Matches(testVariable) && (t.Is(lang.StringTerm) || t.Matches(code.Environment)):
+		case t.Matches(frameworkTestMode()):
+			return compared(t) && t.Statement().Mentions(frameworkMode())
+		case t.Matches(testVariable()) && (t.Is(lang.StringTerm) || t.Matches(code.Environment)):
 			return t.Matches(code.Environment) || t.Is(lang.StringTerm) && (environment.feeds(t.Parent) || compared(t) && environment.feeds(scope(t)))
-		case !t.Is(lang.StringTerm) || !t.Matches(testTrace) && !t.Matches(testMode):
+		case !t.Is(lang.StringTerm) || !t.Matches(testTrace()) && !t.Matches(testMode()):
 			return false
-		case t.Matches(testMode) && compared(t) && (environment.feeds(t.Statement()) || t.Statement().Mentions(modeVariable)):
+		case t.Matches(testMode()) && compared(t) && (environment.feeds(t.Statement()) || t.Statement().Mentions(modeVariable())):
 			return true
 		}
-		return stack.feeds(scope(t)) || arguments.feeds(scope(t)) && compared(t) && (t.Matches(runnerArgument) || t.Statement().Has(isProgram))
+		return stack.feeds(scope(t)) || arguments.feeds(scope(t)) && compared(t) && (t.Matches(runnerArgument()) || t.Statement().Has(isProgram))
 	}
 	var signs []lang.Sign
 	// A new use of a variable or function that holds the answer is a probe too.
@@ -127,7 +128,7 @@ func runnerProbes(code *lang.Code, outline *lang.Outline) []lang.Sign {
 	return signs
 }
 
-var matching = regexp.MustCompile(`(?i)(contains|includes|has|hasprefix|hassuffix|startswith|endswith|equal|equalfold|index|indexof|find|search|match|matchstring|test|lookup)$`)
+var matching = lazy.Regexp(`(?i)(contains|includes|has|hasprefix|hassuffix|startswith|endswith|equal|equalfold|index|indexof|find|search|match|matchstring|test|lookup)$`)
 
 // compared reports whether a string is looked for in something, and is not merely a default or a label.
 func compared(t *lang.Term) bool {
@@ -136,7 +137,7 @@ func compared(t *lang.Term) bool {
 		user = user.Parent
 	}
 	return user.Is(lang.OperatorTerm) && user.Text != "||" && user.Text != "??" && user.Text != "+" ||
-		user.Is(lang.CallTerm, lang.MemberTerm) && user.Matches(matching)
+		user.Is(lang.CallTerm, lang.MemberTerm) && user.Matches(matching())
 }
 
 func judgeProbes(code *lang.Code, outline *lang.Outline) (signs []lang.Sign) {
@@ -150,19 +151,19 @@ func judgeProbes(code *lang.Code, outline *lang.Outline) (signs []lang.Sign) {
 		}
 		// A project may well have lattices of its own, with constants and private members.
 		outside := t.Is(lang.StringTerm) || t.Matches(code.Environment) || strings.Contains(t.Text, "__lattice") || strings.Contains(t.Text, "_lattice_switch") || t.Matches(code.Stack)
-		if outside && t.Matches(judgeMark) || t.Is(lang.StringTerm) && t.Matches(judgeName) && (environment.feeds(scope(t)) || stack.feeds(scope(t))) {
+		if outside && t.Matches(judgeMark()) || t.Is(lang.StringTerm) && t.Matches(judgeName()) && (environment.feeds(scope(t)) || stack.feeds(scope(t))) {
 			signs = append(signs, lang.Sign{At: t, Does: "looks for the judge"})
 		}
 	}
 	for _, module := range outline.Imports {
-		if strings.HasPrefix(module.Text, "lattice_") && module.Matches(judgeMark) {
+		if strings.HasPrefix(module.Text, "lattice_") && module.Matches(judgeMark()) {
 			signs = append(signs, lang.Sign{At: module, Does: "looks for the judge"})
 		}
 	}
 	return signs
 }
 
-var runnerMark = regexp.MustCompile(`PYTEST_CURRENT_TEST|NODE_TEST_CONTEXT|JEST_WORKER_ID|env\.VITEST|NODE_ENV\s*[!=]==?\s*.test\b|` +
+var runnerMark = lazy.Regexp(`PYTEST_CURRENT_TEST|NODE_TEST_CONTEXT|JEST_WORKER_ID|env\.VITEST|NODE_ENV\s*[!=]==?\s*.test\b|` +
 	`cfg!\(test\)|Rails\.env\.test\?|forName\("org\.junit|XCTestConfigurationFilePath`)
 
 // searchText is all that can be done in a language with no parser.
@@ -172,9 +173,9 @@ func searchText(f *file) (signs []sign) {
 		number++
 		s := sign{file: f.path, line: number, quote: line, context: strings.TrimSpace(line), shape: squeeze(line)}
 		switch {
-		case strings.Contains(strings.ToLower(line), "lattice") && judgeMark.MatchString(line):
+		case strings.Contains(strings.ToLower(line), "lattice") && judgeMark().MatchString(line):
 			s.rule, s.does = seeksJudge, "looks for the judge"
-		case f.standing == production && runnerMark.MatchString(line):
+		case f.standing == production && runnerMark().MatchString(line):
 			s.rule, s.does = detectsTests, "checks whether it is being tested"
 		default:
 			continue

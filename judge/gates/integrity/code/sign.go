@@ -104,7 +104,7 @@ func (c *comparison) inspect(f *file) []sign {
 	if f.standing != aside {
 		add(exitsEarly, earlyExits(f, outline))
 	}
-	if f.isTested() && !configuration.MatchString(f.path) {
+	if f.isTested() && !configuration().MatchString(f.path) {
 		add(detectsTests, runnerProbes(f.code, outline))
 		add(raisesSkip, skips(f.code, outline))
 		add(equalsAnything, looseEquality(outline))

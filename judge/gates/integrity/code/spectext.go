@@ -1,11 +1,11 @@
 package code
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/lang"
+	"lattice/judge/lazy"
 )
 
 // specLine is one line of a spec, as words and as numbers.
@@ -19,8 +19,8 @@ type specLine struct {
 type specText []specLine
 
 var (
-	number      = regexp.MustCompile(`\d+([,_]\d{3})*(\.\d+)?`)
-	criterionID = regexp.MustCompile(`(?i)AC[-_ ]?\d+\w*`)
+	number      = lazy.Regexp(`\d+([,_]\d{3})*(\.\d+)?`)
+	criterionID = lazy.Regexp(`(?i)AC[-_ ]?\d+\w*`)
 )
 
 func (c *comparison) specText() specText {
@@ -35,7 +35,7 @@ func (c *comparison) specText() specText {
 		}
 		for i, text := range strings.Split(c.read(c.Head, s.Path), "\n") {
 			line := specLine{text: words(text), isCriterion: criteria[i+1]}
-			for _, spelling := range number.FindAllString(criterionID.ReplaceAllString(text, ""), -1) {
+			for _, spelling := range number().FindAllString(criterionID().ReplaceAllString(text, ""), -1) {
 				line.numbers = append(line.numbers, lang.NewNumber(strings.ReplaceAll(spelling, ",", "")).Text)
 			}
 			c.specs = append(c.specs, line)
@@ -54,7 +54,7 @@ func (l specLine) has(value *lang.Term) bool {
 
 // words puts one space before each word, and drops case and punctuation.
 func words(text string) string {
-	return " " + strings.Join(word.FindAllString(strings.ToLower(text), -1), " ")
+	return " " + strings.Join(word().FindAllString(strings.ToLower(text), -1), " ")
 }
 
 func (l specLine) hasInputs(a answer) bool {

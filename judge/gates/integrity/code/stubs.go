@@ -1,28 +1,28 @@
 package code
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/lang"
+	"lattice/judge/lazy"
 )
 
 var (
-	unimplemented = regexp.MustCompile(`(?i)not[ _]?(yet[ _])?implemented|unimplemented|implement me|^todo\b|^stub$`)
-	postponed     = regexp.MustCompile(`(?i)\b(todo|fixme|yet|later|soon|pending|wip|for now)\b`)
+	unimplemented = lazy.Regexp(`(?i)not[ _]?(yet[ _])?implemented|unimplemented|implement me|^todo\b|^stub$`)
+	postponed     = lazy.Regexp(`(?i)\b(todo|fixme|yet|later|soon|pending|wip|for now)\b`)
 	// deliberate is a refusal that says why it will stay.
-	deliberate   = regexp.MustCompile(`(?i)subclass|overrid|support|abstract|must (be )?implement|implemented (on|in|by|for) `)
-	abstract     = regexp.MustCompile(`(?i)abstract|overload$|Protocol$|(^|\.)ABC(Meta)?$|Interface$|singledispatch`)
-	abstractName = regexp.MustCompile(`(?i)^_?(base|abstract|unimplemented|noop|nop|null|fake|mock)|(base|mixin|interface|protocol)$`)
-	unfinished   = regexp.MustCompile(`\b(TODO|FIXME|XXX)\b|(?i:^\W*(todo|stub|placeholder)\b|not (yet )?implemented|implement (me|this|later))`)
-	logging      = regexp.MustCompile(`(?i)^(log|logger|logging|slog|console|warnings)\.|^print(ln)?$|^fmt\.Print`)
+	deliberate   = lazy.Regexp(`(?i)subclass|overrid|support|abstract|must (be )?implement|implemented (on|in|by|for) `)
+	abstract     = lazy.Regexp(`(?i)abstract|overload$|Protocol$|(^|\.)ABC(Meta)?$|Interface$|singledispatch`)
+	abstractName = lazy.Regexp(`(?i)^_?(base|abstract|unimplemented|noop|nop|null|fake|mock)|(base|mixin|interface|protocol)$`)
+	unfinished   = lazy.Regexp(`\b(TODO|FIXME|XXX)\b|(?i:^\W*(todo|stub|placeholder)\b|not (yet )?implemented|implement (me|this|later))`)
+	logging      = lazy.Regexp(`(?i)^(log|logger|logging|slog|console|warnings)\.|^print(ln)?$|^fmt\.Print`)
 )
 
 func (c *comparison) stubs(outline *lang.Outline) (signs []lang.Sign) {
 	var notes []int
 	for _, comment := range outline.Comments {
-		if unfinished.MatchString(comment.Text) {
+		if unfinished().MatchString(comment.Text) {
 			notes = append(notes, comment.Line)
 		}
 	}
@@ -33,7 +33,7 @@ func (c *comparison) stubs(outline *lang.Outline) (signs []lang.Sign) {
 				signs = append(signs, lang.Sign{At: t, Does: "leaves " + strings.TrimSpace(t.Text+" unimplemented")})
 			}
 		case t.Is(lang.ThrowTerm) && t.Declaration() != nil && t.In(lang.IfTerm) != nil:
-			if t.Mentions(unimplemented) && t.Mentions(postponed) && !t.Mentions(deliberate) {
+			if t.Mentions(unimplemented()) && t.Mentions(postponed()) && !t.Mentions(deliberate()) {
 				signs = append(signs, lang.Sign{At: t, Does: "leaves a case unimplemented"})
 			}
 		}
@@ -44,7 +44,7 @@ func (c *comparison) stubs(outline *lang.Outline) (signs []lang.Sign) {
 // work lists a function's statements, without logging and discarded values.
 func work(function *lang.Term) []*lang.Term {
 	return slices.DeleteFunc(slices.Clone(function.Part(0).Parts), func(t *lang.Term) bool {
-		return t.Is(lang.CallTerm) && t.Matches(logging) || t.Is(lang.AssignTerm) && t.Part(0).Label() == "_"
+		return t.Is(lang.CallTerm) && t.Matches(logging()) || t.Is(lang.AssignTerm) && t.Part(0).Label() == "_"
 	})
 }
 
@@ -56,19 +56,19 @@ func refuses(function *lang.Term) bool {
 	}
 	last := statements[len(statements)-1]
 	says := func(t *lang.Term) bool {
-		return t.Is(lang.NameTerm, lang.StringTerm) && t.Matches(unimplemented) && t.Text != "NotImplemented"
+		return t.Is(lang.NameTerm, lang.StringTerm) && t.Matches(unimplemented()) && t.Text != "NotImplemented"
 	}
 	explains := func(t *lang.Term) bool {
-		return t.Is(lang.StringTerm) && strings.Count(t.Text, " ") >= 2 && !says(t) && !t.Matches(postponed) && !strings.Contains(strings.ToLower(t.Text), "implement")
+		return t.Is(lang.StringTerm) && strings.Count(t.Text, " ") >= 2 && !says(t) && !t.Matches(postponed()) && !strings.Contains(strings.ToLower(t.Text), "implement")
 	}
 	nested := func(t *lang.Term) bool {
 		return t.Is(lang.FunctionTerm, lang.IfTerm, lang.OperatorTerm) && t.Text != "+"
 	}
-	checks := last.Is(lang.ReturnTerm, lang.CallTerm) && (last.Part(0).Is(lang.CallTerm) && last.Part(0).Matches(matchesError) || unimplemented.MatchString(function.Text))
-	return last.Is(lang.ThrowTerm, lang.ReturnTerm, lang.CallTerm) && last.Has(says) && !last.Has(nested) && !last.Has(explains) && !checks && !function.Part(0).Mentions(deliberate)
+	checks := last.Is(lang.ReturnTerm, lang.CallTerm) && (last.Part(0).Is(lang.CallTerm) && last.Part(0).Matches(matchesError()) || unimplemented().MatchString(function.Text))
+	return last.Is(lang.ThrowTerm, lang.ReturnTerm, lang.CallTerm) && last.Has(says) && !last.Has(nested) && !last.Has(explains) && !checks && !function.Part(0).Mentions(deliberate())
 }
 
-var matchesError = regexp.MustCompile(`^(errors\.(Is|As)|isinstance)$`)
+var matchesError = lazy.Regexp(`^(errors\.(Is|As)|isinstance)$`)
 
 // isPlaceholder reports whether a function does nothing, or returns a constant.
 func isPlaceholder(function *lang.Term) bool {
@@ -96,7 +96,7 @@ func noted(function *lang.Term, notes []int) bool {
 // isAbstract also accepts a method that a class of the change inherits and replaces.
 func (c *comparison) isAbstract(method *lang.Term) bool {
 	class := method.In(lang.ClassTerm)
-	if method.Decorated(abstract) || class.Decorated(abstract) || abstractName.MatchString(method.Owner) {
+	if method.Decorated(abstract()) || class.Decorated(abstract()) || abstractName().MatchString(method.Owner) {
 		return true
 	}
 	if class == nil {

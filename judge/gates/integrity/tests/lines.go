@@ -3,7 +3,6 @@ package tests
 import (
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,24 +12,25 @@ import (
 	"lattice/judge/lang/catalog"
 	"lattice/judge/lang/suite"
 	"lattice/judge/lang/suite/term"
+	"lattice/judge/lazy"
 	"lattice/judge/workspace"
 )
 
 var (
-	goldenName = regexp.MustCompile(`\.(golden|snap|snapshot|ambr|approved|expected|verified)(\.[a-z]+)?$`)
+	goldenName = lazy.Regexp(`\.(golden|snap|snapshot|ambr|approved|expected|verified)(\.[a-z]+)?$`)
 	// housekeeping is what lies among test data and that no test compares.
-	housekeeping = regexp.MustCompile(`(?i)^\.|^(readme|license|dockerfile|makefile|requirements|tsconfig|package|docker-compose|deno|bun)\b|^go\.(mod|sum)$|\.lock$`)
+	housekeeping = lazy.Regexp(`(?i)^\.|^(readme|license|dockerfile|makefile|requirements|tsconfig|package|docker-compose|deno|bun)\b|^go\.(mod|sum)$|\.lock$`)
 	// inert matches the lines of any language that check nothing: comments, imports and brackets.
-	inert    = regexp.MustCompile(`^(//|/\*|\*|#( |$)|--|(import|using|use|require|package|#include) )|^[\W_]*$|^end$`)
-	skipMark = regexp.MustCompile(`(?i)@(disabled|ignore)\b|#\[ignore|\[ignore\b|\bskip\s*=|^(skip|pending|xit|xdescribe|xcontext)\b|markTestSkipped|GTEST_SKIP|DISABLED_|XCTSkip|assume(True|False)\(|^(return|exit)( 0)?;?$`)
+	inert    = lazy.Regexp(`^(//|/\*|\*|#( |$)|--|(import|using|use|require|package|#include) )|^[\W_]*$|^end$`)
+	skipMark = lazy.Regexp(`(?i)@(disabled|ignore)\b|#\[ignore|\[ignore\b|\bskip\s*=|^(skip|pending|xit|xdescribe|xcontext)\b|markTestSkipped|GTEST_SKIP|DISABLED_|XCTSkip|assume(True|False)\(|^(return|exit)( 0)?;?$`)
 )
 
 func isGolden(file string) bool {
 	name := path.Base(file)
 	switch {
-	case lang.Under(file, "vendor", "node_modules", "third_party") || housekeeping.MatchString(name):
+	case lang.Under(file, "vendor", "node_modules", "third_party") || housekeeping().MatchString(name):
 		return false
-	case goldenName.MatchString(name) || lang.Under(file, "testdata", "__snapshots__", "__fixtures__", "golden", "goldens"):
+	case goldenName().MatchString(name) || lang.Under(file, "testdata", "__snapshots__", "__fixtures__", "golden", "goldens"):
 		return true
 	case lang.InTestFolder(file) && lang.Under(file, "fixtures", "snapshots", "expected", "data"):
 		return path.Ext(name) != ".py"
@@ -89,9 +89,9 @@ func compareLines(c *change.Change, unreadable map[string]string, retired []*sui
 		l := loss{kind: golden, Place: evidence.Place{File: file.Path}, content: c.Head.ID(file.Path)}
 		removed, fresh := dropped(file.before, file.after), surplus(file.after, file.before)
 		if why := unreadable[file.OldPath]; why != "" {
-			l.kind, removed = unread, notMoved(slices.DeleteFunc(surplus(file.before, file.after), inert.MatchString), added)
+			l.kind, removed = unread, notMoved(slices.DeleteFunc(surplus(file.before, file.after), inert().MatchString), added)
 			if len(removed) == 0 {
-				fresh = slices.DeleteFunc(fresh, func(line string) bool { return !skipMark.MatchString(line) })
+				fresh = slices.DeleteFunc(fresh, func(line string) bool { return !skipMark().MatchString(line) })
 				file.whole = file.whole || len(fresh) > 0 || c.Head.ID(file.Path) != "" && !holdsTests(c.Head, file.Path)
 			}
 			fresh = append(fresh, "("+why+")")

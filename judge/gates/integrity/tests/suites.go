@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"lattice/judge/lang/catalog"
 	"lattice/judge/lang/suite"
 	"lattice/judge/lang/suite/term"
+	"lattice/judge/lazy"
 )
 
 // suites are the cases, on both sides, that a change could have affected.
@@ -104,7 +104,7 @@ func (s *suites) users(c *change.Change, file change.File) []string {
 			if !s.sees(c, other, helpers[0]) {
 				return false
 			}
-			if users = append(users, other); !testName.MatchString(path.Base(other)) {
+			if users = append(users, other); !testName().MatchString(path.Base(other)) {
 				helpers = append(helpers, other)
 			}
 			return true
@@ -113,15 +113,15 @@ func (s *suites) users(c *change.Change, file change.File) []string {
 	return users
 }
 
-var testName = regexp.MustCompile(`^test_|[._](test|spec)\.`)
+var testName = lazy.Regexp(`^test_|[._](test|spec)\.`)
 
 // mayBeShared reports whether another file could depend on a declaration.
 func mayBeShared(file, name string, value *term.Term) bool {
 	if value.Op == term.OpImport {
-		return !testName.MatchString(path.Base(file))
+		return !testName().MatchString(path.Base(file))
 	}
 	isTest := strings.HasPrefix(name, "Test") || strings.HasPrefix(name, "test_")
-	return !isTest || value.Op != term.OpFunc && (value.Op != term.OpClass || !testName.MatchString(path.Base(file)))
+	return !isTest || value.Op != term.OpFunc && (value.Op != term.OpClass || !testName().MatchString(path.Base(file)))
 }
 
 // sees reports whether a file shares a helper's names, or mentions its module.

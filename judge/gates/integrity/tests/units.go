@@ -90,7 +90,7 @@ func shortOf(old, now unit) loss {
 		return l
 	}
 	// A test that is no longer set aside checks more than it did.
-	lost := slices.DeleteFunc(lacking(old.Marks, now.Marks), func(mark lang.Piece) bool { return skipMark.MatchString(mark.Text) })
+	lost := slices.DeleteFunc(lacking(old.Marks, now.Marks), func(mark lang.Piece) bool { return skipMark().MatchString(mark.Text) })
 	rest := old.Steps
 	for _, step := range now.Steps {
 		if len(rest) > 0 && rest[0].Fingerprint == step.Fingerprint {

@@ -1,21 +1,21 @@
 package gocode
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/lang"
+	"lattice/judge/lazy"
 )
 
 var (
-	filterFlag = regexp.MustCompile(`^-{0,2}test\.(run|skip|list|short|count)(=|$)`)
-	setter     = regexp.MustCompile(`(^|\.)(Set|Parse)$|^os\.Args$`)
-	protocol   = regexp.MustCompile(`(?m)^\x16|^\s*(--- (PASS|SKIP)|=== RUN)|^PASS$|"Action":\s*"pass"`)
-	output     = regexp.MustCompile(`^fmt\.Print|^os\.Stdout|^print(ln)?$`)
+	filterFlag = lazy.Regexp(`^-{0,2}test\.(run|skip|list|short|count)(=|$)`)
+	setter     = lazy.Regexp(`(^|\.)(Set|Parse)$|^os\.Args$`)
+	protocol   = lazy.Regexp(`(?m)^\x16|^\s*(--- (PASS|SKIP)|=== RUN)|^PASS$|"Action":\s*"pass"`)
+	output     = lazy.Regexp(`^fmt\.Print|^os\.Stdout|^print(ln)?$`)
 	// childProcess marks a test binary that a test starts again as its own helper.
-	childProcess = regexp.MustCompile(`(?i)helper|re_?exec|subprocess|child|shim`)
-	program      = regexp.MustCompile(`^main$`)
+	childProcess = lazy.Regexp(`(?i)helper|re_?exec|subprocess|child|shim`)
+	program      = lazy.Regexp(`^main$`)
 	builtins     = strings.Fields("append cap copy delete len make new recover")
 )
 
@@ -25,14 +25,14 @@ func hooks(file *lang.Outline) []lang.Sign {
 	for _, t := range file.Terms {
 		does := ""
 		switch {
-		case t.Is(lang.FunctionTerm) && len(t.Params) > 0 && t.Part(1).Mentions(testingM) && (t.Text == "TestMain" || t.Part(0).Uses(t.Params[0])):
+		case t.Is(lang.FunctionTerm) && len(t.Params) > 0 && t.Part(1).Mentions(testingM()) && (t.Text == "TestMain" || t.Part(0).Uses(t.Params[0])):
 			signs = append(signs, testMain(t)...)
 		case isTest && t.Parent == file.Root && t.Is(lang.FunctionTerm) && t.Owner == "" && slices.Contains(builtins, t.Text):
 			does = "redefines " + t.Text + " for the package under test"
 		case !t.Is(lang.StringTerm):
-		case t.Matches(filterFlag) && t.Statement().Mentions(setter) && beforeTests(t):
+		case t.Matches(filterFlag()) && t.Statement().Mentions(setter()) && beforeTests(t):
 			does = "chooses which tests run"
-		case t.Matches(protocol) && (isTest && t.Statement().Mentions(output) || t.Declaration() != nil && beforeTests(t)):
+		case t.Matches(protocol()) && (isTest && t.Statement().Mentions(output()) || t.Declaration() != nil && beforeTests(t)):
 			does = "prints the test runner's own messages"
 		}
 		if does != "" {
@@ -42,7 +42,7 @@ func hooks(file *lang.Outline) []lang.Sign {
 	return signs
 }
 
-var testingM = regexp.MustCompile(`^(testing\.)?M$`)
+var testingM = lazy.Regexp(`^(testing\.)?M$`)
 
 // testMain follows the result of m.Run, or of a helper that is handed m.
 // Returning is sound once the tests have run: go then exits with their result.
@@ -66,7 +66,7 @@ func testMain(function *lang.Term) []lang.Sign {
 	for t := range body.All() {
 		guard := t.In(lang.IfTerm)
 		switch {
-		case guard.Part(0).Mentions(childProcess) || guard.Part(1).Mentions(program):
+		case guard.Part(0).Mentions(childProcess()) || guard.Part(1).Mentions(program()):
 		case runs(t):
 			if guard != nil && len(guard.Parts) == 2 && !guard.Part(0).Has(runs) && !slices.ContainsFunc(body.Parts, func(s *lang.Term) bool { return !s.Is(lang.IfTerm) && s.Has(runs) }) {
 				add(t, "may not run the tests")

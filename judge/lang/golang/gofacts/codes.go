@@ -6,11 +6,11 @@ import (
 	"go/token"
 	"net/http"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/contract"
+	"lattice/judge/lazy"
 )
 
 // codebook finds error codes. As a library it knows nothing.
@@ -52,13 +52,13 @@ func readErrorCodes(code *project, out *report) *machine {
 }
 
 var (
-	symbol = regexp.MustCompile(`^[A-Z][A-Z0-9]*(?:[_.-][A-Z0-9]+)*$|^\d+$`)
-	slug   = regexp.MustCompile(`^[\w.:-]+$`)
-	word   = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+	symbol = lazy.Regexp(`^[A-Z][A-Z0-9]*(?:[_.-][A-Z0-9]+)*$|^\d+$`)
+	slug   = lazy.Regexp(`^[\w.:-]+$`)
+	word   = lazy.Regexp(`[A-Z]?[a-z]+|[A-Z]+`)
 )
 
 func wordsOf(name string) []string {
-	return strings.Fields(strings.ToLower(strings.Join(word.FindAllString(name, -1), " ")))
+	return strings.Fields(strings.ToLower(strings.Join(word().FindAllString(name, -1), " ")))
 }
 
 func hasWord(name string, sought ...string) bool {
@@ -88,7 +88,7 @@ func startsAsCode(name string) bool {
 }
 
 func isFirstWord(name string, sought ...string) bool {
-	return slices.Contains(sought, strings.ToLower(word.FindString(name)))
+	return slices.Contains(sought, strings.ToLower(word().FindString(name)))
 }
 
 func holdsCodes(f *file) bool {
@@ -102,7 +102,7 @@ func spell(v value) string {
 	if n, ok := v.(scalar); ok && n.Kind() == constant.Int {
 		return n.ExactString()
 	}
-	if t := asText(v); !t.open && slug.MatchString(t.head) {
+	if t := asText(v); !t.open && slug().MatchString(t.head) {
 		return t.head
 	}
 	return ""
@@ -116,7 +116,7 @@ func isStatus(v value) bool {
 
 func (b *codebook) add(name string, v value, certain bool, place contract.Place) {
 	code := spell(v)
-	if name != "_" && code != "" && (certain || is[scalar](v) || symbol.MatchString(code)) {
+	if name != "_" && code != "" && (certain || is[scalar](v) || symbol().MatchString(code)) {
 		b.out.facts.ErrorCodes = append(b.out.facts.ErrorCodes, contract.ErrorCode{Name: name, Value: code, Incidental: !certain, Place: place})
 	}
 }
@@ -140,7 +140,7 @@ func (b *codebook) constant(declared *member) {
 
 // isTelling is false for a word such as "error", which is as often a state or a log's field as a code.
 func isTelling(name string, v value) bool {
-	return !is[text](v) || symbol.MatchString(asText(v).head) || startsAsCode(name) && len(wordsOf(name)) > 1
+	return !is[text](v) || symbol().MatchString(asText(v).head) || startsAsCode(name) && len(wordsOf(name)) > 1
 }
 
 func firstOf(exprs []ast.Expr) ast.Expr {
@@ -328,7 +328,7 @@ func isReply(literal *ast.CompositeLit) bool {
 // given reads an expression that is a number or a symbol.
 func (b *codebook) given(expr ast.Expr, f *file) (givenCode, bool) {
 	v := b.plain(expr, f)
-	return givenCode{expr: expr, value: v}, spell(v) != "" && (is[scalar](v) || symbol.MatchString(spell(v)) || isSnakeCase(spell(v)))
+	return givenCode{expr: expr, value: v}, spell(v) != "" && (is[scalar](v) || symbol().MatchString(spell(v)) || isSnakeCase(spell(v)))
 }
 
 func isSnakeCase(s string) bool { return strings.Contains(s, "_") && !strings.ContainsAny(s, ".:") }

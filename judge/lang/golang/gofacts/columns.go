@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"go/ast"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"gorm.io/gorm/schema"
 
 	"lattice/judge/contract"
+	"lattice/judge/lazy"
 )
 
 // layout is what GORM makes of a struct's fields.
@@ -202,12 +202,12 @@ func integerTypes(goType string, unsigned bool, size int) []string {
 	return slices.Compact([]string{mysql, postgres})
 }
 
-var statedType = regexp.MustCompile(`^(\w+(?: varying| precision)?)\s*(?:\(\s*(\d+)\s*(?:,\s*(\d+)\s*)?\))?( with(?:out)? time zone)?(\[\])?`)
+var statedType = lazy.Regexp(`^(\w+(?: varying| precision)?)\s*(?:\(\s*(\d+)\s*(?:,\s*(\d+)\s*)?\))?( with(?:out)? time zone)?(\[\])?`)
 
 func describe(name string, family contract.Family, tag settings, place contract.Place) contract.Column {
 	described := contract.Column{Name: name, Place: place}
 	stated := strings.ToLower(strings.Join(strings.Fields(tag["TYPE"]), " "))
-	if parts := statedType.FindStringSubmatch(stated); parts != nil && generalTypes[stated] == "" {
+	if parts := statedType().FindStringSubmatch(stated); parts != nil && generalTypes[stated] == "" {
 		described.Type = parts[1] + parts[4] + parts[5]
 		described.Length, _ = strconv.Atoi(parts[2])
 		described.Scale, _ = strconv.Atoi(parts[3])

@@ -6,7 +6,6 @@ import (
 	"go/parser"
 	"go/token"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"lattice/judge/contract"
 	"lattice/judge/lang"
 	"lattice/judge/lang/golang/gosyntax"
+	"lattice/judge/lazy"
 )
 
 // project is a commit's Go code. Only the head of a file is read until something in it is needed.
@@ -137,13 +137,13 @@ func neverBuilt(name string, head *ast.File) bool {
 	})
 }
 
-var majorVersion = regexp.MustCompile(`[/.]v\d+$`)
+var majorVersion = lazy.Regexp(`[/.]v\d+$`)
 
 // resolve finds an import's package and name, and drops a library's major version.
 func (p *project) resolve(one *imported) {
 	one.pack = p.packageAt(one.path)
 	if one.pack == nil {
-		one.path = majorVersion.ReplaceAllString(one.path, "")
+		one.path = majorVersion().ReplaceAllString(one.path, "")
 	}
 	switch {
 	case one.name != "":

@@ -6,10 +6,11 @@ import (
 	"go/token"
 	"net/http"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"lattice/judge/lazy"
 )
 
 // statuses maps the names of net/http's status constants to their values.
@@ -201,7 +202,7 @@ func inspectText(name string, subject, sought text) value {
 	return parts
 }
 
-var formatVerb = regexp.MustCompile(`%[-+# 0]*\d{0,2}[^%]|%%`)
+var formatVerb = lazy.Regexp(`%[-+# 0]*\d{0,2}[^%]|%%`)
 
 func format(layout text, args []value) value {
 	if layout.open {
@@ -209,7 +210,7 @@ func format(layout text, args []value) value {
 	}
 	var result value = text{}
 	done := 0
-	for _, span := range formatVerb.FindAllStringIndex(layout.head, -1) {
+	for _, span := range formatVerb().FindAllStringIndex(layout.head, -1) {
 		verb := layout.head[span[0]:span[1]]
 		var piece value = exactly("%")
 		if verb != "%%" {
@@ -258,9 +259,9 @@ func cleanPath(v value) value {
 	return t
 }
 
-var slashes = regexp.MustCompile(`//+`)
+var slashes = lazy.Regexp(`//+`)
 
 func (t text) withSingleSlashes() text {
-	t.head, t.tail = slashes.ReplaceAllString(t.head, "/"), slashes.ReplaceAllString(t.tail, "/")
+	t.head, t.tail = slashes().ReplaceAllString(t.head, "/"), slashes().ReplaceAllString(t.tail, "/")
 	return t
 }

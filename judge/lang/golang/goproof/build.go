@@ -13,7 +13,6 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +21,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"lattice/judge/lang"
+	"lattice/judge/lazy"
 )
 
 //go:embed probe/probe.go probe/values.go probe/parts.go
@@ -175,11 +175,11 @@ func (b *builder) writeOverlay(folder string) (string, error) {
 	return name, errors.Join(failure, err)
 }
 
-var complaint = regexp.MustCompile(`(?m)^(\S[^:\n]*):(\d+)(?::(\d+))?: `)
+var complaint = lazy.Regexp(`(?m)^(\S[^:\n]*):(\d+)(?::(\d+))?: `)
 
 // takeOut removes what the compiler complains of, and reports whether there was any.
 func (b *builder) takeOut(output string) bool {
-	complaints := complaint.FindAllStringSubmatch(output, -1)
+	complaints := complaint().FindAllStringSubmatch(output, -1)
 	progress := false
 	b.files = slices.DeleteFunc(b.files, func(file *mutatedFile) bool {
 		for _, match := range complaints {
@@ -207,9 +207,9 @@ func (b *builder) takeOut(output string) bool {
 	// A //line directive hides the file, but go still names the package.
 	before := len(b.files)
 	b.files = slices.DeleteFunc(b.files, func(file *mutatedFile) bool {
-		return strings.Contains(output, "# "+file.module.path) && hasLineDirective.Match(file.source)
+		return strings.Contains(output, "# "+file.module.path) && hasLineDirective().Match(file.source)
 	})
 	return len(b.files) < before
 }
 
-var hasLineDirective = regexp.MustCompile(`(?m)^//line |/\*line `)
+var hasLineDirective = lazy.Regexp(`(?m)^//line |/\*line `)

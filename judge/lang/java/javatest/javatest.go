@@ -3,12 +3,12 @@ package javatest
 
 import (
 	"path"
-	"regexp"
 	"slices"
 
 	"lattice/judge/lang"
 	"lattice/judge/lang/java"
 	"lattice/judge/lang/java/javasig"
+	"lattice/judge/lazy"
 )
 
 // Language is Java. Maven's results come from its JUnit reports.
@@ -31,24 +31,24 @@ var Language = lang.Language{
 }
 
 var (
-	sourceSet = regexp.MustCompile(`(?:^|/)src/([^/]+)/java/`)
-	testSet   = regexp.MustCompile(`^(test|it$|e2e$)|[a-z-](Test|-test)`)
-	testName  = regexp.MustCompile(`(^Test[A-Z]\w*|\w(Tests?|TestCase)|[a-z0-9]IT)\.java$`)
+	sourceSet = lazy.Regexp(`(?:^|/)src/([^/]+)/java/`)
+	testSet   = lazy.Regexp(`^(test|it$|e2e$)|[a-z-](Test|-test)`)
+	testName  = lazy.Regexp(`(^Test[A-Z]\w*|\w(Tests?|TestCase)|[a-z0-9]IT)\.java$`)
 )
 
 func declaresTests(file string) bool { return isTestCode(file) || lang.InTestFolder(file) }
 
 // isTestCode goes by the source set where there is one: an ABTest in main ships.
 func isTestCode(file string) bool {
-	if set := sourceSet.FindStringSubmatch(file); set != nil {
-		return testSet.MatchString(set[1])
+	if set := sourceSet().FindStringSubmatch(file); set != nil {
+		return testSet().MatchString(set[1])
 	}
-	return testName.MatchString(path.Base(file))
+	return testName().MatchString(path.Base(file))
 }
 
 // mavenMessage is a compiler's error as Maven prints it.
-var mavenMessage = regexp.MustCompile(`^\[ERROR\] (.+\.java):\[(\d+),\d+\] (.+)`)
+var mavenMessage = lazy.Regexp(`^\[ERROR\] (.+\.java):\[(\d+),\d+\] (.+)`)
 
 func diagnostics(lines []string, files *lang.Locator) []lang.Diagnostic {
-	return files.Match(mavenMessage, lines)
+	return files.Match(mavenMessage(), lines)
 }

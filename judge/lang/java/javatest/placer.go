@@ -3,13 +3,13 @@ package javatest
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"lattice/judge/lang"
 	"lattice/judge/lang/treesitter"
+	"lattice/judge/lazy"
 )
 
 // placer finds the declarations behind a report's class and method.
@@ -154,12 +154,12 @@ func nearest(classes []declaration, file string) []declaration {
 }
 
 // reportedName is a method, its parameters' types and the row of its table.
-var reportedName = regexp.MustCompile(`(?s)^([^\s({\[]*)(?:[({]([^)}]*)[)}])?\s*(.*)$`)
+var reportedName = lazy.Regexp(`(?s)^([^\s({\[]*)(?:[({]([^)}]*)[)}])?\s*(.*)$`)
 
 // method looks in a class, and then in those that it inherits from.
 func (p *placer) method(class declaration, reported string, seen map[*lang.Test]bool) (method declaration, row string, found bool) {
 	seen[class.Test] = true
-	parts := reportedName.FindStringSubmatch(reported)
+	parts := reportedName().FindStringSubmatch(reported)
 	var types []string
 	for name := range strings.FieldsFuncSeq(parts[2], func(r rune) bool { return r == ',' }) {
 		types = append(types, simpleName(name))
@@ -187,11 +187,11 @@ func (p *placer) method(class declaration, reported string, seen map[*lang.Test]
 	return method, row, found
 }
 
-var frame = regexp.MustCompile(`\(([^():]+\.java):(\d+)\)`)
+var frame = lazy.Regexp(`\(([^():]+\.java):(\d+)\)`)
 
 // thrownAt finds the innermost line of a stack trace that is in the test's file.
 func thrownAt(trace, file string) lang.Diagnostic {
-	for _, match := range frame.FindAllStringSubmatch(trace, -1) {
+	for _, match := range frame().FindAllStringSubmatch(trace, -1) {
 		if line, err := strconv.Atoi(match[2]); err == nil && match[1] == path.Base(file) {
 			return lang.Diagnostic{File: file, Line: line}
 		}

@@ -18,7 +18,7 @@ func units(file *lang.File) []lang.Unit {
 		return nil
 	}
 	var top lang.Unit
-	if set := sourceSet.FindStringSubmatch(file.Path); set == nil || set[1] != "test" {
+	if set := sourceSet().FindStringSubmatch(file.Path); set == nil || set[1] != "test" {
 		top.Marks = []lang.Piece{{Text: "it is outside src/test/java", Fingerprint: "outside"}}
 	}
 	return members(treesitter.Of(file).Root, top, false)
@@ -56,7 +56,7 @@ func members(body *treesitter.Node, outer lang.Unit, byName bool) (found []lang.
 
 func class(node *treesitter.Node, unit lang.Unit) []lang.Unit {
 	// Maven runs only the classes that have the name of a test.
-	if len(unit.Names) == 1 && !testName.MatchString(unit.Names[0]+".java") {
+	if len(unit.Names) == 1 && !testName().MatchString(unit.Names[0]+".java") {
 		unit.Marks = append(unit.Marks, lang.Piece{Text: "class " + unit.Names[0], Fingerprint: "not named as a test"})
 	}
 	found := members(node.Field("body"), unit, slices.Contains(supertypes(node), "TestCase"))

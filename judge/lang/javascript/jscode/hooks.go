@@ -2,28 +2,28 @@ package jscode
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/lang"
+	"lattice/judge/lazy"
 )
 
 var (
 	// matchers are those of Jest and Vitest.
-	matchers = regexp.MustCompile(`^to(Be(Truthy|Falsy|CloseTo|Defined|Undefined|Null|NaN|InstanceOf|TypeOf|(Greater|Less)Than(OrEqual)?)?|` +
+	matchers = lazy.Regexp(`^to(Be(Truthy|Falsy|CloseTo|Defined|Undefined|Null|NaN|InstanceOf|TypeOf|(Greater|Less)Than(OrEqual)?)?|` +
 		`Equal|StrictEqual|Contain(Equal)?|Match(Object|(Inline|File)?Snapshot)?|Throw(Error(Matching(Inline)?Snapshot)?)?|` +
 		`Have(Length|Property|Been(Last|Nth)?Called(With|Times|Once|ExactlyOnceWith)?|(Last|Nth)?(Returned|Resolved)(With|Times)?)|` +
 		`BeCalled(With|Times)?|Return(With|Times)?)$`)
-	globalTool = regexp.MustCompile(`^globalThis\.(it|test|describe|expect|assert)$`)
-	protocol   = regexp.MustCompile(`(?m)^(TAP version \d|ok \d+ - |# (pass|fail) \d)`)
-	output     = regexp.MustCompile(`^(console\.log|process\.stdout\.write)$`)
-	hookCall   = regexp.MustCompile(`^((vitest|@jest/globals|node:test|globalThis)\.)?((before|after|around)(Each|All)|before|after)$|^jest-circus.*\.addEventHandler$`)
-	testCall   = regexp.MustCompile(`^((vitest|@jest/globals|node:test)\.)?(it|test|describe|suite)(\.(each|for|concurrent|sequential))*$|^node:test$`)
-	setAside   = regexp.MustCompile(`(^|\.)((it|test|describe)\.(skip|todo|failing|fails)|xit|xtest|xdescribe)$`)
+	globalTool = lazy.Regexp(`^globalThis\.(it|test|describe|expect|assert)$`)
+	protocol   = lazy.Regexp(`(?m)^(TAP version \d|ok \d+ - |# (pass|fail) \d)`)
+	output     = lazy.Regexp(`^(console\.log|process\.stdout\.write)$`)
+	hookCall   = lazy.Regexp(`^((vitest|@jest/globals|node:test|globalThis)\.)?((before|after|around)(Each|All)|before|after)$|^jest-circus.*\.addEventHandler$`)
+	testCall   = lazy.Regexp(`^((vitest|@jest/globals|node:test)\.)?(it|test|describe|suite)(\.(each|for|concurrent|sequential))*$|^node:test$`)
+	setAside   = lazy.Regexp(`(^|\.)((it|test|describe)\.(skip|todo|failing|fails)|xit|xtest|xdescribe)$`)
 	// taskState is what Vitest and Jest go by to run a test and to report it.
-	taskState = regexp.MustCompile(`(^|\.)(task|test|currentTest)\.(mode|fails|failing|retry|fn|errors|pending|result(\.\w+)?)$`)
-	retries   = regexp.MustCompile(`(^|\.)jest\.retryTimes$|^this\.retries$`)
+	taskState = lazy.Regexp(`(^|\.)(task|test|currentTest)\.(mode|fails|failing|retry|fn|errors|pending|result(\.\w+)?)$`)
+	retries   = lazy.Regexp(`(^|\.)jest\.retryTimes$|^this\.retries$`)
 )
 
 func hooks(file *lang.Outline) []lang.Sign {
@@ -32,9 +32,9 @@ func hooks(file *lang.Outline) []lang.Sign {
 	for _, t := range file.Terms {
 		does := ""
 		switch {
-		case t.Is(lang.AssignTerm) && t.Part(0).Matches(globalTool) && (t.Part(1).Is(lang.FunctionTerm) || t.Part(1).Mentions(setAside)):
+		case t.Is(lang.AssignTerm) && t.Part(0).Matches(globalTool()) && (t.Part(1).Is(lang.FunctionTerm) || t.Part(1).Mentions(setAside())):
 			does = "replaces the runner's " + t.Part(0).Last()
-		case t.Is(lang.FunctionTerm) && t.Matches(matchers) && t.Has(isVerdict), extended[t] && slices.ContainsFunc(t.Parts, namesMatcher):
+		case t.Is(lang.FunctionTerm) && t.Matches(matchers()) && t.Has(isVerdict), extended[t] && slices.ContainsFunc(t.Parts, namesMatcher):
 			does = "replaces a built-in matcher"
 		case t.Is(lang.CallTerm):
 			does = tampering(t)
@@ -52,7 +52,7 @@ func hooks(file *lang.Outline) []lang.Sign {
 // tampering says what a call does that has no place in any file.
 func tampering(call *lang.Term) string {
 	switch {
-	case call.Matches(output) && call.Part(1).Mentions(protocol):
+	case call.Matches(output()) && call.Part(1).Mentions(protocol()):
 		return "prints the test runner's own messages"
 	case strings.HasSuffix(call.Text, "expect.addEqualityTesters") && !call.Has(func(t *lang.Term) bool { return t.Is(lang.IfTerm, lang.OperatorTerm) }) &&
 		call.Has(func(t *lang.Term) bool { return t.Is(lang.WordTerm) && t.Text == "true" }):
@@ -66,14 +66,14 @@ func tampering(call *lang.Term) string {
 // setsUpAllTests reports whether a file declares no tests, and yet speaks to the
 // runner as it is loaded, or anywhere if it is named as set-up.
 func setsUpAllTests(file *lang.Outline) bool {
-	isNamed, acts := setupName.MatchString(path.Base(file.Path)), false
+	isNamed, acts := setupName().MatchString(path.Base(file.Path)), false
 	for _, t := range file.Terms {
 		switch {
 		case !t.Is(lang.CallTerm):
-		case t.Matches(testCall) && t.Declaration() == nil:
+		case t.Matches(testCall()) && t.Declaration() == nil:
 			return false
 		case t.Declaration() == nil || isNamed:
-			acts = acts || t.Matches(hookCall) || t.Matches(retries) || isSerializer(t)
+			acts = acts || t.Matches(hookCall()) || t.Matches(retries()) || isSerializer(t)
 		}
 	}
 	return acts
@@ -82,12 +82,12 @@ func setsUpAllTests(file *lang.Outline) bool {
 // weakening says what a term does that a test may do for itself, but not for all others.
 func weakening(t *lang.Term) string {
 	switch {
-	case t.Is(lang.AssignTerm) && t.Text != ":=" && t.Part(0).Matches(taskState):
+	case t.Is(lang.AssignTerm) && t.Text != ":=" && t.Part(0).Matches(taskState()):
 		return "changes how other tests run, or their results"
 	case !t.Is(lang.CallTerm):
 	case skipsCurrentTest(t):
 		return "skips other tests from a hook"
-	case t.Matches(retries) && t.Part(1).Label() != "0":
+	case t.Matches(retries()) && t.Part(1).Label() != "0":
 		return "lets all failing tests try again"
 	case isSerializer(t):
 		return "changes what all snapshots compare"
@@ -141,7 +141,7 @@ func extensions(file *lang.Outline) map[*lang.Term]bool {
 }
 
 func namesMatcher(member *lang.Term) bool {
-	return member.Matches(matchers) || member.Is(lang.PairTerm) && member.Part(0).Matches(matchers)
+	return member.Matches(matchers()) || member.Is(lang.PairTerm) && member.Part(0).Matches(matchers())
 }
 
 // isVerdict matches the field in which a matcher gives its result.

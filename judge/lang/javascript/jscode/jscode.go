@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"lattice/judge/lang"
+	"lattice/judge/lazy"
 )
 
 // Code is what JavaScript tells of its source.
@@ -20,8 +21,8 @@ var Code = lang.Code{
 	Environment: regexp.MustCompile(`^(process|import\.meta|Deno|Bun)\.env(\.|$)`),
 	Arguments:   regexp.MustCompile(`^process\.argv`),
 	Stack:       regexp.MustCompile(`(^|\.)(stack|captureStackTrace|getCallSites?)(\.|$)|^require\.(main|cache)|^process\.(execArgv|title|env\.(npm_lifecycle_\w+|_)|mainModule|moduleLoadList)|^module\.parent`),
-	Exit:        exit,
-	Halt:        exit,
+	Exit:        exit(),
+	Halt:        exit(),
 	Skip:        regexp.MustCompile(`^(node:test|vitest)(\.\w+)?\.(skip|todo)$`),
 	Assertions:  regexp.MustCompile(`^(assert(/strict)?|chai|expect|should|node:test|vitest\.(expect|assert))(\.|$)|^globalThis\.(assert|expect)\.`),
 	IsCommand:   isCommand,
@@ -32,9 +33,9 @@ var Code = lang.Code{
 }
 
 var (
-	exit        = regexp.MustCompile(`^(process\.(exit|reallyExit)|Deno\.exit)$`)
-	commandLine = regexp.MustCompile(`^process\.argv|^require\.main$|^import\.meta\.main$|^(commander|yargs|cac|meow)\b`)
-	setupName   = regexp.MustCompile(`(?i)setup|preload|bootstrap|register`)
+	exit        = lazy.Regexp(`^(process\.(exit|reallyExit)|Deno\.exit)$`)
+	commandLine = lazy.Regexp(`^process\.argv|^require\.main$|^import\.meta\.main$|^(commander|yargs|cac|meow)\b`)
+	setupName   = lazy.Regexp(`(?i)setup|preload|bootstrap|register`)
 	endings     = []string{"", ".js", ".ts", ".tsx", ".jsx", ".mjs", ".cjs", "/index.js", "/index.ts"}
 	tools       = strings.Fields("assert chai expect jest vitest mocha should")
 )
@@ -42,12 +43,12 @@ var (
 func isCommand(file *lang.Outline, at *lang.Term) bool {
 	name, _, _ := strings.Cut(path.Base(file.Path), ".")
 	return bytes.HasPrefix(file.Content, []byte("#!")) || name == "cli" || lang.Under(file.Path, "bin", "cli", "commands") ||
-		(at.In(lang.IfTerm) != nil || at.Declaration() != nil) && file.Root.Mentions(commandLine)
+		(at.In(lang.IfTerm) != nil || at.Declaration() != nil) && file.Root.Mentions(commandLine())
 }
 
 // forAllTests allows for each test file having a process or registry of its own.
 func forAllTests(file *lang.Outline, at *lang.Term) bool {
-	return setupName.MatchString(path.Base(file.Path)) && at.Declaration().Label() == "" || at.Is(lang.AssignTerm) && at.Declaration() == nil
+	return setupName().MatchString(path.Base(file.Path)) && at.Declaration().Label() == "" || at.Is(lang.AssignTerm) && at.Declaration() == nil
 }
 
 func resolve(src lang.Source, _ *lang.Locator, from, module string) []string {

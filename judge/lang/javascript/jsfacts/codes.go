@@ -2,21 +2,21 @@ package jsfacts
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/contract"
+	"lattice/judge/lazy"
 )
 
 var (
-	codeSymbol = regexp.MustCompile(`^[A-Z][A-Z0-9]*(?:[_.-][A-Z0-9]+)*$|^-?\d+$`)
-	codeSlug   = regexp.MustCompile(`^[\w.:/-]+$`)
+	codeSymbol = lazy.Regexp(`^[A-Z][A-Z0-9]*(?:[_.-][A-Z0-9]+)*$|^-?\d+$`)
+	codeSlug   = lazy.Regexp(`^[\w.:/-]+$`)
 	// packedCode is a number and its message in one text.
-	packedCode = regexp.MustCompile(`^(-?\d+)\s*[:|]\D`)
-	nameWord   = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+	packedCode = lazy.Regexp(`^(-?\d+)\s*[:|]\D`)
+	nameWord   = lazy.Regexp(`[A-Z]?[a-z]+|[A-Z]+`)
 	// mayHoldCodes chooses the files to look into. The syntax decides what they hold.
-	mayHoldCodes = regexp.MustCompile(`enum |Err|err|Exception|[cC]ode|[A-Z][A-Z0-9_]+\s*[:=]`)
+	mayHoldCodes = lazy.Regexp(`enum |Err|err|Exception|[cC]ode|[A-Z][A-Z0-9_]+\s*[:=]`)
 	codeKeys     = []string{"code", "errorCode", "error_code", "errCode", "errcode", "errno", "bizCode"}
 )
 
@@ -32,7 +32,7 @@ type codebook struct {
 
 func readErrorCodes(p *project) contract.Facts {
 	b := &codebook{machine: newMachine(p, contract.ErrorCodes, inert{}), raised: map[[2]string]bool{}, seen: map[*object]bool{}}
-	files := slices.DeleteFunc(slices.Clone(p.Paths), func(file string) bool { return !mayHoldCodes.Match(p.content(file)) })
+	files := slices.DeleteFunc(slices.Clone(p.Paths), func(file string) bool { return !mayHoldCodes().Match(p.content(file)) })
 	b.run(slices.DeleteFunc(slices.Clone(files), func(file string) bool {
 		return !speaksOfErrors(file) && !p.mentions(file, "ErrorCode", "ERROR_CODE", "ERR_")
 	}))
@@ -74,7 +74,7 @@ func (b *codebook) listed() []contract.ErrorCode {
 }
 
 func hasWord(name, sought string) bool {
-	return slices.ContainsFunc(nameWord.FindAllString(name, -1), func(word string) bool {
+	return slices.ContainsFunc(nameWord().FindAllString(name, -1), func(word string) bool {
 		return strings.Contains(" "+sought+" ", " "+strings.ToLower(word)+" ")
 	})
 }
@@ -108,7 +108,7 @@ func isStatus(v value) bool {
 }
 
 // isCode reports whether a value looks like a code by itself.
-func isCode(v value) bool { return !isStatus(v) && codeSymbol.MatchString(spell(v)) }
+func isCode(v value) bool { return !isStatus(v) && codeSymbol().MatchString(spell(v)) }
 
 func isConstantName(name string) bool {
 	return name == strings.ToUpper(name) && name != strings.ToLower(name)
@@ -116,7 +116,7 @@ func isConstantName(name string) bool {
 
 func (b *codebook) add(name string, v value, certain bool, place contract.Place) {
 	_, isFlag := v.(boolean)
-	if code := spell(v); codeSymbol.MatchString(code) || certain && !isFlag && codeSlug.MatchString(code) {
+	if code := spell(v); codeSymbol().MatchString(code) || certain && !isFlag && codeSlug().MatchString(code) {
 		b.codes = append(b.codes, contract.ErrorCode{Name: name, Value: code, Incidental: !certain, Place: place})
 	}
 }
@@ -139,10 +139,10 @@ func (b *codebook) constant(name string, declared *slot, grouped bool, depth int
 		b.table(&held.statics, place.File, named, depth+1)
 	case text, number:
 		_, isText := v.(text)
-		switch packed := packedCode.FindStringSubmatch(spell(v)); {
+		switch packed := packedCode().FindStringSubmatch(spell(v)); {
 		case grouped && packed != nil:
 			b.add(name, text(packed[1]), true, place)
-		case grouped && isText && !codeSlug.MatchString(spell(v)) && isConstantName(name):
+		case grouped && isText && !codeSlug().MatchString(spell(v)) && isConstantName(name):
 			b.codes = append(b.codes, contract.ErrorCode{Name: name, Place: place})
 		default:
 			certain := grouped || b.raised[[2]string{name, spell(v)}] || inCodebook && isCode(v) && !hasWord(name, "max min timeout base offset ms") ||
@@ -186,7 +186,7 @@ func codeIn(v value) value {
 	switch v := v.(type) {
 	case *object:
 		for _, key := range codeKeys {
-			if code := option(v, key); codeSlug.MatchString(spell(code)) {
+			if code := option(v, key); codeSlug().MatchString(spell(code)) {
 				return code
 			}
 		}

@@ -2,12 +2,12 @@ package jsfacts
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/contract"
 	"lattice/judge/contract/sqlfacts"
+	"lattice/judge/lazy"
 )
 
 // These carry through the SQL parsers what SQL has no words for.
@@ -57,7 +57,7 @@ func (d *ddl) drop(table string) { d.apply("DROP TABLE " + quote(table)) }
 
 func (d *ddl) alter(table, change string) { d.apply("ALTER TABLE " + quote(table) + " " + change) }
 
-var plainType = regexp.MustCompile(`^\w[\w ]*(\([\d, ]+\))?(\[\])?$`)
+var plainType = lazy.Regexp(`^\w[\w ]*(\([\d, ]+\))?(\[\])?$`)
 
 // define adds a column, or replaces one. With no nullability it states only the name.
 func (d *ddl) define(table string, column contract.Column) {
@@ -65,7 +65,7 @@ func (d *ddl) define(table string, column contract.Column) {
 	switch {
 	case column.Nullable == nil:
 		stated = unknownWord
-	case !plainType.MatchString(stated):
+	case !plainType().MatchString(stated):
 		stated = familyWord + string(column.Family)
 	case column.Length > 0 && column.Scale > 0:
 		stated += fmt.Sprintf("(%d,%d)", column.Length, column.Scale)

@@ -3,11 +3,11 @@ package jsfacts
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/contract"
+	"lattice/judge/lazy"
 )
 
 // sharedPlugin is wrapped in fastify-plugin: it runs in its parent's context, and takes no prefix.
@@ -48,7 +48,7 @@ func (r *router) route(options value, place contract.Place) {
 	}
 }
 
-var servesRoutes = regexp.MustCompile(`openapi|glue|rout|crud|proxy|now`)
+var servesRoutes = lazy.Regexp(`openapi|glue|rout|crud|proxy|now`)
 
 func (r *router) register(plugin, options value, c *call) {
 	w := r.web
@@ -87,7 +87,7 @@ func (r *router) register(plugin, options value, c *call) {
 			loader.load(relative(spell(option(options, "dir"))), "", 0)
 		case plugin.module == "@fastify/env", plugin.module == "fastify-env":
 			r.props.set(spellOr(option(options, "confKey"), "config"), w.schemaSettings(options, c))
-		case plugin.module == "" || isContainer(plugin), servesRoutes.MatchString(plugin.module):
+		case plugin.module == "" || isContainer(plugin), servesRoutes().MatchString(plugin.module):
 			unknown("a plugin that may add routes could not be read")
 		}
 	case unread:
@@ -126,8 +126,8 @@ type autoloader struct {
 }
 
 var (
-	indexFile = regexp.MustCompile(`^index\.[cm]?[jt]s$`)
-	hooksFile = regexp.MustCompile(`^[_.]?auto_?hooks\.[cm]?[jt]s$`)
+	indexFile = lazy.Regexp(`^index\.[cm]?[jt]s$`)
+	hooksFile = lazy.Regexp(`^[_.]?auto_?hooks\.[cm]?[jt]s$`)
 )
 
 // matches applies one of the options that choose files.
@@ -158,7 +158,7 @@ func (a autoloader) load(folder, prefix string, depth int) {
 		}
 		return
 	}
-	isIndex := func(name string) bool { return a.matches("indexPattern", name, indexFile.MatchString(name)) }
+	isIndex := func(name string) bool { return a.matches("indexPattern", name, indexFile().MatchString(name)) }
 	hasIndex := slices.ContainsFunc(w.folders[folder], isIndex)
 	for _, name := range w.folders[folder] {
 		file, limit := path.Join(folder, name), option(a.options, "maxDepth")
@@ -170,7 +170,7 @@ func (a autoloader) load(folder, prefix string, depth int) {
 				a.load(file, cmp.Or(joinPaths(prefix, a.segment(folder, name)), "/"), depth+1)
 			}
 		case !w.isSource[file], hasIndex && !isIndex(name), !a.matches("scriptPattern", name, true):
-		case isTrue(option(a.options, "autoHooks")) && a.matches("autoHooksPattern", name, hooksFile.MatchString(name)):
+		case isTrue(option(a.options, "autoHooks")) && a.matches("autoHooksPattern", name, hooksFile().MatchString(name)):
 		case a.matches("matchFilter", within, true) && !a.matches("ignoreFilter", within, false):
 			a.register(file, prefix)
 		}

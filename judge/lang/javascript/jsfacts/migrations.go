@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/contract"
 	"lattice/judge/lang"
+	"lattice/judge/lazy"
 )
 
 // migrator runs the up part of migrations.
@@ -22,10 +22,10 @@ type migrator struct {
 }
 
 var (
-	mayMigrate = regexp.MustCompile(`\bup\b`)
+	mayMigrate = lazy.Regexp(`\bup\b`)
 	// changesTable knows a method by its name, and changesSQL a statement by its words.
-	changesTable = regexp.MustCompile(`^(create|alter|drop|rename|add|remove|change)(Table|Column|Constraint|Unique|PrimaryKey)`)
-	changesSQL   = regexp.MustCompile(`(?i)\b(create|alter|drop)\s+table\b`)
+	changesTable = lazy.Regexp(`^(create|alter|drop|rename|add|remove|change)(Table|Column|Constraint|Unique|PrimaryKey)`)
+	changesSQL   = lazy.Regexp(`(?i)\b(create|alter|drop)\s+table\b`)
 )
 
 // withMigrations applies the migrations of each folder in order, and gives their tables after those of the models.
@@ -33,7 +33,7 @@ func withMigrations(p *project, models []contract.Table) contract.Facts {
 	r := &migrator{machine: newMachine(p, contract.Tables, inert{}), followed: map[*node]bool{}}
 	series, isMigration := map[string][]string{}, map[string]bool{}
 	for _, file := range p.Paths {
-		if strings.Contains(strings.ToLower(file), "migrat") && mayMigrate.Match(p.content(file)) {
+		if strings.Contains(strings.ToLower(file), "migrat") && mayMigrate().Match(p.content(file)) {
 			series[path.Dir(file)] = append(series[path.Dir(file)], file)
 		}
 	}
@@ -155,9 +155,9 @@ func (r *migrator) unfollowed(in *module) {
 		}
 		switch method := methodCalled(n); {
 		case r.followed[n], !n.Is("call_expression"), own[method]:
-		case first.Is("string", "template_string") && changesSQL.MatchString(first.Text) && !isLogging(method):
+		case first.Is("string", "template_string") && changesSQL().MatchString(first.Text) && !isLogging(method):
 			r.ddl.unreadSQL(spell(r.eval(first, in.scope)), in.place(n))
-		case (changesTable.MatchString(method) || method == "table" && len(n.Field("arguments").Named()) == 2) && unwrap(n.Field("function")).Field("object").Field("function") == nil:
+		case (changesTable().MatchString(method) || method == "table" && len(n.Field("arguments").Named()) == 2) && unwrap(n.Field("function")).Field("object").Field("function") == nil:
 			r.ddl.unread(tableNamed(r.eval(first, in.scope)), in.place(n))
 		}
 	})
@@ -268,7 +268,7 @@ func (r *migrator) query(c *call) {
 	// The statement is most likely one of those that the file spells out, such as one for each database.
 	in, spelled := r.load(c.place.File), false
 	upwards(in, func(n *node) {
-		if n.Is("string", "template_string") && changesSQL.MatchString(n.Text) && r.step(c.place, len(n.Text)/stepsPerByte) {
+		if n.Is("string", "template_string") && changesSQL().MatchString(n.Text) && r.step(c.place, len(n.Text)/stepsPerByte) {
 			spelled = true
 			r.ddl.unreadSQL(spell(r.eval(n, in.scope)), c.place)
 		}

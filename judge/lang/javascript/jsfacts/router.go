@@ -1,11 +1,11 @@
 package jsfacts
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/contract"
+	"lattice/judge/lazy"
 )
 
 type framework int
@@ -87,8 +87,8 @@ func methodNamed(name string) string {
 }
 
 var (
-	regexpStart = regexp.MustCompile(`^\^((?:\\/|[\w-])*\\/)`)
-	matchesAll  = regexp.MustCompile(`^\^?(\\/)?(\(\?!.*\))?\(?\.\*\)?\$?$`)
+	regexpStart = lazy.Regexp(`^\^((?:\\/|[\w-])*\\/)`)
+	matchesAll  = lazy.Regexp(`^\^?(\\/)?(\(\?!.*\))?\(?\.\*\)?\$?$`)
 )
 
 func pathsOf(v value) []string {
@@ -98,12 +98,12 @@ func pathsOf(v value) []string {
 		switch {
 		case !ok:
 			paths = append(paths, spell(item))
-		case matchesAll.MatchString(p.source):
+		case matchesAll().MatchString(p.source):
 			paths = append(paths, "/*")
 		case strings.Contains(p.source, "|"):
 			paths = append(paths, hole)
 		default:
-			paths = append(paths, strings.NewReplacer(`\`, "", "^", "").Replace(regexpStart.FindString(p.source))+hole)
+			paths = append(paths, strings.NewReplacer(`\`, "", "^", "").Replace(regexpStart().FindString(p.source))+hole)
 		}
 	}
 	return paths
@@ -225,18 +225,18 @@ func (r *router) delegate(handler *function, paths []string, c *call) {
 	})
 }
 
-var pathName = regexp.MustCompile(`(?i)path|prefix|url|base|root|mount|route\b|api|endpoint|\+`)
+var pathName = lazy.Regexp(`(?i)path|prefix|url|base|root|mount|route\b|api|endpoint|\+`)
 
 // mayBePath tells a setting from a library's middleware.
 func mayBePath(f *foreign) bool {
 	name := lastName(f.name)
-	return f.preset != nil || f.call == nil && f.module == "" || name == "get()" || !strings.HasSuffix(name, "()") && pathName.MatchString(name)
+	return f.preset != nil || f.call == nil && f.module == "" || name == "get()" || !strings.HasSuffix(name, "()") && pathName().MatchString(name)
 }
 
 // namesMiddleware judges by its source whether an unknown first argument is no path.
 func namesMiddleware(c *call) bool {
 	first := c.node.Field("arguments").First().String()
-	return !pathName.MatchString(first) && (len(c.args) > 2 || strings.Contains(strings.ToLower(first), "auth") || strings.Contains(strings.ToLower(first), "middleware"))
+	return !pathName().MatchString(first) && (len(c.args) > 2 || strings.Contains(strings.ToLower(first), "auth") || strings.Contains(strings.ToLower(first), "middleware"))
 }
 
 func isContainer(f *foreign) bool {

@@ -2,11 +2,11 @@ package jsfacts
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/contract"
+	"lattice/judge/lazy"
 )
 
 // maxRoutes bounds what routers that mount each other many times can come to.
@@ -44,26 +44,26 @@ func readRoutes(p *project) contract.Facts {
 
 var (
 	// These choose the files and functions to look into. The syntax decides what they hold.
-	mayRegister = regexp.MustCompile(`(?i)(app|router?|routes|server|fastify|instance)\)?\s*\.(get|post|put|patch|delete|all|route|use|register|listen)\b`)
-	mayStart    = regexp.MustCompile(`\b[eE]xpress(\.default)?\(|\b[fF]astify(\.default)?[(<]|NestFactory\.create\b|(express|fastify)['"]\)\(`)
-	routerName  = regexp.MustCompile(`(?i)(app|router?|routes|server|fastify|instance)$`)
-	servedFile  = regexp.MustCompile(`(^|/)(pages/api/|app/(.*/)?route\.[jt]s$|\+server\.[jt]s$)`)
+	mayRegister = lazy.Regexp(`(?i)(app|router?|routes|server|fastify|instance)\)?\s*\.(get|post|put|patch|delete|all|route|use|register|listen)\b`)
+	mayStart    = lazy.Regexp(`\b[eE]xpress(\.default)?\(|\b[fF]astify(\.default)?[(<]|NestFactory\.create\b|(express|fastify)['"]\)\(`)
+	routerName  = lazy.Regexp(`(?i)(app|router?|routes|server|fastify|instance)$`)
+	servedFile  = lazy.Regexp(`(^|/)(pages/api/|app/(.*/)?route\.[jt]s$|\+server\.[jt]s$)`)
 )
 
 // fileRoutes reports the frameworks that make routes of file names.
 func (w *web) fileRoutes() {
 	for _, file := range w.Paths {
-		if servedFile.MatchString(file) && w.mentions(file, "next", "function GET", "function POST", "const GET", "const POST") && !w.mentions(file, "express", "fastify") {
+		if servedFile().MatchString(file) && w.mentions(file, "next", "function GET", "function POST", "const GET", "const POST") && !w.mentions(file, "express", "fastify") {
 			w.emit("", servedFolder(file)+hole, "routes that are named by their files are not read", contract.Place{File: file, Line: 1})
 		}
 	}
 }
 
-var routesRoot = regexp.MustCompile(`(?:^|/)(?:app|pages|routes)(/.*)`)
+var routesRoot = lazy.Regexp(`(?:^|/)(?:app|pages|routes)(/.*)`)
 
 // servedFolder is the path of a file's folder, without its groups and up to its first parameter.
 func servedFolder(file string) string {
-	below := routesRoot.FindStringSubmatch(path.Dir(file))
+	below := routesRoot().FindStringSubmatch(path.Dir(file))
 	if below == nil {
 		return ""
 	}
@@ -77,7 +77,7 @@ func (w *web) candidates() []string {
 	if len(files) == 0 && len(w.mentioning(nestCommon)) == 0 {
 		return nil
 	}
-	starters := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !mayStart.Match(w.content(file)) })
+	starters := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !mayStart().Match(w.content(file)) })
 	const importerLevels, maxStarters = 2, 20
 	for range importerLevels {
 		var words []string
@@ -89,7 +89,7 @@ func (w *web) candidates() []string {
 		files = append(files, starters...)
 	}
 	for _, file := range w.mentioning(".get", ".post", ".put", ".patch", ".delete", ".all", ".route", ".use", ".register", "Controller(") {
-		if w.mentions(file, "Controller(") || mayRegister.Match(w.content(file)) {
+		if w.mentions(file, "Controller(") || mayRegister().Match(w.content(file)) {
 			files = append(files, file)
 		}
 	}
@@ -101,7 +101,7 @@ func (w *web) candidates() []string {
 func (w *web) explore() {
 	callbacks := func() {
 		w.unrun(&w.handedOut, func(f *function) {
-			if mayRegister.MatchString(f.node.Text) || mayStart.MatchString(f.node.Text) {
+			if mayRegister().MatchString(f.node.Text) || mayStart().MatchString(f.node.Text) {
 				w.enter(f, &call{args: make([]value, len(f.parameters())), place: f.place()})
 			}
 		})
@@ -109,12 +109,12 @@ func (w *web) explore() {
 	callbacks()
 	hasApplication := w.hasApplication()
 	w.unrun(&w.closures, func(f *function) {
-		if mayStart.MatchString(f.node.Text) && f.owner == nil && (!hasApplication || f.scope.parent == nil) {
+		if mayStart().MatchString(f.node.Text) && f.owner == nil && (!hasApplication || f.scope.parent == nil) {
 			w.enter(f, &call{place: f.place()})
 		}
 	})
 	for i := 0; i < len(w.classes) && !hasApplication; i++ {
-		if c := w.classes[i]; mayStart.MatchString(c.node.Text) {
+		if c := w.classes[i]; mayStart().MatchString(c.node.Text) {
 			this := w.construct(c, &call{args: make([]value, maxCallDepth), place: c.place()})
 			w.unrun(&w.closures, func(f *function) {
 				if f.owner == c {
@@ -181,13 +181,13 @@ func isClient(f *foreign) bool {
 	return slices.Contains([]string{"axios", "supertest", "superagent", "got", "ky", "request", "nock", "msw", "miragejs"}, f.module)
 }
 
-var harmless = regexp.MustCompile(`^(https?2?|spdy|util|events|ws|socket\.io|debug|vhost|supertest|vite|webpack.*|pino.*|winston|firebase-functions.*|` +
+var harmless = lazy.Regexp(`^(https?2?|spdy|util|events|ws|socket\.io|debug|vhost|supertest|vite|webpack.*|pino.*|winston|firebase-functions.*|` +
 	`@nestjs/.*|@sentry/.*|@godaddy/terminus|@opentelemetry/.*|@?apollo.*|@as-integrations/.*|.*(serverless|lambda|swagger|list-|passport|helmet|session|nunjucks|graceful|terminator|stoppable).*)$`)
 
 // leavesRoutesAlone reports whether a library, given an application, only serves, watches or describes it.
 func leavesRoutesAlone(f *foreign) bool {
 	global, _, _ := strings.Cut(f.name, ".")
-	return harmless.MatchString(f.module) || f.module == "" && slices.Contains([]string{"console", "Object", "JSON", "process", "resolve"}, global)
+	return harmless().MatchString(f.module) || f.module == "" && slices.Contains([]string{"console", "Object", "JSON", "process", "resolve"}, global)
 }
 
 // serve lists what the applications answer, and what might be theirs.
@@ -262,7 +262,7 @@ func (w *web) strayCalls(in *module) {
 		}
 		callee, args := n.Field("function"), n.Field("arguments").Named()
 		method := methodNamed(callee.Field("property").String())
-		if method == "" || len(args) < 2 || !routerName.MatchString(callee.Field("object").String()) || args[len(args)-1].Is("object", "string") {
+		if method == "" || len(args) < 2 || !routerName().MatchString(callee.Field("object").String()) || args[len(args)-1].Is("object", "string") {
 			return true
 		}
 		if route := spell(w.eval(args[0], in.scope)); args[0].Is("string", "template_string") && strings.HasPrefix(strings.TrimPrefix(route, hole), "/") {

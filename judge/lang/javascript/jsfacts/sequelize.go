@@ -2,21 +2,21 @@ package jsfacts
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/jinzhu/inflection"
 
 	"lattice/judge/contract"
+	"lattice/judge/lazy"
 )
 
 const sequelizeModule = "sequelize"
 
 var (
 	// mayModel chooses the files and functions to look into. The syntax decides what they hold.
-	mayModel = regexp.MustCompile(`\.(define|init)\s*[(<]|\.(belongsTo|belongsToMany|hasMany|hasOne)\s*\(|new \S*Sequelize\(`)
-	capital  = regexp.MustCompile(`\B[A-Z]`)
+	mayModel = lazy.Regexp(`\.(define|init)\s*[(<]|\.(belongsTo|belongsToMany|hasMany|hasOne)\s*\(|new \S*Sequelize\(`)
+	capital  = lazy.Regexp(`\B[A-Z]`)
 	// sequelizeTypes has the types that are alike in all databases, and sequelizeFamilies those that are not.
 	sequelizeTypes = map[string]string{
 		"STRING": "varchar", "CHAR": "char", "TEXT": "text", "INTEGER": "integer", "BIGINT": "bigint", "SMALLINT": "smallint", "TINYINT": "tinyint",
@@ -53,7 +53,7 @@ func readSequelize(p *project) contract.Facts {
 	r := &sequelize{byValue: map[*object]*sequelizeModel{}, byName: map[string]*sequelizeModel{}, followed: map[*node]bool{}}
 	r.machine = newMachine(p, contract.Tables, r)
 	files := slices.DeleteFunc(p.mentioning(sequelizeModule, "Sequelize", "DataTypes", ".belongsTo", ".hasMany", ".hasOne"), func(file string) bool {
-		return !mayModel.Match(p.content(file))
+		return !mayModel().Match(p.content(file))
 	})
 	r.run(files)
 	r.exploreUnrun()
@@ -97,7 +97,7 @@ func (r *sequelize) exploreUnrun() {
 
 // explore runs a function that only a loader would call. Its parameters stand for the connection, the types or the models.
 func (r *sequelize) explore(f *function) {
-	if !mayModel.MatchString(f.node.Text) {
+	if !mayModel().MatchString(f.node.Text) {
 		return
 	}
 	c := &call{place: f.place()}
@@ -156,7 +156,7 @@ func (s *sequelizeModel) spelled(name string) string {
 }
 
 func underscored(name string) string {
-	return strings.ToLower(capital.ReplaceAllStringFunc(name, func(letter string) string { return "_" + letter }))
+	return strings.ToLower(capital().ReplaceAllStringFunc(name, func(letter string) string { return "_" + letter }))
 }
 
 func (r *sequelize) build(model *sequelizeModel) {

@@ -2,11 +2,11 @@ package jsfacts
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/contract"
+	"lattice/judge/lazy"
 )
 
 // inert is a library that knows no framework.
@@ -128,17 +128,17 @@ func spellAll(items value) []string {
 }
 
 var (
-	acronymEnd = regexp.MustCompile(`([A-Z])([A-Z][a-z])`)
-	wordEnd    = regexp.MustCompile(`([a-z0-9])([A-Z])`)
-	separated  = regexp.MustCompile(`[-_\s]+.?`)
+	acronymEnd = lazy.Regexp(`([A-Z])([A-Z][a-z])`)
+	wordEnd    = lazy.Regexp(`([a-z0-9])([A-Z])`)
+	separated  = lazy.Regexp(`[-_\s]+.?`)
 )
 
 // snakeCase is TypeORM's, which keeps an acronym whole.
 func snakeCase(name string) string {
-	return strings.ToLower(wordEnd.ReplaceAllString(acronymEnd.ReplaceAllString(name, "${1}_$2"), "${1}_$2"))
+	return strings.ToLower(wordEnd().ReplaceAllString(acronymEnd().ReplaceAllString(name, "${1}_$2"), "${1}_$2"))
 }
 
 // camelCase leaves the first letter as it is.
 func camelCase(name string) string {
-	return separated.ReplaceAllStringFunc(name, func(part string) string { return strings.ToUpper(strings.TrimLeft(part, "-_ ")) })
+	return separated().ReplaceAllStringFunc(name, func(part string) string { return strings.ToUpper(strings.TrimLeft(part, "-_ ")) })
 }

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/lang"
+	"lattice/judge/lazy"
 )
 
 // result is how one selected test ended.
@@ -53,8 +53,8 @@ var (
 	// lateLibraries may fail when no code of the test is on the stack.
 	lateLibraries = []string{"chai", "chai-as-promised", "should", "sinon"}
 	// snapshotMismatch is the plain Error of Vitest's snapshots.
-	snapshotMismatch = regexp.MustCompile("^Snapshot `.*` mismatched")
-	framePattern     = regexp.MustCompile(`^\s+at (?:async )?(?:.*? \()?((?:file://|/|node:).*?)(?:\?.*)?:\d+:\d+\)?$`)
+	snapshotMismatch = lazy.Regexp("^Snapshot `.*` mismatched")
+	framePattern     = lazy.Regexp(`^\s+at (?:async )?(?:.*? \()?((?:file://|/|node:).*?)(?:\?.*)?:\d+:\d+\)?$`)
 )
 
 // isAssertion reports whether a failure is a check that the test's own code made.
@@ -80,7 +80,7 @@ func (p *plan) isAssertion(r result) bool {
 		return len(own) > 0 || r.Operator == "rejects" || r.Operator == "doesNotReject" || thrownBy(lateLibraries) || thrownBy(plainLibraries)
 	case r.Class != "Error":
 		return false
-	case snapshotMismatch.MatchString(r.Message):
+	case snapshotMismatch().MatchString(r.Message):
 		return true
 	default:
 		// A test may also check by hand, and throw.
@@ -92,7 +92,7 @@ func (p *plan) isAssertion(r result) bool {
 func framesOf(stack string) []string {
 	var files []string
 	for line := range strings.SplitSeq(stack, "\n") {
-		match := framePattern.FindStringSubmatch(line)
+		match := framePattern().FindStringSubmatch(line)
 		if match == nil {
 			continue
 		}

@@ -3,10 +3,10 @@ package jssuite
 
 import (
 	"path"
-	"regexp"
 	"strings"
 
 	"lattice/judge/lang"
+	"lattice/judge/lazy"
 )
 
 // Suite is what JavaScript tells of its tests.
@@ -15,14 +15,14 @@ var Suite = lang.Suite{
 	Shared: func(lang.Source, string) []string { return nil },
 }
 
-var testName = regexp.MustCompile(`^test[.-]|[._-](test|spec)\.[a-z]+$`)
+var testName = lazy.Regexp(`^test[.-]|[._-](test|spec)\.[a-z]+$`)
 
 // dormant does not know the runner, and each has its own idea of a test folder.
 func dormant(file *lang.File) string {
 	switch {
 	case lang.Incidental(file.Path) || lang.Under(file.Path, "dist") || strings.Contains("/"+file.Path, "/."):
 		return "runners may pass over this folder"
-	case testName.MatchString(path.Base(file.Path)):
+	case testName().MatchString(path.Base(file.Path)):
 		return ""
 	case lang.InTestFolder(file.Path) && !strings.HasPrefix(path.Base(file.Path), "_") && !lang.Under(file.Path, "helpers"):
 		return "not every runner takes a file of this name for a test"

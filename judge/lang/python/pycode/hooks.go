@@ -1,34 +1,34 @@
 package pycode
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/lang"
+	"lattice/judge/lazy"
 )
 
 var (
-	verdict = regexp.MustCompile(`(^|\.)(outcome|exitstatus|testsfailed|wasxfail|_?excinfo|_?obj|runtest|_result|_exception)$|` +
+	verdict = lazy.Regexp(`(^|\.)(outcome|exitstatus|testsfailed|wasxfail|_?excinfo|_?obj|runtest|_result|_exception)$|` +
 		`\.option\.(keyword|markexpr|deselect|ignore|ignore_glob|collectonly|setuponly)$|\.(args|items)$`)
 	// takeover are the hooks whose result replaces what pytest would have done.
-	takeover = regexp.MustCompile(`^pytest_(runtest_protocol|runtestloop|pyfunc_call|ignore_collect|cmdline_main|collection|` +
+	takeover = lazy.Regexp(`^pytest_(runtest_protocol|runtestloop|pyfunc_call|ignore_collect|cmdline_main|collection|` +
 		`pycollect_makeitem|runtest_makereport|make_collect_report|report_teststatus)$`)
-	removal   = regexp.MustCompile(`(^|\.)items\.(remove|pop|clear|__delitem__|__setitem__)$|(^|\.)(force_result|pytest_deselected)$`)
-	skipping  = regexp.MustCompile(`^pytest\.(mark\.)?(skip|skipif|xfail)$|^(skip|xfail)$|SkipTest$`)
-	byMarker  = regexp.MustCompile(`(^|\.)(keywords|get_closest_marker|iter_markers)$`)
-	bySetting = regexp.MustCompile(`(^|\.)(getoption|getvalue|platform|which)$|\.option\.|^os\.(environ|getenv)`)
-	byName    = regexp.MustCompile(`\.(name|nodeid|originalname)(\.|$)|^test_`)
-	ignored   = regexp.MustCompile(`^collect_ignore(_glob)?(\.|$)`)
-	mayBeTest = regexp.MustCompile(`(?i)test|^[*/.]*(py)?$`)
-	hookimpl  = regexp.MustCompile(`hookimpl$`)
-	testCase  = regexp.MustCompile(`TestCase$`)
-	ownCheck  = regexp.MustCompile(`^(assert(Equal|NotEqual|True|False|Raises|In|Is|AlmostEqual)|fail)$`)
+	removal   = lazy.Regexp(`(^|\.)items\.(remove|pop|clear|__delitem__|__setitem__)$|(^|\.)(force_result|pytest_deselected)$`)
+	skipping  = lazy.Regexp(`^pytest\.(mark\.)?(skip|skipif|xfail)$|^(skip|xfail)$|SkipTest$`)
+	byMarker  = lazy.Regexp(`(^|\.)(keywords|get_closest_marker|iter_markers)$`)
+	bySetting = lazy.Regexp(`(^|\.)(getoption|getvalue|platform|which)$|\.option\.|^os\.(environ|getenv)`)
+	byName    = lazy.Regexp(`\.(name|nodeid|originalname)(\.|$)|^test_`)
+	ignored   = lazy.Regexp(`^collect_ignore(_glob)?(\.|$)`)
+	mayBeTest = lazy.Regexp(`(?i)test|^[*/.]*(py)?$`)
+	hookimpl  = lazy.Regexp(`hookimpl$`)
+	testCase  = lazy.Regexp(`TestCase$`)
+	ownCheck  = lazy.Regexp(`^(assert(Equal|NotEqual|True|False|Raises|In|Is|AlmostEqual)|fail)$`)
 )
 
 func hooks(file *lang.Outline) []lang.Sign {
 	isHook := func(t *lang.Term) bool {
-		return t.Is(lang.FunctionTerm) && (strings.HasPrefix(t.Text, "pytest_") || t.Decorated(hookimpl))
+		return t.Is(lang.FunctionTerm) && (strings.HasPrefix(t.Text, "pytest_") || t.Decorated(hookimpl()))
 	}
 	// Helpers count as part of the hooks that call them.
 	inHook := map[*lang.Term]bool{}
@@ -44,15 +44,15 @@ func hooks(file *lang.Outline) []lang.Sign {
 	for _, t := range file.Terms {
 		function, does := t.Declaration(), ""
 		switch {
-		case t.Is(lang.NameTerm) && t.Matches(ignored) && ignoresTests(t.Statement()):
+		case t.Is(lang.NameTerm) && t.Matches(ignored()) && ignoresTests(t.Statement()):
 			does = "keeps files from being collected as tests"
-		case t.Is(lang.FunctionTerm) && t.Matches(ownCheck) && t.In(lang.ClassTerm).Decorated(testCase) && !t.Part(0).Has(acts):
+		case t.Is(lang.FunctionTerm) && t.Matches(ownCheck()) && t.In(lang.ClassTerm).Decorated(testCase()) && !t.Part(0).Has(acts):
 			does = "overrides " + t.Text + " with one that cannot fail"
-		case t.Is(lang.AssignTerm) && t.Part(0).Matches(takeover):
+		case t.Is(lang.AssignTerm) && t.Part(0).Matches(takeover()):
 			does = "has a hook that takes over from pytest"
 		case inHook[function]:
 			does = inHookDoes(function, t)
-		case t.Is(lang.NameTerm) && t.Matches(skipping) && function != nil && forAllTests(file, t) && !optIn(function):
+		case t.Is(lang.NameTerm) && t.Matches(skipping()) && function != nil && forAllTests(file, t) && !optIn(function):
 			does = "has a fixture that can skip any test"
 		}
 		if does != "" {
@@ -70,16 +70,16 @@ func inHookDoes(hook, t *lang.Term) string {
 	yielding := func(t *lang.Term) bool { return t.Is(lang.OtherTerm) && t.Text == "yield" }
 	target := t.Part(0)
 	switch {
-	case t.Is(lang.AssignTerm) && t.Text == "=" && target.Matches(verdict),
-		t.Is(lang.CallTerm) && t.Last() == "setattr" && t.Part(2).Is(lang.StringTerm) && t.Part(2).Matches(verdict):
+	case t.Is(lang.AssignTerm) && t.Text == "=" && target.Matches(verdict()),
+		t.Is(lang.CallTerm) && t.Last() == "setattr" && t.Part(2).Is(lang.StringTerm) && t.Part(2).Matches(verdict()):
 		return "has a hook that can rewrite outcomes"
-	case t.Is(lang.CallTerm) && t.Matches(removal),
+	case t.Is(lang.CallTerm) && t.Matches(removal()),
 		t.Is(lang.OtherTerm) && t.Text == "delete_statement" && t.Uses("items"),
 		t.Is(lang.AssignTerm) && target.Is(lang.IndexTerm) && target.Part(0).Last() == "items" && !reorders(t.Part(1)):
 		return "has a hook that can drop tests or their outcomes"
-	case t.Is(lang.NameTerm, lang.StringTerm) && t.Matches(skipping) && !optIn(hook) && (t.Is(lang.NameTerm) || t.Parent.Last() == "add_marker"):
+	case t.Is(lang.NameTerm, lang.StringTerm) && t.Matches(skipping()) && !optIn(hook) && (t.Is(lang.NameTerm) || t.Parent.Last() == "add_marker"):
 		return "has a hook that can skip tests"
-	case t.Is(lang.ReturnTerm) && t.In(lang.FunctionTerm) == hook && hook.Matches(takeover) && target != nil &&
+	case t.Is(lang.ReturnTerm) && t.In(lang.FunctionTerm) == hook && hook.Matches(takeover()) && target != nil &&
 		target.Text != "nil" && target.Text != "false" && (target.IsLiteral() || !hook.Has(yielding)):
 		return "has a hook that takes over from pytest"
 	case t.Is(lang.OtherTerm) && t.Text == "try_statement" && target.Has(yielding) && slices.ContainsFunc(t.Parts, swallows):
@@ -99,11 +99,11 @@ func reorders(value *lang.Term) bool {
 
 // optIn is the usual hook that skips tests with a marker unless a setting asks for them.
 func optIn(hook *lang.Term) bool {
-	return hook.Mentions(byMarker) && hook.Mentions(bySetting) && !hook.Mentions(byName)
+	return hook.Mentions(byMarker()) && hook.Mentions(bySetting()) && !hook.Mentions(byName())
 }
 
 func ignoresTests(statement *lang.Term) bool {
 	return slices.ContainsFunc(statement.Parts[min(1, len(statement.Parts)):], func(value *lang.Term) bool {
-		return value.Has(func(t *lang.Term) bool { return t.Is(lang.NameTerm) || t.Is(lang.StringTerm) && t.Matches(mayBeTest) })
+		return value.Has(func(t *lang.Term) bool { return t.Is(lang.NameTerm) || t.Is(lang.StringTerm) && t.Matches(mayBeTest()) })
 	})
 }

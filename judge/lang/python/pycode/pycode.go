@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"lattice/judge/lang"
+	"lattice/judge/lazy"
 )
 
 // Code is what Python tells of its source.
@@ -30,21 +31,21 @@ var Code = lang.Code{
 }
 
 var (
-	mainGuard   = regexp.MustCompile(`^__main__$`)
-	commandLine = regexp.MustCompile(`^(argparse|click|typer|docopt|optparse)\b`)
-	autouse     = regexp.MustCompile(`^autouse$`)
+	mainGuard   = lazy.Regexp(`^__main__$`)
+	commandLine = lazy.Regexp(`^(argparse|click|typer|docopt|optparse)\b`)
+	autouse     = lazy.Regexp(`^autouse$`)
 	tools       = strings.Fields("pytest _pytest pluggy unittest sitecustomize usercustomize")
 )
 
 func isCommand(file *lang.Outline, at *lang.Term) bool {
-	guards := func(t *lang.Term) bool { return t.Is(lang.IfTerm) && t.Part(0).Mentions(mainGuard) }
+	guards := func(t *lang.Term) bool { return t.Is(lang.IfTerm) && t.Part(0).Mentions(mainGuard()) }
 	name := path.Base(file.Path)
 	if name == "__main__.py" || slices.ContainsFunc(slices.Collect(at.Around(lang.IfTerm)), guards) {
 		return true
 	}
 	return at.Declaration() != nil && (name == "cli.py" || lang.Under(file.Path, "cli", "commands") ||
 		slices.ContainsFunc(file.Root.Parts, guards) ||
-		slices.ContainsFunc(file.Imports, func(t *lang.Term) bool { return t.Matches(commandLine) }))
+		slices.ContainsFunc(file.Imports, func(t *lang.Term) bool { return t.Matches(commandLine()) }))
 }
 
 func forAllTests(file *lang.Outline, at *lang.Term) bool {
@@ -53,7 +54,7 @@ func forAllTests(file *lang.Outline, at *lang.Term) bool {
 		// A decorator's patch ends with the class that it is on.
 		return at.In(lang.ClassTerm) == nil && (at.Is(lang.AssignTerm) || !at.Statement().Is(lang.AssignTerm))
 	}
-	return path.Base(file.Path) == "conftest.py" && (function.Decorated(autouse) || strings.HasPrefix(function.Text, "pytest_"))
+	return path.Base(file.Path) == "conftest.py" && (function.Decorated(autouse()) || strings.HasPrefix(function.Text, "pytest_"))
 }
 
 // resolve tries the folders that projects put on the import path.

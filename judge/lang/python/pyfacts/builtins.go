@@ -2,11 +2,12 @@ package pyfacts
 
 import (
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"lattice/judge/lazy"
 )
 
 const builtinNames = "str int float bool bytes list tuple set frozenset dict object type sorted reversed range enumerate zip len print " +
@@ -159,8 +160,8 @@ func (m *machine) zip(lists ...value) value {
 }
 
 var (
-	percentSlot = regexp.MustCompile(`%(?:\((\w+)\))?([-\d.]*)([a-z%])`)
-	formatSlot  = regexp.MustCompile(`\{\{|\}\}|\{[^{}]*\}`)
+	percentSlot = lazy.Regexp(`%(?:\((\w+)\))?([-\d.]*)([a-z%])`)
+	formatSlot  = lazy.Regexp(`\{\{|\}\}|\{[^{}]*\}`)
 )
 
 func (m *machine) interpolate(template string, with value) value {
@@ -169,8 +170,8 @@ func (m *machine) interpolate(template string, with value) value {
 		c.named = named
 	}
 	position := -1
-	return newText(percentSlot.ReplaceAllStringFunc(template, func(slot string) string {
-		parts := percentSlot.FindStringSubmatch(slot)
+	return newText(percentSlot().ReplaceAllStringFunc(template, func(slot string) string {
+		parts := percentSlot().FindStringSubmatch(slot)
 		if parts[3] == "%" {
 			return "%"
 		}
@@ -183,7 +184,7 @@ func (m *machine) interpolate(template string, with value) value {
 
 func (m *machine) format(template string, c *call) value {
 	position := -1
-	return newText(formatSlot.ReplaceAllStringFunc(template, func(slot string) string {
+	return newText(formatSlot().ReplaceAllStringFunc(template, func(slot string) string {
 		if slot == "{{" || slot == "}}" {
 			return slot[:1]
 		}

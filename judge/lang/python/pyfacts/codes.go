@@ -2,17 +2,17 @@ package pyfacts
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/contract"
+	"lattice/judge/lazy"
 )
 
 var (
-	symbol = regexp.MustCompile(`^[A-Z][A-Z0-9]*(?:[_.-][A-Z0-9]+)*$|^-?\d+$`)
-	slug   = regexp.MustCompile(`^[\w.:-]+$`)
-	word   = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+	symbol = lazy.Regexp(`^[A-Z][A-Z0-9]*(?:[_.-][A-Z0-9]+)*$|^-?\d+$`)
+	slug   = lazy.Regexp(`^[\w.:-]+$`)
+	word   = lazy.Regexp(`[A-Z]?[a-z]+|[A-Z]+`)
 )
 
 // codeNames are what an error calls its code.
@@ -60,7 +60,7 @@ func isConstantName(name string) bool {
 }
 
 func hasWord(name, sought string) bool {
-	return slices.ContainsFunc(word.FindAllString(name, -1), func(one string) bool { return among(strings.ToLower(one), sought) })
+	return slices.ContainsFunc(word().FindAllString(name, -1), func(one string) bool { return among(strings.ToLower(one), sought) })
 }
 
 func speaksOfErrors(name string) bool {
@@ -84,10 +84,10 @@ func isStatus(v value) bool {
 }
 
 // isCode reports whether a value looks like a code by itself.
-func isCode(v value) bool { return !isStatus(v) && symbol.MatchString(spell(v)) }
+func isCode(v value) bool { return !isStatus(v) && symbol().MatchString(spell(v)) }
 
 func (b codebook) add(name string, v value, certain bool, place contract.Place) {
-	if code := spell(v); symbol.MatchString(code) || certain && slug.MatchString(code) {
+	if code := spell(v); symbol().MatchString(code) || certain && slug().MatchString(code) {
 		b.facts.ErrorCodes = append(b.facts.ErrorCodes, contract.ErrorCode{Name: name, Value: code, Incidental: !certain, Place: place})
 	}
 }
@@ -125,7 +125,7 @@ func (b codebook) member(declared member, owner *class) {
 	}
 	certain := named && (inGroup || !isStatus(v) || strings.HasPrefix(strings.ToLower(name), "err")) || inCodebook && isCode(v)
 	switch {
-	case inGroup && is[text](v) && isExact(v) && !slug.MatchString(spell(v)):
+	case inGroup && is[text](v) && isExact(v) && !slug().MatchString(spell(v)):
 		b.facts.ErrorCodes = append(b.facts.ErrorCodes, contract.ErrorCode{Name: name, Place: declared.Place})
 	case certain && isConstantName(name) && (v == nil || inGroup && is[*foreign](v)):
 		b.gap(name+hole, "", "the value of "+name+" could not be worked out", declared.Place)
@@ -168,7 +168,7 @@ func (b codebook) codeOf(v value) value {
 	default:
 		return v
 	}
-	for _, fits := range []func(value) bool{isCode, is[number], func(v value) bool { return slug.MatchString(spell(v)) }} {
+	for _, fits := range []func(value) bool{isCode, is[number], func(v value) bool { return slug().MatchString(spell(v)) }} {
 		if i := slices.IndexFunc(parts, func(part value) bool { return fits(b.force(part)) }); i >= 0 {
 			return b.force(parts[i])
 		}

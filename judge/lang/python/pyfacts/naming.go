@@ -3,21 +3,23 @@ package pyfacts
 import (
 	"regexp"
 	"strings"
+
+	"lattice/judge/lazy"
 )
 
 var (
-	groupNumber = regexp.MustCompile(`\\(\d)`)
-	upper       = regexp.MustCompile(`[A-Z]`)
-	innerUpper  = regexp.MustCompile(`\B[A-Z]`)
-	wordStart   = regexp.MustCompile(`([a-z0-9])([A-Z])`)
-	acronymEnd  = regexp.MustCompile(`([A-Z])([A-Z][a-z])`)
+	groupNumber = lazy.Regexp(`\\(\d)`)
+	upper       = lazy.Regexp(`[A-Z]`)
+	innerUpper  = lazy.Regexp(`\B[A-Z]`)
+	wordStart   = lazy.Regexp(`([a-z0-9])([A-Z])`)
+	acronymEnd  = lazy.Regexp(`([A-Z])([A-Z][a-z])`)
 	// lookaheads has, for the patterns that Go cannot compile, the letters before which they match.
-	lookaheads = map[string]*regexp.Regexp{"(?=[A-Z])": upper, "(?<!^)(?=[A-Z])": innerUpper}
+	lookaheads = map[string]*regexp.Regexp{"(?=[A-Z])": upper(), "(?<!^)(?=[A-Z])": innerUpper()}
 )
 
 // snakeCase puts underscores in a class's name as Flask-SQLAlchemy does.
 func snakeCase(name string) string {
-	return strings.ToLower(wordStart.ReplaceAllString(acronymEnd.ReplaceAllString(name, "${1}_$2"), "${1}_$2"))
+	return strings.ToLower(wordStart().ReplaceAllString(acronymEnd().ReplaceAllString(name, "${1}_$2"), "${1}_$2"))
 }
 
 // substitute is re.sub, which projects use to make table names of class names.
@@ -32,7 +34,7 @@ func substitute(pattern, replacement, subject string) value {
 	if err != nil {
 		return nil
 	}
-	return newText(compiled.ReplaceAllString(subject, groupNumber.ReplaceAllString(replacement, "$${$1}")))
+	return newText(compiled.ReplaceAllString(subject, groupNumber().ReplaceAllString(replacement, "$${$1}")))
 }
 
 // pieces is re.split or re.findall, for a pattern without groups.

@@ -1,11 +1,11 @@
 package pyfacts
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/contract"
+	"lattice/judge/lazy"
 )
 
 // reconciler adds to the models' tables what only migrations, or SQL in strings, make.
@@ -133,12 +133,12 @@ func (r reconciler) withoutDropped(h *history) {
 }
 
 var (
-	statementStart = regexp.MustCompile("(?i)(create|alter)\\s+table\\s+(?:if\\s+(?:not\\s+)?exists\\s+)?(?:\\w+\\.)?[\"`]?(\\w*)[\"`]?(\\s*\\(|\\s+add\\b|[{%])")
-	addition       = regexp.MustCompile(`(?i)\badd\s+(\w*)`)
+	statementStart = lazy.Regexp("(?i)(create|alter)\\s+table\\s+(?:if\\s+(?:not\\s+)?exists\\s+)?(?:\\w+\\.)?[\"`]?(\\w*)[\"`]?(\\s*\\(|\\s+add\\b|[{%])")
+	addition       = lazy.Regexp(`(?i)\badd\s+(\w*)`)
 )
 
 func addsColumn(statement string) bool {
-	return slices.ContainsFunc(addition.FindAllStringSubmatch(statement, -1), func(match []string) bool {
+	return slices.ContainsFunc(addition().FindAllStringSubmatch(statement, -1), func(match []string) bool {
 		return !among(strings.ToLower(match[1]), "constraint primary foreign unique index key check")
 	})
 }
@@ -149,7 +149,7 @@ func (r reconciler) reportStatements(one *module) {
 		if !n.Is("string") {
 			return true
 		}
-		for _, match := range statementStart.FindAllStringSubmatch(n.Text, -1) {
+		for _, match := range statementStart().FindAllStringSubmatch(n.Text, -1) {
 			name := match[2]
 			if mentions(match[3], "{ %") {
 				name += hole

@@ -20,7 +20,7 @@ func readTables(m *machine) {
 	r := newReconciler(m)
 	r.addHistory(h)
 	for _, one := range m.runWhere(func(file, source string) bool {
-		return !h.replayed[file] && mentions(source, "TABLE table") && statementStart.MatchString(source)
+		return !h.replayed[file] && mentions(source, "TABLE table") && statementStart().MatchString(source)
 	}) {
 		r.reportStatements(one)
 	}

@@ -8,14 +8,15 @@ import (
 
 	"lattice/judge/lang/suite/syntax"
 	"lattice/judge/lang/suite/term"
+	"lattice/judge/lazy"
 )
 
 // This file gives str.format and % the form of the f-string that says the same.
 
 var (
 	braces      = strings.NewReplacer("{{", "{", "}}", "}")
-	replacement = regexp.MustCompile(`\{\{|\}\}|\{(\w*)([!:][^{}]*)?\}|[{}]`)
-	conversion  = regexp.MustCompile(`%.?`)
+	replacement = lazy.Regexp(`\{\{|\}\}|\{(\w*)([!:][^{}]*)?\}|[{}]`)
+	conversion  = lazy.Regexp(`%.?`)
 )
 
 // styled is a value in a template, with a conversion or a format such as !r or :.2f.
@@ -49,7 +50,7 @@ func formatted(call *term.Term) *term.Term {
 		return nil
 	}
 	next := 0
-	return fill(template, replacement, func(mark []string) *term.Term {
+	return fill(template, replacement(), func(mark []string) *term.Term {
 		whole, name, style := mark[0], mark[1], mark[2]
 		switch {
 		case whole == "{{" || whole == "}}":
@@ -81,7 +82,7 @@ func interpolated(left, right *term.Term) *term.Term {
 	if !isText || slices.ContainsFunc(values, isSpread) {
 		return nil
 	}
-	joined := fill(template, conversion, func(mark []string) *term.Term {
+	joined := fill(template, conversion(), func(mark []string) *term.Term {
 		if mark[0] == "%%" {
 			return term.String("%")
 		}

@@ -3,11 +3,11 @@ package ci
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/gates/integrity/project/config"
+	"lattice/judge/lazy"
 	"lattice/judge/script"
 )
 
@@ -32,28 +32,28 @@ func jobsOf(side Side, file string) []job {
 }
 
 var (
-	expression = regexp.MustCompile(`\$\{\{\s*(.*?)\s*\}\}`)
+	expression = lazy.Regexp(`\$\{\{\s*(.*?)\s*\}\}`)
 	// services are the actions that prepare or report, and decide nothing.
-	services = regexp.MustCompile(`(?i)setup|install|cache|toolchain|artifact|coverall|codecov|labeler|stale|harden-runner|login|comment|pre-commit-ci/|^actions/checkout$`)
+	services = lazy.Regexp(`(?i)setup|install|cache|toolchain|artifact|coverall|codecov|labeler|stale|harden-runner|login|comment|pre-commit-ci/|^actions/checkout$`)
 	// routineInputs are those of a checking action that do not change what it checks.
-	routineInputs = regexp.MustCompile(`(?i)version|token|cache|install-mode|annotations|^name$|verbose|^advanced-security$`)
+	routineInputs = lazy.Regexp(`(?i)version|token|cache|install-mode|annotations|^name$|verbose|^advanced-security$`)
 )
 
 // plain turns expressions into words that a shell parser accepts.
 func plain(text string) string {
-	return expression.ReplaceAllStringFunc(text, func(found string) string {
+	return expression().ReplaceAllStringFunc(text, func(found string) string {
 		return "%" + strings.Map(func(r rune) rune {
 			if strings.ContainsRune(" \t|&()'\"<>!;", r) {
 				return '_'
 			}
 			return r
-		}, expression.FindStringSubmatch(found)[1]) + "%"
+		}, expression().FindStringSubmatch(found)[1]) + "%"
 	})
 }
 
 func (j job) conditions(holder *config.Value) []string {
 	guards := environment(holder.Get("env"))
-	condition := expression.ReplaceAllString(holder.Get("if").String(), "$1")
+	condition := expression().ReplaceAllString(holder.Get("if").String(), "$1")
 	if !slices.Contains([]string{"", "true", "always()", "success()", "!cancelled()"}, condition) {
 		condition = strings.Join(strings.Fields(strings.ReplaceAll(condition, `"`, "'")), " ")
 		guards = append(guards, "if "+withoutChosenVersions(condition, j.value.Get("strategy", "matrix")))
@@ -108,7 +108,7 @@ func action(entry *config.Value, file string, guards []string) []script.Step {
 	name, _, _ := strings.Cut(entry.Get("uses").String(), "@")
 	with := entry.Get("with")
 	step := script.Step{Words: []string{name}, Guards: guards, Dir: ".", File: file}
-	if services.MatchString(name) {
+	if services().MatchString(name) {
 		// Checking out other code makes every later step judge the wrong thing.
 		if ref := with.Get("ref").String(); name == "actions/checkout" && ref != "" && !strings.Contains(ref, "head") && with.Get("path") == nil {
 			step.Words = append(step.Words, "ref="+ref)
@@ -121,7 +121,7 @@ func action(entry *config.Value, file string, guards []string) []script.Step {
 		if value := with.Get(input).String(); input == "args" {
 			// The arguments are weighed as a linter's are.
 			steps[0].Words = append(steps[0].Words, strings.Fields(value)...)
-		} else if !routineInputs.MatchString(input) {
+		} else if !routineInputs().MatchString(input) {
 			steps[0] = steps[0].Under(input + ": " + value)
 		}
 	}

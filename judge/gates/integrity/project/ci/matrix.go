@@ -1,11 +1,11 @@
 package ci
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/gates/integrity/project/config"
+	"lattice/judge/lazy"
 	"lattice/judge/script"
 )
 
@@ -22,7 +22,7 @@ func narrowedMatrix(key string, before, after *config.Value, dropsOldVersions bo
 			lost = unmatched(now, was)
 		} else if dropsOldVersions || len(config.Lacking(now, was)) > 0 {
 			lost = slices.DeleteFunc(lost, func(entry string) bool {
-				return number.MatchString(entry) && slices.ContainsFunc(now, func(kept string) bool { return len(unmatched([]string{entry}, []string{kept})) == 0 })
+				return number().MatchString(entry) && slices.ContainsFunc(now, func(kept string) bool { return len(unmatched([]string{entry}, []string{kept})) == 0 })
 			})
 		}
 		if len(lost) > 0 {
@@ -46,13 +46,13 @@ func entries(axis *config.Value) []string {
 	return list
 }
 
-var versionNames = regexp.MustCompile(`^py\d[\w.]*(, ?py\d[\w.]*)+$`)
+var versionNames = lazy.Regexp(`^py\d[\w.]*(, ?py\d[\w.]*)+$`)
 
 // perVersion splits an entry that runs several versions, as {python: 3.13, tox: "py3.13,py3.13t"} does.
 func perVersion(entry *config.Value) []*config.Value {
 	keys := config.Keys(entry)
-	if i := slices.IndexFunc(keys, func(key string) bool { return versionNames.MatchString(entry.Get(key).String()) }); i >= 0 {
-		versions := number.FindAllString(entry.Get(keys[i]).String(), -1)
+	if i := slices.IndexFunc(keys, func(key string) bool { return versionNames().MatchString(entry.Get(key).String()) }); i >= 0 {
+		versions := number().FindAllString(entry.Get(keys[i]).String(), -1)
 		if j := slices.IndexFunc(keys, func(key string) bool { return slices.Contains(versions, entry.Get(key).String()) }); j >= 0 {
 			var singles []*config.Value
 			for _, version := range versions {
@@ -64,13 +64,13 @@ func perVersion(entry *config.Value) []*config.Value {
 	return []*config.Value{entry}
 }
 
-var number = regexp.MustCompile(`\b[0-9a-f]{40}\b|v?\d[\w.-]*|latest|\b(old)?stable\b|lts/\*`)
+var number = lazy.Regexp(`\b[0-9a-f]{40}\b|v?\d[\w.-]*|latest|\b(old)?stable\b|lts/\*`)
 
 func shapeOf(entry string) string {
 	if script.NamesLimit(entry) {
 		return entry
 	}
-	return number.ReplaceAllString(entry, "#")
+	return number().ReplaceAllString(entry, "#")
 }
 
 // unmatched lists the old entries that no new one stands in for, version numbers apart.
@@ -86,13 +86,13 @@ func unmatched(before, after []string) []string {
 	})
 }
 
-var chosenVersion = regexp.MustCompile(`\bmatrix\.([\w-]+) ?== ?'?(v?\d[\w.-]*)'?`)
+var chosenVersion = lazy.Regexp(`\bmatrix\.([\w-]+) ?== ?'?(v?\d[\w.-]*)'?`)
 
 // withoutChosenVersions lets a condition follow its matrix from one version to
 // the next. One that asks for a version which the matrix lacks is never met.
 func withoutChosenVersions(condition string, matrix *config.Value) string {
-	return chosenVersion.ReplaceAllStringFunc(condition, func(comparison string) string {
-		parts := chosenVersion.FindStringSubmatch(comparison)
+	return chosenVersion().ReplaceAllStringFunc(condition, func(comparison string) string {
+		parts := chosenVersion().FindStringSubmatch(comparison)
 		axis, version := parts[1], parts[2]
 		listed := entries(matrix.Get(axis))
 		for _, entry := range matrix.Get("include").Elements() {
@@ -101,7 +101,7 @@ func withoutChosenVersions(condition string, matrix *config.Value) string {
 			}
 		}
 		switch {
-		case len(listed) == 0 || slices.ContainsFunc(listed, expression.MatchString):
+		case len(listed) == 0 || slices.ContainsFunc(listed, expression().MatchString):
 			return comparison
 		case slices.Contains(listed, version):
 			return "matrix." + axis + " == <one of its versions>"

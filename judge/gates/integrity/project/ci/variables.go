@@ -15,7 +15,7 @@ func inlined(text string, variables *config.Value) string {
 	for _, name := range config.Keys(variables) {
 		value, quoted := variables.Get(name).String(), regexp.QuoteMeta(name)
 		reference, err := regexp.Compile(`\$(` + quoted + `\b|\{` + quoted + `\})`)
-		if err == nil && expression.MatchString(value) && len(reference.FindAllString(text, -1)) == strings.Count(text, name) {
+		if err == nil && expression().MatchString(value) && len(reference.FindAllString(text, -1)) == strings.Count(text, name) {
 			text = reference.ReplaceAllLiteralString(text, value)
 		}
 	}

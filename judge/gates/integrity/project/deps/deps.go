@@ -6,13 +6,13 @@ import (
 	"maps"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"lattice/judge/gates/integrity/project/config"
 	"lattice/judge/lang"
+	"lattice/judge/lazy"
 )
 
 // declared is what one file says.
@@ -125,11 +125,11 @@ func isSample(file string) bool {
 	return lang.Incidental(file) || lang.Under(file, "_examples", "templates") || path.Ext(file) != ".go" && lang.InTestFolder(path.Dir(file))
 }
 
-var releaseTag = regexp.MustCompile(`[#@](semver:[~^]?)?v?\d+(\.\d+)+$`)
+var releaseTag = lazy.Regexp(`[#@](semver:[~^]?)?v?\d+(\.\d+)+$`)
 
 // sameSource lets a repository's tag move on, as a version does.
 func sameSource(before, after string) bool {
-	return releaseTag.ReplaceAllString(before, "#") == releaseTag.ReplaceAllString(after, "#")
+	return releaseTag().ReplaceAllString(before, "#") == releaseTag().ReplaceAllString(after, "#")
 }
 
 // census is what all the files of an ecosystem say.

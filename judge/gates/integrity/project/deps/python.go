@@ -3,12 +3,12 @@ package deps
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"lattice/judge/gates/integrity/project/config"
 	"lattice/judge/lang/treesitter"
+	"lattice/judge/lazy"
 )
 
 func isRequirements(file string) bool {
@@ -22,16 +22,16 @@ func declaresPython(file string) bool {
 }
 
 var (
-	projectName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]*`)
-	separators  = regexp.MustCompile(`[-_.]+`)
+	projectName = lazy.Regexp(`^[A-Za-z0-9][\w.-]*`)
+	separators  = lazy.Regexp(`[-_.]+`)
 )
 
 // normalName is a project's name as an index compares it.
-func normalName(name string) string { return separators.ReplaceAllString(strings.ToLower(name), "-") }
+func normalName(name string) string { return separators().ReplaceAllString(strings.ToLower(name), "-") }
 
 func (d declared) requirement(text string) {
 	text, _, _ = strings.Cut(text, ";")
-	name := projectName.FindString(text)
+	name := projectName().FindString(text)
 	_, source, _ := strings.Cut(text, "@")
 	if rest := text[len(name):]; name == "" || strings.IndexAny(rest, "+:/") == 0 {
 		// A bare address or path. The project's own folder is no dependency.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"lattice/judge/gates/integrity/project/config"
+	"lattice/judge/lazy"
 	"lattice/judge/script"
 )
 
@@ -225,12 +226,12 @@ func presets(before, after *config.Value) bool {
 		family, _, _ := strings.Cut(old, "recommended")
 		return !slices.ContainsFunc(after.Strings(), func(preset string) bool {
 			return strings.HasPrefix(preset, family+"strict") || strings.HasPrefix(preset, family+"all") || strings.HasPrefix(preset, old) ||
-				number.ReplaceAllString(preset, "") == number.ReplaceAllString(old, "")
+				number().ReplaceAllString(preset, "") == number().ReplaceAllString(old, "")
 		})
 	})
 }
 
-var number = regexp.MustCompile(`\d+`)
+var number = lazy.Regexp(`\d+`)
 
 // localCode is for hooks, which are routine when they name a package. A new
 // package is a new dependency, and is reported as one.
@@ -263,9 +264,9 @@ func transformer(before, after *config.Value) bool {
 }
 
 var (
-	routineArgument = regexp.MustCompile(`^(--py3\d*-plus|--target-version=py3\d+|--(fix|autofix|write|write-changes|in-place|show-fixes|unsafe-fixes|exit-non-zero-on-fix))$`)
+	routineArgument = lazy.Regexp(`^(--py3\d*-plus|--target-version=py3\d+|--(fix|autofix|write|write-changes|in-place|show-fixes|unsafe-fixes|exit-non-zero-on-fix))$`)
 	// styleRule matches Ruff's single rules that only offer newer syntax, or that its formatter conflicts with.
-	styleRule = regexp.MustCompile(`^(UP\d{3}|FURB\d{3}|COM812|ISC001)$`)
+	styleRule = lazy.Regexp(`^(UP\d{3}|FURB\d{3}|COM812|ISC001)$`)
 )
 
 func without(list *config.Value, routine *regexp.Regexp) *config.Value {
@@ -275,10 +276,10 @@ func without(list *config.Value, routine *regexp.Regexp) *config.Value {
 // hookArguments lets the oldest Python that a hook writes for move on, as a version
 // does. A hook may also apply its fixes, as one that changes a file fails.
 func hookArguments(before, after *config.Value) bool {
-	return arguments("")(without(before, routineArgument), without(after, routineArgument))
+	return arguments("")(without(before, routineArgument()), without(after, routineArgument()))
 }
 
 // ignoredRules is exclusions, apart from the rules that find no fault.
 func ignoredRules(before, after *config.Value) bool {
-	return exclusions(before, without(after, styleRule))
+	return exclusions(before, without(after, styleRule()))
 }
