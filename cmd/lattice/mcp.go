@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
@@ -24,7 +25,7 @@ repository around the current folder. An agent's settings start this command.`,
 				}
 				return desk, err
 			}).Run(cmd.Context(), &mcp.StdioTransport{})
-			if cmd.Context().Err() != nil {
+			if errors.Is(err, context.Canceled) {
 				return nil
 			}
 			return err

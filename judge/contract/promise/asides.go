@@ -7,6 +7,7 @@ import (
 
 	"lattice/judge/contract"
 	"lattice/judge/contract/sqlfacts"
+	"lattice/judge/lazy"
 	"lattice/judge/spec"
 )
 
@@ -20,7 +21,7 @@ type Aside struct {
 	Terms    []contract.Term
 }
 
-var subjectTitle = pattern(`\b(third party|upstream|downstream|outbound|external|dependencies|pages|screens|navigation|context|background)\b|第三方|上游|下游|外部|页面|背景`)
+var subjectTitle = lazy.Regexp(`\b(third party|upstream|downstream|outbound|external|dependencies|pages|screens|navigation|context|background)\b|第三方|上游|下游|外部|页面|背景`)
 
 // MayBeSubject reports whether the cause could name what the spec builds, as "Third-party login" does.
 func (a Aside) MayBeSubject() bool { return subjectTitle().MatchString(spec.Words(a.Cause)) }

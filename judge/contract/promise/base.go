@@ -6,10 +6,11 @@ import (
 	"strings"
 
 	"lattice/judge/contract"
+	"lattice/judge/lazy"
 	"lattice/judge/spec"
 )
 
-var basePhrase = pattern(`(?i)(?:\bbase[ _-]?(?:path|url|uri|route)|^\W*base\b|\(base\b|\b(?:api|path|route|url|common|global) prefix|^\W*prefix|\(prefix|` +
+var basePhrase = lazy.Regexp(`(?i)(?:\bbase[ _-]?(?:path|url|uri|route)|^\W*base\b|\(base\b|\b(?:api|path|route|url|common|global) prefix|^\W*prefix|\(prefix|` +
 	`\b(?:routes|paths|endpoints|urls|apis)\b[^./]{0,40}?\b(?:under|relative to|prefixed (?:with|by)|the prefix|start with|begin with|mounted (?:at|on))|` +
 	`前缀|前綴|基础路径|基础地址|基础 ?url|根路径|基路径|(?:接口|路由|路径)[^/。]{0,12}(?:位于|挂载[在于到]|相对于))` +
 	`(?:\s|[:=|"]|is\b|of\b|for [\w ]+|为|是|均为|统一为)*(?:https?://[^/\s]+|\{+\w+\}+)?(` + pathText + `)`)

@@ -8,33 +8,34 @@ import (
 	"unicode"
 
 	"lattice/judge/contract"
+	"lattice/judge/lazy"
 	"lattice/judge/spec"
 )
 
 var (
-	errorHeader = pattern(`^((app|application|api|business|new) )?(errors?|err|biz|business) ?(codes?|id|no|number|key)( s)?$|^errno$|^(业务)?(错误|錯誤|异常)(码|碼|代码|代碼|编码)|^(业务|返回|响应)(状态)?码$`)
+	errorHeader = lazy.Regexp(`^((app|application|api|business|new) )?(errors?|err|biz|business) ?(codes?|id|no|number|key)( s)?$|^errno$|^(业务)?(错误|錯誤|异常)(码|碼|代码|代碼|编码)|^(业务|返回|响应)(状态)?码$`)
 	// These name a column of codes only where errors are the subject.
-	codeHeader   = pattern(`^(errors?|codes?|(numeric|app|application|reason|result) code|value|number|代码|编码|码值|错误)$`)
-	nameHeader   = pattern(`^(error )?(name|identifier|constant|const|symbol|enum|key|reason)$|^(错误)?(标识|常量|枚举|名称)(名|符|值)?$`)
-	statusHeader = pattern(`^(http|status)( (status|code|状态码?))*$|^状态码$`)
-	bareHeader   = pattern(`^(code|error|代码|错误)$`)
+	codeHeader   = lazy.Regexp(`^(errors?|codes?|(numeric|app|application|reason|result) code|value|number|代码|编码|码值|错误)$`)
+	nameHeader   = lazy.Regexp(`^(error )?(name|identifier|constant|const|symbol|enum|key|reason)$|^(错误)?(标识|常量|枚举|名称)(名|符|值)?$`)
+	statusHeader = lazy.Regexp(`^(http|status)( (status|code|状态码?))*$|^状态码$`)
+	bareHeader   = lazy.Regexp(`^(code|error|代码|错误)$`)
 	// In an interface, these say that the code beside them is an answer.
-	answerHeader = pattern(`^(meaning|message|msg|when|condition|cause|含义|提示(信息|语)?|消息|触发条件|原因)$`)
-	errorsLabel  = pattern(`^(errors?|error codes?|(failure|error) responses?|错误码|錯誤碼|(失败|错误)响应)$`)
+	answerHeader = lazy.Regexp(`^(meaning|message|msg|when|condition|cause|含义|提示(信息|语)?|消息|触发条件|原因)$`)
+	errorsLabel  = lazy.Regexp(`^(errors?|error codes?|(failure|error) responses?|错误码|錯誤碼|(失败|错误)响应)$`)
 
-	number = pattern(`^(-?\d{1,18}|0[xX][0-9a-fA-F]{1,15})$`)
+	number = lazy.Regexp(`^(-?\d{1,18}|0[xX][0-9a-fA-F]{1,15})$`)
 	// shouted is a symbol that nobody would take for a word: CART_EMPTY, E1001, AUTH-001.
-	shouted = pattern(`^[A-Z][A-Z0-9]*([_.][A-Z0-9]+)+$|^[A-Z]+(-[A-Z]+)*-?\d{3,}$`)
-	symbol  = pattern(`^[A-Za-z]\w*([_.]\w+)+$|^[A-Z]{4,}$|^(Err|Code)[A-Z]\w+$`)
-	quoted  = pattern("^`\"?[A-Za-z][\\w.-]*\"?`$")
-	word    = pattern("`[^`\\s]+`|\\{\\w+\\}|-?[\\w.-]*\\w")
-	success = pattern(`^((code|err|error) ?)?(ok|success|successful|succeeded|no error|none|n a|(请求|操作)?成功|正常|无)$`)
+	shouted = lazy.Regexp(`^[A-Z][A-Z0-9]*([_.][A-Z0-9]+)+$|^[A-Z]+(-[A-Z]+)*-?\d{3,}$`)
+	symbol  = lazy.Regexp(`^[A-Za-z]\w*([_.]\w+)+$|^[A-Z]{4,}$|^(Err|Code)[A-Z]\w+$`)
+	quoted  = lazy.Regexp("^`\"?[A-Za-z][\\w.-]*\"?`$")
+	word    = lazy.Regexp("`[^`\\s]+`|\\{\\w+\\}|-?[\\w.-]*\\w")
+	success = lazy.Regexp(`^((code|err|error) ?)?(ok|success|successful|succeeded|no error|none|n a|(请求|操作)?成功|正常|无)$`)
 	// systemError is the operating system's code, which an application handles and does not define.
-	systemError = pattern(`^E(CONN(RESET|REFUSED|ABORTED)|TIMEDOUT|NOENT|NOTFOUND|NOSPC|ACCES|PERM|PIPE|EXIST|AGAIN|ADDRINUSE|HOSTUNREACH|OF)$`)
-	requirement = pattern(`^(N?FR|SC|REQ|AC|US)-\d+$`)
-	setOff      = pattern(`^~*\s*($|[-—–:(,=]|→)`)
+	systemError = lazy.Regexp(`^E(CONN(RESET|REFUSED|ABORTED)|TIMEDOUT|NOENT|NOTFOUND|NOSPC|ACCES|PERM|PIPE|EXIST|AGAIN|ADDRINUSE|HOSTUNREACH|OF)$`)
+	requirement = lazy.Regexp(`^(N?FR|SC|REQ|AC|US)-\d+$`)
+	setOff      = lazy.Regexp(`^~*\s*($|[-—–:(,=]|→)`)
 	// afterCodes ends the codes that open a list item.
-	afterCodes = pattern(`:| - |—|→|,|\p{Han}`)
+	afterCodes = lazy.Regexp(`:| - |—|→|,|\p{Han}`)
 )
 
 func (s *Set) readErrorCodes(lines []line) {

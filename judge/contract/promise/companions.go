@@ -8,6 +8,7 @@ import (
 
 	"lattice/judge/contract"
 	"lattice/judge/lang"
+	"lattice/judge/lazy"
 	"lattice/judge/spec"
 	"lattice/judge/workspace"
 )
@@ -15,7 +16,7 @@ import (
 // anyKind is the kind of a gap that is a whole file.
 const anyKind contract.Kind = "contracts"
 
-var markdownFile = pattern(`(?i)\.(md|markdown)$`)
+var markdownFile = lazy.Regexp(`(?i)\.(md|markdown)$`)
 
 // Companions lists the files in which a spec's dialect keeps its contracts, as far as they exist.
 func Companions(s *spec.Spec, src lang.Source) []string {

@@ -7,14 +7,15 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"lattice/judge/contract"
+	"lattice/judge/lazy"
 )
 
 var (
 	dataLanguages = []string{"yaml", "yml", "json"}
-	origin        = pattern(`^([\w{}]+:)?//[^/]*|^\{\w+\}`)
+	origin        = lazy.Regexp(`^([\w{}]+:)?//[^/]*|^\{\w+\}`)
 	// declared finds what only OpenAPI says, and pathKey what a part of it has.
-	declared = pattern(`(?m)(^\x{feff}?|[{,\s]")(openapi|swagger)"?\s*:\s*["']?\d|^paths:\s+["']?/`)
-	pathKey  = pattern(`(^|[\s"'])/[^\s"']*["']?\s*:`)
+	declared = lazy.Regexp(`(?m)(^\x{feff}?|[{,\s]")(openapi|swagger)"?\s*:\s*["']?\d|^paths:\s+["']?/`)
+	pathKey  = lazy.Regexp(`(^|[\s"'])/[^\s"']*["']?\s*:`)
 )
 
 // description is what OpenAPI 3 and Swagger 2 say of routes. A library's model would lose the lines.

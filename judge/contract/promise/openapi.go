@@ -8,13 +8,14 @@ import (
 
 	"lattice/judge/contract"
 	"lattice/judge/lang"
+	"lattice/judge/lazy"
 	"lattice/judge/spec"
 	"lattice/judge/workspace"
 )
 
 var (
-	dataFile = pattern(`(?i)[\w./:@-]+\.(?:ya?ml|json)\b`)
-	saysAPI  = pattern(`(?i)open-?api|swagger`)
+	dataFile = lazy.Regexp(`(?i)[\w./:@-]+\.(?:ya?ml|json)\b`)
+	saysAPI  = lazy.Regexp(`(?i)open-?api|swagger`)
 )
 
 // readOpenAPI reads some files, the front matter's openapi, and any such file that a line names.

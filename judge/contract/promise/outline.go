@@ -5,9 +5,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"lattice/judge/contract"
+	"lattice/judge/lazy"
 	"lattice/judge/spec"
 )
 
@@ -57,15 +57,10 @@ type setting struct {
 	api, errors, seeds bool
 }
 
-// pattern compiles on first use, so that it costs no command its start-up time.
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 var (
-	numbering = pattern(`^((part|step|section) \w+ |\d+ |[一二三四五六七八九十]+ )+`)
+	numbering = lazy.Regexp(`^((part|step|section) \w+ |\d+ |[一二三四五六七八九十]+ )+`)
 	// A word such as "pages" or "tests" may be the product's subject, so it counts only as the whole title.
-	asideTitle = pattern(`\b(out of scope|not in scope|non goals?|third party|upstream|downstream|outbound|alternatives?|rejected (options|designs|ideas)|` +
+	asideTitle = lazy.Regexp(`\b(out of scope|not in scope|non goals?|third party|upstream|downstream|outbound|alternatives?|rejected (options|designs|ideas)|` +
 		`future (work|ideas|enhancements|considerations|endpoints|routes|apis?)|(external|other) (services?|systems?|dependenc\w+|calls|integrations?)|` +
 		`(we|it|service) (calls?|consumes?|depends? on)|(apis?|endpoints?|routes?|services?) (called|consumed)|acceptance (criteria|scenarios)|` +
 		`(page|frontend|front end|ui|client side) (routes|routing|urls)|traceability|correctness properties|(test|testing|verification|rollback) (plan|cases|strategy|approach|data|script|sql|migration)|down migration|` +
@@ -77,16 +72,16 @@ var (
 		`external apis?|future|later|rollback|down|before|current (state|schema|behaviou?r)|(example|sample) (requests?|calls?|usage|quer\w+)|(example|sample|demo)( \w+){0,2} (rows?|data)|(request|usage) examples?)$|` +
 		`不在范围|范围外|非目标|不包含|第三方|上游|下游|外部(依赖|服务|系统|接口)|依赖(的)?(接口|服务)|备选|后续(规划|计划)|验收|驗收|验证计划|测试(计划|用例|数据|策略)|追溯|未来(扩展|规划)|页面(路由|路径)|前端路由|环境变量|回滚(方案|脚本| sql)|` +
 		`^(请求|调用|使用)?示例$|^(回滚|现状|背景|页面|上下文依据)$`)
-	doubtfulTitle = pattern(`^(examples?|samples?|usage|(使用)?示例)$`)
-	checksTitle   = pattern(`^(acceptance (criteria|scenarios)|verification( plan)?|验收标准|驗收標準|验证计划)$`)
+	doubtfulTitle = lazy.Regexp(`^(examples?|samples?|usage|(使用)?示例)$`)
+	checksTitle   = lazy.Regexp(`^(acceptance (criteria|scenarios)|verification( plan)?|验收标准|驗收標準|验证计划)$`)
 	// Among the routes, these may name a resource.
-	laterTitle = pattern(`^(follow ups?|next steps|roadmap|backlog)$`)
+	laterTitle = lazy.Regexp(`^(follow ups?|next steps|roadmap|backlog)$`)
 	// An API for third parties is the spec's own.
-	audience     = pattern(`\bfor (the )?(third party|upstream|downstream) (\w+ )?(clients|callers|consumers|partners|developers|apps|integrators)\b|(供|面向|给)(第三方|上游|下游)`)
-	retiredTitle = pattern(`^(removed|retired|deprecated|superseded|dropped)( (routes?|endpoints?|apis?|(error )?codes?))?$|^(已?废弃|已?下线|已移除|已删除|移除的|删除的)的?(接口|路由|错误码)?$`)
-	apiTitle     = pattern(`\b(apis?|endpoints?|routes?|routing|interfaces?|rest|http)\b|接口|端点|路由|介面`)
-	saysSeeds    = pattern(`(?i)\bseed|\b(initial|default|reference) (data|rows)|种子|初始(化)?数据`)
-	errorsTitle  = pattern(`\b(errors?|failures?|refusals?|(refuses|rejects|fails) with)\b|错误|錯誤|异常|业务码|返回码`)
+	audience     = lazy.Regexp(`\bfor (the )?(third party|upstream|downstream) (\w+ )?(clients|callers|consumers|partners|developers|apps|integrators)\b|(供|面向|给)(第三方|上游|下游)`)
+	retiredTitle = lazy.Regexp(`^(removed|retired|deprecated|superseded|dropped)( (routes?|endpoints?|apis?|(error )?codes?))?$|^(已?废弃|已?下线|已移除|已删除|移除的|删除的)的?(接口|路由|错误码)?$`)
+	apiTitle     = lazy.Regexp(`\b(apis?|endpoints?|routes?|routing|interfaces?|rest|http)\b|接口|端点|路由|介面`)
+	saysSeeds    = lazy.Regexp(`(?i)\bseed|\b(initial|default|reference) (data|rows)|种子|初始(化)?数据`)
+	errorsTitle  = lazy.Regexp(`\b(errors?|failures?|refusals?|(refuses|rejects|fails) with)\b|错误|錯誤|异常|业务码|返回码`)
 )
 
 // under returns the setting below a heading or a sentence that introduces something.
@@ -202,11 +197,11 @@ func (l line) isCriterion() bool {
 }
 
 var (
-	criterionID = pattern(`(?i)^\W*(x\W+)?AC[-_ ]?\d`)
-	retiredMark = pattern(`(?i)^(removed|retired|deprecated|superseded|dropped|已?废弃|已?下线|已移除|已删除)( by .*| in .*)?$`)
-	asideMark   = pattern(`^(future|later|deferred|out of scope|not in scope|third party|upstream|external service|第三方|暂不实现|后续)$`)
-	remark      = pattern(`[(\[]([^()\[\]]+)[)\]]`)
-	markHeader  = pattern(`^(status|state|change|scope|phase|service|owner|状态|变更|变更类型|归属)$`)
+	criterionID = lazy.Regexp(`(?i)^\W*(x\W+)?AC[-_ ]?\d`)
+	retiredMark = lazy.Regexp(`(?i)^(removed|retired|deprecated|superseded|dropped|已?废弃|已?下线|已移除|已删除)( by .*| in .*)?$`)
+	asideMark   = lazy.Regexp(`^(future|later|deferred|out of scope|not in scope|third party|upstream|external service|第三方|暂不实现|后续)$`)
+	remark      = lazy.Regexp(`[(\[]([^()\[\]]+)[)\]]`)
+	markHeader  = lazy.Regexp(`^(status|state|change|scope|phase|service|owner|状态|变更|变更类型|归属)$`)
 )
 
 // says reports whether a bracket, or a cell made for marks, holds just such a

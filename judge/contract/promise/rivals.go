@@ -8,6 +8,7 @@ import (
 
 	"lattice/judge/contract"
 	"lattice/judge/contract/compare"
+	"lattice/judge/lazy"
 	"lattice/judge/spec"
 )
 
@@ -108,4 +109,4 @@ func compareDates(a, b *spec.Spec) int {
 	return strings.Compare(first, second)
 }
 
-var isoDate = pattern(`^\d{4}-\d\d-\d\d`)
+var isoDate = lazy.Regexp(`^\d{4}-\d\d-\d\d`)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"lattice/judge/contract"
+	"lattice/judge/lazy"
 	"lattice/judge/spec"
 )
 
@@ -18,34 +19,34 @@ const (
 )
 
 var (
-	routeAnywhere = pattern(route)
-	routeAtStart  = pattern(`^(?:\[[ xX]\]|HTTP|REST|[^\pL\pN\[])*` + route)
-	onlyMethods   = pattern(`(?i)^` + methods + `$`)
-	oneMethod     = pattern(method)
-	pathAtStart   = pattern(`^` + pathText)
-	relativePath  = pattern(`^[\w:{-]+(/\S*)?$`)
+	routeAnywhere = lazy.Regexp(route)
+	routeAtStart  = lazy.Regexp(`^(?:\[[ xX]\]|HTTP|REST|[^\pL\pN\[])*` + route)
+	onlyMethods   = lazy.Regexp(`(?i)^` + methods + `$`)
+	oneMethod     = lazy.Regexp(method)
+	pathAtStart   = lazy.Regexp(`^` + pathText)
+	relativePath  = lazy.Regexp(`^[\w:{-]+(/\S*)?$`)
 	// separated is what may follow a route in a line that defines it.
-	separated = pattern(`^~*\s*($|[-—:(\[|#→=]|//|[.。,;]$|HTTP/)`)
+	separated = lazy.Regexp(`^~*\s*($|[-—:(\[|#→=]|//|[.。,;]$|HTTP/)`)
 
-	methodHeader = pattern(`^(http |请求)?(methods?|verbs?|方法|方式)$|^http (方法|方式)$`)
-	pathHeader   = pattern(`^(http |api |rest |request |new |请求|接口)?(paths?|urls?|uris?|endpoints?|routes?|路径|路徑|地址|端点|路由)$`)
-	routeHeader  = pattern(`\b(endpoints?|routes?|apis?|paths?|url|uri|interface|operation|method)\b|接口|端点|路由|路径`)
-	otherHeader  = pattern(`^(given|then|pages?|screens?|provider|vendor|upstream|third party|external \w+|前置条件|页面|提供方)$`)
-	resultHeader = pattern(`^(when|expected( \w+)?|(期望|预期)(结果|响应))$`)
-	refused      = pattern(`\b[45]\d\d\b`)
-	routeLabel   = pattern(`^((new|http|rest|api) )?(endpoints?|routes?|api|request|url|path|(请求|新增)?(接口|端点|路由|路径|地址)|接口(地址|路径)|调用方式)( \d+)?$`)
+	methodHeader = lazy.Regexp(`^(http |请求)?(methods?|verbs?|方法|方式)$|^http (方法|方式)$`)
+	pathHeader   = lazy.Regexp(`^(http |api |rest |request |new |请求|接口)?(paths?|urls?|uris?|endpoints?|routes?|路径|路徑|地址|端点|路由)$`)
+	routeHeader  = lazy.Regexp(`\b(endpoints?|routes?|apis?|paths?|url|uri|interface|operation|method)\b|接口|端点|路由|路径`)
+	otherHeader  = lazy.Regexp(`^(given|then|pages?|screens?|provider|vendor|upstream|third party|external \w+|前置条件|页面|提供方)$`)
+	resultHeader = lazy.Regexp(`^(when|expected( \w+)?|(期望|预期)(结果|响应))$`)
+	refused      = lazy.Regexp(`\b[45]\d\d\b`)
+	routeLabel   = lazy.Regexp(`^((new|http|rest|api) )?(endpoints?|routes?|api|request|url|path|(请求|新增)?(接口|端点|路由|路径|地址)|接口(地址|路径)|调用方式)( \d+)?$`)
 	// concrete is a segment such as 42 or abc123, and not v2, oauth2 or a dated version.
-	concrete = pattern(`/(\d+|[A-Za-z_-]+\d{3,}\w*|[0-9a-f]{8}-[0-9a-f-]+)(/|$)`)
-	numeric  = pattern(`/\d{2,}$`)
+	concrete = lazy.Regexp(`/(\d+|[A-Za-z_-]+\d{3,}\w*|[0-9a-f]{8}-[0-9a-f-]+)(/|$)`)
+	numeric  = lazy.Regexp(`/\d{2,}$`)
 	// ownHost stands for the service itself. Any other host is another service's.
-	ownHost = pattern(`^(https?://(localhost|127\.0\.0\.1|[{<]+\w+[}>]+)(:\d+)?|\{\{\w+\}\}|\$\{?\w+\}?)/`)
+	ownHost = lazy.Regexp(`^(https?://(localhost|127\.0\.0\.1|[{<]+\w+[}>]+)(:\d+)?|\{\{\w+\}\}|\$\{?\w+\}?)/`)
 	// sample is a segment such as TEN or o-1, which may be a parameter's value.
-	sample = pattern(`/([A-Z][A-Z0-9_-]+|[\w-]*-\d+)(/|$)`)
+	sample = lazy.Regexp(`/([A-Z][A-Z0-9_-]+|[\w-]*-\d+)(/|$)`)
 	// These are the other ways in which an item of an interface writes a route.
-	pathFirst  = pattern(`^(` + pathText + `)\s*[(\[](` + methods + `)[)\]]`)
-	lowerCase  = pattern(`^(?i:` + method + `) /`)
-	namedFirst = pattern(`^([^/:]+?) ?(?:—+|–| - ) ?(` + route + `.*)`)
-	replaces   = pattern(`(?i:replaces|supersedes|instead of|renamed from|moved from|取代|替代|替换)\s*:?\s*` + route)
+	pathFirst  = lazy.Regexp(`^(` + pathText + `)\s*[(\[](` + methods + `)[)\]]`)
+	lowerCase  = lazy.Regexp(`^(?i:` + method + `) /`)
+	namedFirst = lazy.Regexp(`^([^/:]+?) ?(?:—+|–| - ) ?(` + route + `.*)`)
+	replaces   = lazy.Regexp(`(?i:replaces|supersedes|instead of|renamed from|moved from|取代|替代|替换)\s*:?\s*` + route)
 )
 
 // mention is a route as a line writes it, before any base path.

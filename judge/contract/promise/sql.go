@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"lattice/judge/contract/sqlfacts"
+	"lattice/judge/lazy"
 )
 
 var sqlLanguages = strings.Fields("sql mysql mariadb postgres postgresql pgsql psql plpgsql sqlite ddl")
@@ -42,8 +43,8 @@ func isSchema(sql string) bool {
 
 var (
 	// undoing and doing are the labels and comments that name the two halves of a migration.
-	undoing = pattern(`(?i)[._]down\.sql\b|\((down|rollback)\)|^[^\pL]*(rollback|down|downgrade|回滚)( (file|migration|sql|script))?( \(.*\))?[^\pL]*$`)
-	doing   = pattern(`(?i)[._]up\.sql\b|\(up\)|^[^\pL]*up(grade)?\b`)
+	undoing = lazy.Regexp(`(?i)[._]down\.sql\b|\((down|rollback)\)|^[^\pL]*(rollback|down|downgrade|回滚)( (file|migration|sql|script))?( \(.*\))?[^\pL]*$`)
+	doing   = lazy.Regexp(`(?i)[._]up\.sql\b|\(up\)|^[^\pL]*up(grade)?\b`)
 )
 
 func namesUndoing(text string) bool { return undoing().MatchString(text) && !doing().MatchString(text) }

@@ -4,11 +4,10 @@ package anchor
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 
+	"lattice/judge/lazy"
 	"lattice/judge/spec"
 	"lattice/judge/workspace"
 )
@@ -25,10 +24,8 @@ type Page struct {
 }
 
 var (
-	lines = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^L\d+(-L?\d+)?$`) })
-	html  = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)<[a-z][^<>]*\s(?:id|name)\s*=\s*["']?([^"'\s>]+)`)
-	})
+	lines = lazy.Regexp(`^L\d+(-L?\d+)?$`)
+	html  = lazy.Regexp(`(?i)<[a-z][^<>]*\s(?:id|name)\s*=\s*["']?([^"'\s>]+)`)
 )
 
 // Read fails only when read does, and not for a file that is too large or is no Markdown.
