@@ -74,8 +74,10 @@ func (b *Book) fingerprints(r Request, s Selection) Fingerprints {
 	output, _ := json.Marshal(s)
 	input := sha256.New()
 	input.Write(request)
+	var record []byte
 	for _, e := range b.Entries {
-		input.Write(append([]byte(e.Path), e.sum[:]...))
+		record = append(append(record[:0], e.Path...), e.sum[:]...)
+		input.Write(record)
 	}
 	return Fingerprints{Input: fmt.Sprintf("sha256:%x", input.Sum(nil)), Output: digest(string(output))}
 }

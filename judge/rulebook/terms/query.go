@@ -164,7 +164,7 @@ type collector struct {
 
 func piecesOf(text string) []piece {
 	var c collector
-	split(text, &c)
+	split(text, nil, &c)
 	return c.pieces
 }
 

@@ -9,18 +9,32 @@ import (
 // once, since it is run over every byte of a book. It is for one goroutine.
 type Scanner struct {
 	query *Query
-	// openings marks the first three letters with which a term's forms may begin.
-	openings [1 << 15]bool
-	spelled  map[string]ID
-	// endings marks the low 16 bits of each character that ends a term.
-	endings [1 << 16]bool
-	pairs   map[uint64]ID
+	sieve
+	spelled map[string]ID
+	chinese map[uint64]ID
 	found   []ID
 }
 
+// sieve rules out most pieces of a text without a look-up.
+type sieve struct {
+	// openings marks the first three letters with which a term's forms may begin.
+	openings [1 << 15]bool
+	// characters marks the terms of one character, and pairs those of two, by 16 bits of each.
+	characters, pairs [1 << 16]bool
+}
+
+// passesWord takes a word that starts with ASCII.
+func (s *sieve) passesWord(word string) bool { return s == nil || s.openings[opening(word)] }
+
+func (s *sieve) passesCharacter(previous, r rune) bool {
+	return s == nil || s.characters[uint16(r)] || s.pairs[mix(previous, r)]
+}
+
+func mix(first, second rune) uint16 { return uint16(first*251 + second) }
+
 // NewScanner prepares to scan for the query.
 func (q *Query) NewScanner() *Scanner {
-	s := &Scanner{query: q, spelled: map[string]ID{}, pairs: map[uint64]ID{}}
+	s := &Scanner{query: q, spelled: map[string]ID{}, chinese: map[uint64]ID{}}
 	for key, id := range q.ids {
 		first, size := utf8.DecodeRuneInString(key)
 		if classOf(first) != unspaced {
@@ -29,9 +43,11 @@ func (q *Query) NewScanner() *Scanner {
 		}
 		last, _ := utf8.DecodeLastRuneInString(key)
 		if size == len(key) {
-			first = 0
+			first, s.characters[uint16(last)] = 0, true
+		} else {
+			s.pairs[mix(first, last)] = true
 		}
-		s.endings[uint16(last)], s.pairs[pair(first, last)] = true, id
+		s.chinese[pair(first, last)] = id
 	}
 	return s
 }
@@ -39,7 +55,7 @@ func (q *Query) NewScanner() *Scanner {
 func pair(first, second rune) uint64 { return uint64(first)<<32 | uint64(second) }
 
 // markOpenings allows for a stem whose last letter its forms lack, as in "use" and "using".
-func (s *Scanner) markOpenings(key string) {
+func (s *sieve) markOpenings(key string) {
 	if len(key) > 3 || len(key) == 3 && !strings.ContainsAny(key[2:], "eiy") {
 		s.openings[opening(key)] = true
 		return
@@ -64,12 +80,12 @@ func opening(word string) int {
 // Scan returns each occurrence of a term. The result is valid until the next call.
 func (s *Scanner) Scan(text string) []ID {
 	s.found = s.found[:0]
-	split(text, s)
+	split(text, &s.sieve, s)
 	return s.found
 }
 
 func (s *Scanner) word(text string, whole bool) {
-	if last := len(text) - 1; !whole && text[0]|text[min(1, last)]|text[min(2, last)] < utf8.RuneSelf && !s.openings[opening(text)] {
+	if last := len(text) - 1; !whole && text[0]|text[min(1, last)]|text[min(2, last)] < utf8.RuneSelf && !s.passesWord(text) {
 		return
 	}
 	id, seen := s.spelled[text]
@@ -85,13 +101,16 @@ func (s *Scanner) word(text string, whole bool) {
 }
 
 func (s *Scanner) character(previous, r rune) {
-	if !s.endings[uint16(r)] {
-		return
+	if s.characters[uint16(r)] {
+		s.note(0, r)
 	}
-	if id, ok := s.pairs[pair(0, r)]; ok {
-		s.found = append(s.found, id)
+	if previous != 0 && s.pairs[mix(previous, r)] {
+		s.note(previous, r)
 	}
-	if id, ok := s.pairs[pair(previous, r)]; ok && previous != 0 {
+}
+
+func (s *Scanner) note(first, second rune) {
+	if id, ok := s.chinese[pair(first, second)]; ok {
 		s.found = append(s.found, id)
 	}
 }

@@ -63,21 +63,38 @@ type visitor interface {
 	character(previous, r rune)
 }
 
-func split(text string, v visitor) {
+// split may pass over the pieces that a sieve rules out. With nil, it visits all.
+func split(text string, wanted *sieve, v visitor) {
 	var previous rune
 	for i := 0; i < len(text); {
-		if c := text[i]; c < '0' {
+		c := text[i]
+		if c < '0' {
 			i, previous = i+1, 0
 			continue
 		}
-		if (text[i]|0x20)-'a' < 26 {
-			i, previous = splitIdentifier(text, i, i+1, v), 0
+		if (c|0x20)-'a' < 26 {
+			end := i + 1
+			for end < len(text) && text[end]-'a' < 26 {
+				end++
+			}
+			if end < len(text) && (text[end] >= '0' || text[end] == '-') {
+				end = splitIdentifier(text, i, end, v)
+			} else if wanted.passesWord(text[i:end]) {
+				v.word(text[i:end], false)
+			}
+			i, previous = end, 0
 			continue
 		}
-		r, size := utf8.DecodeRuneInString(text[i:])
-		switch classOf(r) {
+		r, size, kind := commonHanAt(text, i), len("一"), unspaced
+		if r == 0 {
+			r, size = utf8.DecodeRuneInString(text[i:])
+			kind = classOf(r)
+		}
+		switch kind {
 		case unspaced:
-			v.character(previous, r)
+			if wanted.passesCharacter(previous, r) {
+				v.character(previous, r)
+			}
 			i, previous = i+size, r
 		case small, capital:
 			i, previous = splitIdentifier(text, i, i+size, v), 0
@@ -87,7 +104,19 @@ func split(text string, v visitor) {
 	}
 }
 
-// splitIdentifier returns the end of the identifier whose first letter is text[start:i].
+// commonHanAt decodes a character of the main block of Chinese without a call, and is 0 for any other.
+func commonHanAt(text string, i int) rune {
+	if i+2 >= len(text) {
+		return 0
+	}
+	b := uint32(text[i])<<16 | uint32(text[i+1])<<8 | uint32(text[i+2])
+	if b&0xc0c0 != 0x8080 || b < 0xe4b880 || b > 0xe9bfbf {
+		return 0
+	}
+	return rune(b>>4&0xf000 | b>>2&0xfc0 | b&0x3f)
+}
+
+// splitIdentifier returns the end of the identifier that begins with text[start:i].
 func splitIdentifier(text string, start, i int, v visitor) int {
 	for part := start; ; {
 		for i < len(text) && text[i]-'a' < 26 {

@@ -40,6 +40,17 @@ func TestAQueryIsFoundInItsOwnText(t *testing.T) {
 	}
 }
 
+func TestCommonHanIsDecodedAsTheLibraryDoes(t *testing.T) {
+	for r := rune(0x80); r < 0x11000; r++ {
+		want := r
+		if r < '一' || r > '鿿' {
+			want = 0
+		}
+		require.Equal(t, want, commonHanAt(string(r)+"  ", 0))
+	}
+	assert.Zero(t, commonHanAt("\xe5\x80a", 0))
+}
+
 func TestQuotes(t *testing.T) {
 	q := NewQuery("新增奖品类型, and sell a gift card")
 	for phrase, want := range map[string]bool{"涉及奖品类型": true, "Gift Cards": true, "card gift": false, "gift": false, "a gift": false, "奖品": false} {
