@@ -61,7 +61,7 @@ func TestRepeatedDeliveryDoesNothingUntilItIsForgotten(t *testing.T) {
 	assert.Equal(t, 1, w.sent(http.MethodPost, "/reactions"))
 
 	w.stop()
-	const nineDays = "9 * 86400 * 1000000"
+	const nineDays = "777600000000"
 	remembered := w.count(`SELECT COUNT(*) FROM deliveries`)
 	w.count(`UPDATE deliveries SET received_at = received_at - ` + nineDays + ` WHERE id = '` + rerun[0].GUID + `' RETURNING 1`)
 	w.start()

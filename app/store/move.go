@@ -148,7 +148,7 @@ func (m move) rows(ctx context.Context, table string) error {
 	for _, field := range shape.Fields {
 		names, columns = append(names, field.Name), append(columns, quoted(table)+"."+quoted(field.Name))
 	}
-	rows, err := m.source.QueryContext(ctx, `SELECT `+strings.Join(columns, ", ")+` FROM `+quoted(table))
+	rows, err := m.source.QueryContext(ctx, `SELECT `+strings.Join(columns, ", ")+` FROM `+quoted(table)) //nolint:sqlclosecheck // The linter misses the deferred call once a closure has the rows.
 	if err != nil {
 		return err
 	}
