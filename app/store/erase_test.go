@@ -107,6 +107,8 @@ func TestEraseWaitsForJobsThatCouldWriteBack(t *testing.T) {
 	assert.True(t, erase())
 	assert.Equal(t, []string{"erase", "other", "other_by_id", "archive"}, kinds(`TRUE`))
 
+	// So a run waits for its turn.
+	require.NoError(t, s.exec(ctx, `UPDATE river_job SET state = 'pending' WHERE kind = 'archive'`))
 	backlogs, err := s.Backlogs(ctx)
 	require.NoError(t, err)
 	require.Len(t, backlogs, 2)

@@ -41,7 +41,9 @@ func BenchmarkBurst(b *testing.B) {
 			before := s.idleMemory()
 			changes := s.openChanges(0, 20).changes
 			s.idle()
+			began := s.nodes[0].usage().own
 			times := burst(s, changes, *deliveries)
+			b.Logf("the service took %s of processor time a delivery, with the jobs that ran meanwhile", (s.nodes[0].usage().own-began)/time.Duration(len(times)))
 			s.idle()
 			after := s.idleMemory()
 			assert.Empty(b, audit(changes))

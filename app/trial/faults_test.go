@@ -137,6 +137,7 @@ func (st *storm) play(pushes []*change, pace time.Duration) {
 		}
 		down[n] = time.Now().Add(st.upTo(longestDowntime))
 	}
+	pushes, final := pushes[:len(pushes)-1], pushes[len(pushes)-1]
 	for i, c := range pushes {
 		st.send(st.gh.Hold(c.advance))
 		time.Sleep(st.upTo(2 * pace))
@@ -159,6 +160,7 @@ func (st *storm) play(pushes []*change, pace time.Duration) {
 		}
 	}
 	kill(victims[0])
+	st.send(st.gh.Hold(final.advance))
 	st.sending.Wait()
 	for n := range down {
 		n.start()
