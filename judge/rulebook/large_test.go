@@ -92,10 +92,15 @@ func BenchmarkSelect(b *testing.B) {
 		tree.Root = b.TempDir()
 	}
 	largeBook(b, 5000).writeTo(b, tree.Root)
-	b.ReportAllocs()
-	for b.Loop() {
-		_, err := tree.Select(b.Context(), Work{Request: Request{Phase: "tech_design", Agent: "design-agent", Text: largeTask}})
-		require.NoError(b, err)
+	specs := strings.Join(slices.Sorted(maps.Values(archived(b, "specs.txtar"))), "\n")
+	for name, text := range map[string]string{"sentence": largeTask, "spec": specs} {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				_, err := tree.Select(b.Context(), Work{Request: Request{Phase: "tech_design", Agent: "design-agent", Text: text}})
+				require.NoError(b, err)
+			}
+		})
 	}
 }
 

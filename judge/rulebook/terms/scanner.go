@@ -1,6 +1,7 @@
 package terms
 
 import (
+	"math"
 	"strings"
 	"unicode/utf8"
 )
@@ -17,14 +18,23 @@ type Scanner struct {
 
 // sieve rules out most pieces of a text without a look-up.
 type sieve struct {
-	// openings marks the first three letters with which a term's forms may begin.
-	openings [1 << 15]bool
+	// openings has, for the first three letters with which a term's forms may begin, a bit for each fourth.
+	openings [1 << 15]uint32
 	// characters marks the terms of one character, and pairs those of two, by 16 bits of each.
 	characters, pairs [1 << 16]bool
 }
 
 // passesWord takes a word that starts with ASCII.
-func (s *sieve) passesWord(word string) bool { return s == nil || s.openings[opening(word)] }
+func (s *sieve) passesWord(word string) bool {
+	if s == nil {
+		return true
+	}
+	fourths := s.openings[opening(word)]
+	if len(word) > 3 {
+		fourths &= 1 << (word[3] & 31)
+	}
+	return fourths != 0
+}
 
 func (s *sieve) passesCharacter(previous, r rune) bool {
 	return s == nil || s.characters[uint16(r)] || s.pairs[mix(previous, r)]
@@ -56,16 +66,22 @@ func pair(first, second rune) uint64 { return uint64(first)<<32 | uint64(second)
 
 // markOpenings allows for a stem whose last letter its forms lack, as in "use" and "using".
 func (s *sieve) markOpenings(key string) {
+	const anyFourth = math.MaxUint32
+	// A stem differs from its forms in no more than its last two letters.
+	if len(key) > 5 || len(key) == 5 && key[3] != 'l' {
+		s.openings[opening(key)] |= 1 << (key[3] & 31)
+		return
+	}
 	if len(key) > 3 || len(key) == 3 && !strings.ContainsAny(key[2:], "eiy") {
-		s.openings[opening(key)] = true
+		s.openings[opening(key)] = anyFourth
 		return
 	}
 	if strings.HasSuffix(key, "ie") {
 		// As in "dying".
-		s.openings[opening(key[:1]+"yi")] = true
+		s.openings[opening(key[:1]+"yi")] = anyFourth
 	}
 	for last := range 32 {
-		s.openings[opening(key)&^31|last] = true
+		s.openings[opening(key)&^31|last] = anyFourth
 	}
 }
 
@@ -85,7 +101,7 @@ func (s *Scanner) Scan(text string) []ID {
 }
 
 func (s *Scanner) word(text string, whole bool) {
-	if last := len(text) - 1; !whole && text[0]|text[min(1, last)]|text[min(2, last)] < utf8.RuneSelf && !s.passesWord(text) {
+	if last := len(text) - 1; !whole && text[0]|text[min(1, last)]|text[min(2, last)]|text[min(3, last)] < utf8.RuneSelf && !s.passesWord(text) {
 		return
 	}
 	id, seen := s.spelled[text]

@@ -26,7 +26,7 @@ func TestPieces(t *testing.T) {
 // The scanner's shortcuts must lose nothing that the plain way of reading finds.
 func TestAQueryIsFoundInItsOwnText(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	parts := strings.Fields("using dying tries skies paying going a Add ID keys é Ｑ ｘ 9 _ - 退 款 𠀀 の ， \xff 'a")
+	parts := strings.Fields("using dying tries skies paying going viability nobility copies hoping organise relational a Add ID keys é Ｑ ｘ 9 _ - 退 款 𠀀 の ， \xff 'a")
 	for range 3000 {
 		var text string
 		for range 1 + random.IntN(6) {
