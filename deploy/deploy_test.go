@@ -100,6 +100,7 @@ func TestUnit(t *testing.T) {
 	unit := read(t, "lattice.service")
 	config := load(t, variables(values(unit, "Environment=")...))
 	assert.Equal(t, serve, strings.Fields(values(unit, "ExecStart=")[0])[1:])
+	assert.Contains(t, read(t, "cgroup.conf"), "exec lattice "+strings.Join(serve, " "))
 	assert.Equal(t, "/var/lib/"+values(unit, "StateDirectory=")[0], config.DataDir)
 	patience, err := time.ParseDuration(values(unit, "TimeoutStopSec=")[0] + "s")
 	require.NoError(t, err)

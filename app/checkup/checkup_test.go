@@ -125,6 +125,7 @@ func TestEachFaultIsNamed(t *testing.T) {
 		"warn webhook: .*did not arrive":                         func(w *world) { w.answerEvents(http.StatusBadGateway) },
 		"fail database: .*not a sound SQLite":                    func(w *world) { w.write("data/lattice.db", strings.Repeat("text ", 1000)) },
 		"warn data: .*workers may fill 1.0 EiB":                  func(w *world) { w.settings = "sandbox: {limits: {disk: 1EiB}}\n" },
+		"warn cgroup: /no/such is not":                           func(w *world) { w.settings = "sandbox: {limits: {disk: 100MiB}, cgroup: /no/such}\n" },
 		"fail sandbox: .*docs/install.md":                        func(w *world) { w.settings = "sandbox: {limits: {disk: 1MiB}, toolchains: [/no/such]}\n" },
 		"fail signing & fail database & fail data: .*be written": func(w *world) { w.write("data", "a file") },
 	} {

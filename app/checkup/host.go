@@ -86,10 +86,24 @@ func (e *examination) sandbox(ctx context.Context, trial string) {
 		return
 	}
 	config := e.config
-	config.DataDir = trial
+	config.DataDir, config.Sandbox.Cgroup = trial, ""
+	e.cgroup()
 	if _, err := app.NewSandbox(ctx, config); err != nil {
 		e.fail("sandbox", err.Error(), "docs/install.md says what the sandbox needs under systemd, Docker and Kubernetes.")
 		return
 	}
 	e.ok("sandbox", "it ran a command")
+}
+
+// cgroup is not entered: the kernel allows that only from inside the service's own.
+func (e *examination) cgroup() {
+	folder := e.config.Sandbox.Cgroup
+	if folder == "" {
+		return
+	}
+	if err := unix.Access(filepath.Join(folder, "cgroup.subtree_control"), unix.W_OK); err != nil {
+		e.warn("cgroup", folder+" is not a cgroup of this user's: "+err.Error(), "Delegate it to the service's user, unless the service's start makes it.")
+		return
+	}
+	e.ok("cgroup", folder+" is delegated to this user")
 }
