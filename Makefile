@@ -2,7 +2,7 @@ GOLANGCI_LINT := .tools/golangci-lint-v2.15.0/golangci-lint
 GITHUB_FILES := .tools/github/api.github.com.json .tools/github/webhook-examples.json .tools/github/sarif-2.1.0.json
 NODE_TOOLS := .tools/node/new/package.json .tools/node/old/package.json
 
-.PHONY: test test-containers test-postgres lint build release packages trial
+.PHONY: test test-containers test-postgres lint build release packages trial bench
 .DELETE_ON_ERROR:
 
 test: packages $(GITHUB_FILES) $(NODE_TOOLS)
@@ -19,6 +19,12 @@ test-containers: packages
 # The service under faults and load. Pass flags as in: make trial TRIAL='-pulls 40 -seed 2'
 trial: packages $(GITHUB_FILES)
 	go test ./app/trial -v -timeout=3h -run '^$$' -bench . -benchtime 1x $(TRIAL)
+
+# Times against the targets and the peers. For the flags: go run ./cmd/bench -h
+bench: build packages $(GITHUB_FILES)
+	go run ./cmd/bench $(BENCH)
+	go test -p 1 ./app -run '^$$' -bench Push -benchtime 60x
+	go test -p 1 ./app/dashboard ./app/history -run '^$$' -bench 'Pages|Queries' -benchtime 10x
 
 lint: $(GOLANGCI_LINT)
 	go build ./...

@@ -37,9 +37,10 @@ func BenchmarkPush(b *testing.B) {
 		toVerdict = append(toVerdict, time.Since(start))
 		require.Equal(b, "success", check.Conclusion)
 	}
-	for unit, times := range map[string][]time.Duration{"median-ms-to-check": toCheck, "median-ms-to-verdict": toVerdict} {
+	for unit, times := range map[string][]time.Duration{"ms-to-check": toCheck, "ms-to-verdict": toVerdict} {
 		slices.Sort(times)
-		b.ReportMetric(times[len(times)/2].Seconds()*1000, unit)
+		b.ReportMetric(times[len(times)/2].Seconds()*1000, "median-"+unit)
+		b.ReportMetric(times[len(times)*95/100].Seconds()*1000, "p95-"+unit)
 	}
 	b.ReportMetric(float64(apiCalls()-callsBefore)/float64(len(toCheck)), "api-calls/op")
 }

@@ -51,9 +51,14 @@ func RoleOf(src lang.Source, file string) lang.Role {
 }
 
 func excluded(file string) bool {
+	name := path.Base(file)
 	return lang.Foreign(file) || lang.Under(file, "__generated__") ||
 		slices.ContainsFunc(generatedNames, func(pattern string) bool {
-			matched, _ := path.Match(pattern, path.Base(file))
+			// Matching is slow, and few names come close.
+			if !strings.Contains(name, strings.Trim(pattern, "*")) {
+				return false
+			}
+			matched, _ := path.Match(pattern, name)
 			return matched
 		})
 }

@@ -93,8 +93,9 @@ func (w *Watch) Cases(wanted func(lang.Reported) bool) ([]lang.Reported, error) 
 		return nil, err
 	}
 	// A committed report may go by any name.
-	for _, file := range w.commit.Paths() {
-		if content, err := w.commit.Read(file); err == nil && bytes.Contains(content, []byte(suiteTag)) {
+	commit := lang.InOrder(w.commit, w.commit.Paths())
+	for _, file := range commit.Paths() {
+		if content, err := commit.Read(file); err == nil && bytes.Contains(content, []byte(suiteTag)) {
 			w.remember(content)
 		}
 	}
@@ -133,7 +134,8 @@ func mayBeBetween(timestamp string, from, to time.Time) bool {
 // It follows no link, and goes on after an error, of which it returns the first.
 func (w *Watch) walk(since time.Time, visit func(file string, content []byte) error) (first error) {
 	files, room := 0, int64(lang.MaxResultBytes)
-	_ = fs.WalkDir(w.checkout.FS(), ".", func(file string, entry fs.DirEntry, _ error) error {
+	// Listing through the root would stat every file. Only opening needs its guard.
+	_ = fs.WalkDir(os.DirFS(w.checkout.Name()), ".", func(file string, entry fs.DirEntry, _ error) error {
 		switch {
 		case entry == nil:
 		case entry.IsDir() && (slices.Contains(dependencies, entry.Name()) || strings.Count(file, "/") > lang.MaxNesting):
