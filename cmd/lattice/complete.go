@@ -1,8 +1,6 @@
 package main
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -66,9 +64,8 @@ func specIDs(cmd *cobra.Command, repo *workspace.Local) []string {
 
 // workingManifest has only the defaults when a folder has no usable one.
 func workingManifest(dir string) *manifest.Manifest {
-	content, _ := os.ReadFile(filepath.Join(dir, manifest.Path))
-	if parsed, err := manifest.Parse(content, gates.Adjustable()); err == nil {
+	if parsed, _ := manifest.Load(dir, gates.Adjustable()); parsed != nil {
 		return parsed
 	}
-	return &manifest.Manifest{Specs: manifest.Specs{Dir: manifest.DefaultSpecsDir}}
+	return &manifest.Manifest{Specs: manifest.SpecsOf(nil)}
 }

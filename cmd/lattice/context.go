@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -39,16 +38,8 @@ func worktreeHere() (rulebook.Worktree, error) {
 			break
 		}
 	}
-	content, err := os.ReadFile(filepath.Join(tree.Root, manifest.Path))
-	if errors.Is(err, fs.ErrNotExist) {
-		return tree, nil
-	} else if err != nil {
-		return tree, err
-	}
-	if tree.Manifest, err = manifest.Parse(content, gates.Adjustable()); err != nil {
-		return tree, fmt.Errorf("%s: %w", manifest.Path, err)
-	}
-	return tree, nil
+	tree.Manifest, err = manifest.Load(tree.Root, gates.Adjustable())
+	return tree, err
 }
 
 // printContext prints a result as JSON, or else as text with its warnings on standard error.

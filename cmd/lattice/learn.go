@@ -58,13 +58,11 @@ func learning[T any](work func(*cobra.Command, *knowledge.Project, []string) (T,
 func shownLine(text string) string { return plain.Line(text, 2000) }
 
 func openProject(cmd *cobra.Command, root string) (*knowledge.Project, error) {
-	content, err := os.ReadFile(filepath.Join(root, manifest.Path))
+	rules, err := manifest.Load(root, gates.Adjustable())
 	if err != nil {
-		return nil, fmt.Errorf("%w\nRun lattice init first", err)
-	}
-	rules, err := manifest.Parse(content, gates.Adjustable())
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", manifest.Path, err)
+		return nil, err
+	} else if rules == nil {
+		return nil, fmt.Errorf("there is no %s\nRun lattice init first", manifest.Path)
 	}
 	cache, err := cacheDir()
 	if err != nil {

@@ -3,9 +3,7 @@ package adopt
 import (
 	"bytes"
 	"embed"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"slices"
@@ -45,10 +43,11 @@ func NewSpec(dir, id, template, language string) (string, error) {
 		return "", err
 	}
 	defer root.Close()
-	specs, err := specsDir(root)
+	rules, err := manifest.Load(dir, gates.Adjustable())
 	if err != nil {
 		return "", err
 	}
+	specs := manifest.SpecsOf(rules).Dir
 	markdown, yaml := path.Join(specs, id, "spec.md"), path.Join(specs, id+".yaml")
 	for _, taken := range []string{markdown, yaml} {
 		if _, err := root.Lstat(taken); err == nil {
@@ -65,18 +64,4 @@ func NewSpec(dir, id, template, language string) (string, error) {
 	}
 	_, err = create(root, file, bytes.ReplaceAll(content, []byte("$ID"), []byte(id)))
 	return file, err
-}
-
-func specsDir(root *os.Root) (string, error) {
-	content, err := root.ReadFile(manifest.Path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return manifest.DefaultSpecsDir, nil
-	} else if err != nil {
-		return "", err
-	}
-	rules, err := manifest.Parse(content, gates.Adjustable())
-	if err != nil {
-		return "", err
-	}
-	return rules.Specs.Dir, nil
 }

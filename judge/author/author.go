@@ -6,11 +6,6 @@ package author
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -53,23 +48,17 @@ func Open(ctx context.Context, dir string, run Judge, getenv func(string) string
 	}
 	agent := cmp.Or(getenv("LATTICE_AGENT"), getenv("AGENT_NAME"))
 	d := &Desk{
-		Place: place, Judge: run, Now: time.Now, board: claim.Open(place.CommonDir), specs: manifest.Specs{Dir: manifest.DefaultSpecsDir},
+		Place: place, Judge: run, Now: time.Now, board: claim.Open(place.CommonDir),
 		Actor: oneLine(cmp.Or(getenv("LATTICE_ACTOR"), agent, getenv("USER"), "unknown")), Holder: place.Root,
 		here: (&workspace.Local{Root: place.Root}).Relative(dir),
 	}
 	if agent != "" {
 		d.Holder = agent + " in " + place.Root
 	}
-	content, err := os.ReadFile(filepath.Join(d.Root, manifest.Path))
-	if errors.Is(err, fs.ErrNotExist) {
-		return d, nil
-	} else if err != nil {
+	if d.manifest, err = manifest.Load(d.Root, gates.Adjustable()); err != nil {
 		return nil, err
 	}
-	if d.manifest, err = manifest.Parse(content, gates.Adjustable()); err != nil {
-		return nil, fmt.Errorf("%s: %w", manifest.Path, err)
-	}
-	d.specs = d.manifest.Specs
+	d.specs = manifest.SpecsOf(d.manifest)
 	return d, nil
 }
 

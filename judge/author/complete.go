@@ -142,12 +142,12 @@ func (d *Desk) complete(ctx context.Context, w *work, tasks []plan.Task, how Jud
 	}
 	if outcome.Status != Completed {
 		w.adviseOn(report, tasks, &outcome)
-		return outcome, d.locked(func() error { return d.remember(w.ID, func(m *memory) { m.note(tasks, outcome) }) })
+		return outcome, d.locked(ctx, func() error { return d.remember(w.ID, func(m *memory) { m.note(tasks, outcome) }) })
 	}
-	if err := d.locked(func() error { return d.tick(ctx, w, tasks, &outcome) }); err != nil || outcome.Status == Refused {
+	if err := d.locked(ctx, func() error { return d.tick(ctx, w, tasks, &outcome) }); err != nil || outcome.Status == Refused {
 		return outcome, err
 	}
-	outcome.warn("the TDD evidence was not written", d.keepTDD(report, w, tasks))
+	outcome.warn("the TDD evidence was not written", d.keepTDD(ctx, report, w, tasks))
 	return outcome, nil
 }
 

@@ -2,18 +2,15 @@ package author
 
 import (
 	"bytes"
-	"crypto/rand"
+	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
 
-	"github.com/gofrs/flock"
-
+	"lattice/judge/durable"
 	"lattice/judge/spec"
 	"lattice/judge/workspace"
 )
@@ -50,22 +47,14 @@ func (d *Desk) write(file string, content []byte) error {
 	}
 	defer root.Close()
 	// The folder ignores itself, so no snapshot that runs meanwhile sees the temporary file.
-	temporary := fmt.Sprintf("%s/.writing-%s", evidenceDir, rand.Text())
-	err = errors.Join(root.MkdirAll(evidenceDir, 0o777), root.MkdirAll(path.Dir(file), 0o777))
+	err = root.MkdirAll(evidenceDir, 0o777)
 	if ignore := evidenceDir + "/.gitignore"; err == nil && workspace.Unlisted(d.Root).ID(ignore) == "" {
 		err = root.WriteFile(ignore, []byte("*\n"), 0o666)
 	}
 	if err == nil {
-		err = root.WriteFile(temporary, content, 0o666)
-	}
-	if info, missing := root.Stat(file); err == nil && missing == nil {
-		err = root.Chmod(temporary, info.Mode())
-	}
-	if err == nil {
-		err = root.Rename(temporary, file)
+		err = durable.Replace(root, evidenceDir, file, content)
 	}
 	if err != nil {
-		_ = root.Remove(temporary)
 		return fmt.Errorf("write %s: %w", file, err)
 	}
 	return nil
@@ -79,32 +68,9 @@ func writeJSON[T any](d *Desk, file string, value T) error {
 	return d.write(file, append(content, '\n'))
 }
 
-// readJSON leaves the value as it is when there is no file.
-func readJSON[T any](file string, into *T) error {
-	content, err := os.ReadFile(file)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	if err := json.Unmarshal(content, into); err != nil {
-		return fmt.Errorf("%s is damaged: %w", file, err)
-	}
-	return nil
-}
-
 // locked keeps other processes from editing plans, specs and memories meanwhile.
-func (d *Desk) locked(work func() error) (err error) {
-	dir := filepath.Join(d.CommonDir, "lattice")
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
-	lock := flock.New(filepath.Join(dir, "author.lock"), flock.SetPermissions(0o666))
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, lock.Unlock()) }()
-	return work()
+func (d *Desk) locked(ctx context.Context, work func() error) error {
+	return durable.Locked(ctx, filepath.Join(d.CommonDir, "lattice", "author.lock"), work)
 }
 
 // fileName makes one name of an id, which may hold slashes.

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"lattice/judge/durable"
 	"lattice/judge/evidence"
 	"lattice/judge/plan"
 	"lattice/judge/spec"
@@ -92,7 +93,7 @@ func (d *Desk) History(specName string, limit int) (History, error) {
 	names, err := fs.Glob(os.DirFS(filepath.Join(d.Root, transitionsDir)), "*.json")
 	for _, name := range names {
 		var record Transition
-		if err := readJSON(path.Join(d.Root, transitionsDir, name), &record); err != nil {
+		if err := durable.Load(path.Join(d.Root, transitionsDir, name), &record); err != nil {
 			history.Warnings = append(history.Warnings, err.Error())
 		} else if record.Kind == "spec-transition" && (specName == "" || record.SpecID == history.SpecID) {
 			history.Transitions = append(history.Transitions, record)

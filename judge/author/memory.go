@@ -1,13 +1,10 @@
 package author
 
 import (
-	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
 
-	"github.com/google/renameio/v2"
-
+	"lattice/judge/durable"
 	"lattice/judge/evidence"
 	"lattice/judge/plan"
 )
@@ -46,7 +43,7 @@ func (d *Desk) memoryFile(specID string) string {
 
 func (d *Desk) recall(specID string) (memory, error) {
 	m := memory{Attempts: map[string]attempt{}, Red: map[string]sighting{}}
-	err := readJSON(d.memoryFile(specID), &m)
+	err := durable.Load(d.memoryFile(specID), &m)
 	return m, err
 }
 
@@ -57,15 +54,7 @@ func (d *Desk) remember(specID string, change func(*memory)) error {
 		return err
 	}
 	change(&m)
-	content, err := json.MarshalIndent(m, "", "  ")
-	if err != nil {
-		return err
-	}
-	file := d.memoryFile(specID)
-	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
-		return err
-	}
-	return renameio.WriteFile(file, content, 0o666)
+	return durable.Save(d.memoryFile(specID), m)
 }
 
 func (m memory) attemptAt(t plan.Task) attempt {

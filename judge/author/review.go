@@ -105,7 +105,7 @@ func (d *Desk) Summarize(ctx context.Context, r SummaryRequest) (Reviewed, error
 		result.ReviewFile = w.beside(plan.ReviewFile)
 	}
 	result.Outcome = Outcome{Status: Completed, Message: "Recorded " + string(summary.Verdict) + " in " + result.ReviewFile + ".", NextCommand: command("guide", w.name)}
-	return result, d.locked(func() error {
+	return result, d.locked(ctx, func() error {
 		if summary.Verdict == plan.Fail {
 			if err := d.remember(w.ID, func(m *memory) { m.FailedReviews = append(m.FailedReviews, failedReview{summary.TaskID, summary.Work}) }); err != nil {
 				return err

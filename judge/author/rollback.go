@@ -42,7 +42,7 @@ func (d *Desk) Checkpoints(ctx context.Context) (Checkpoints, error) {
 // Rollback takes completed work out of the working tree, and opens its tasks
 // again. Specs, plans and reviews stay, as do the index and the commits.
 func (d *Desk) Rollback(ctx context.Context, r RollbackRequest) (result RolledBack, err error) {
-	err = d.locked(func() error {
+	err = d.locked(ctx, func() error {
 		w, err := d.loadPlanned(r.Spec)
 		if err != nil {
 			return err

@@ -78,7 +78,7 @@ func (d *Desk) Move(ctx context.Context, r StatusRequest) (Moved, error) {
 			return result, nil
 		}
 	}
-	err = d.locked(func() error { return d.apply(ctx, m, &result) })
+	err = d.locked(ctx, func() error { return d.apply(ctx, m, &result) })
 	return result, err
 }
 

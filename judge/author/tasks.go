@@ -188,7 +188,7 @@ func (d *Desk) Next(ctx context.Context, r NextRequest) (Next, error) {
 type taking func(spec, task, holder string, ttl time.Duration, now time.Time) (claim.Claim, error)
 
 func (d *Desk) take(ctx context.Context, w *work, t plan.Task, ttl time.Duration, take taking) (held claim.Claim, err error) {
-	err = d.locked(func() error {
+	err = d.locked(ctx, func() error {
 		// The task may have been completed since the plan was read.
 		if content, err := d.read(w.planFile); err != nil {
 			return err

@@ -145,7 +145,7 @@ func (d *Desk) testRun(report evidence.Report, summary string) TestRun {
 	return run
 }
 
-func (d *Desk) keepTDD(report evidence.Report, w *work, tasks []plan.Task) (err error) {
+func (d *Desk) keepTDD(ctx context.Context, report evidence.Report, w *work, tasks []plan.Task) (err error) {
 	for _, t := range tasks {
 		if t.Kind == plan.Implementation && cmp.Or(t.Mode, w.mode()) != plan.TDDMode {
 			continue
@@ -156,7 +156,7 @@ func (d *Desk) keepTDD(report evidence.Report, w *work, tasks []plan.Task) (err 
 			if test, ok := testThat(row, failed); ok {
 				seen := sighting{test, d.testRun(report, test.Name+" failed")}
 				record.add(c, test, &seen.Run, nil)
-				err = errors.Join(err, d.locked(func() error { return d.remember(w.ID, func(m *memory) { m.Red[redKey(c)] = seen }) }))
+				err = errors.Join(err, d.locked(ctx, func() error { return d.remember(w.ID, func(m *memory) { m.Red[redKey(c)] = seen }) }))
 			} else if test, ok := testThat(row, passed); ok && t.Kind == plan.Implementation {
 				record.add(c, test, w.redRun(report, c, row), new(d.testRun(report, test.Name+" passed")))
 			}

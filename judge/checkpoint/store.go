@@ -7,15 +7,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
 
-	"github.com/gofrs/flock"
-
+	"lattice/judge/durable"
 	"lattice/judge/workspace"
 )
 
@@ -63,18 +61,19 @@ func with(ctx context.Context, root string, use func(*store) error) (err error) 
 		return err
 	}
 	defer func() { err = errors.Join(err, repo.Close()) }()
-	dir := filepath.Join(repo.CommonDir, "lattice")
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
-	lock := flock.New(filepath.Join(dir, "checkpoints.lock"), flock.SetPermissions(0o666))
-	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, lock.Unlock()) }()
+	return durable.Locked(ctx, filepath.Join(repo.CommonDir, "lattice", "checkpoints.lock"), func() error {
+		s, err := load(ctx, repo)
+		if err != nil {
+			return err
+		}
+		return use(s)
+	})
+}
+
+func load(ctx context.Context, repo *workspace.Editable) (*store, error) {
 	refs, err := repo.Refs(ctx, allRefs)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	s := &store{Editable: repo}
 	for _, ref := range refs {
@@ -86,7 +85,7 @@ func with(ctx context.Context, root string, use func(*store) error) (err error) 
 		}
 	}
 	slices.SortFunc(s.states, func(a, b Checkpoint) int { return a.At.Compare(b.At) })
-	return use(s)
+	return s, nil
 }
 
 // List returns the checkpoints of completed tasks, oldest first.

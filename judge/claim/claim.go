@@ -3,17 +3,14 @@
 package claim
 
 import (
-	"encoding/json"
+	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
+	"lattice/judge/durable"
 )
 
 const (
@@ -55,15 +52,9 @@ func Open(gitCommonDir string) Board {
 
 // List returns the claims that have not expired, oldest first. It waits for nobody.
 func (b Board) List(now time.Time) ([]Claim, error) {
-	content, err := os.ReadFile(b.file)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
 	var claims []Claim
-	if err := json.Unmarshal(content, &claims); err != nil {
-		return nil, fmt.Errorf("%s is damaged, and deleting it frees every task: %w", b.file, err)
+	if err := durable.Load(b.file, &claims); err != nil {
+		return nil, err
 	}
 	return slices.DeleteFunc(claims, func(c Claim) bool { return !c.Expires.After(now) }), nil
 }
@@ -111,29 +102,19 @@ func (b Board) put(claim Claim, yields func(Claim) bool) (Claim, error) {
 }
 
 // replace swaps a task's claim for others, if it has none or that one yields.
-func (b Board) replace(spec, task string, now time.Time, yields func(Claim) bool, with ...Claim) (err error) {
-	if err := os.MkdirAll(filepath.Dir(b.file), 0o777); err != nil {
-		return err
-	}
-	// The kernel frees this lock when its process dies.
-	lock := flock.New(b.file+".lock", flock.SetPermissions(0o666))
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, lock.Unlock()) }()
-	claims, err := b.List(now)
-	if err != nil {
-		return err
-	}
-	if i := slices.IndexFunc(claims, func(c Claim) bool { return c.Spec == spec && c.Task == task }); i >= 0 {
-		if !yields(claims[i]) {
-			return HeldError{claims[i]}
+func (b Board) replace(spec, task string, now time.Time, yields func(Claim) bool, with ...Claim) error {
+	// Nobody holds this lock for longer than one write.
+	return durable.Locked(context.Background(), b.file+".lock", func() error {
+		claims, err := b.List(now)
+		if err != nil {
+			return err
 		}
-		claims = slices.Delete(claims, i, i+1)
-	}
-	content, err := json.MarshalIndent(append(claims, with...), "", "  ")
-	if err != nil {
-		return err
-	}
-	return renameio.WriteFile(b.file, content, 0o666)
+		if i := slices.IndexFunc(claims, func(c Claim) bool { return c.Spec == spec && c.Task == task }); i >= 0 {
+			if !yields(claims[i]) {
+				return HeldError{claims[i]}
+			}
+			claims = slices.Delete(claims, i, i+1)
+		}
+		return durable.Save(b.file, append(claims, with...))
+	})
 }

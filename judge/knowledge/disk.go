@@ -1,14 +1,14 @@
 package knowledge
 
 import (
-	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"time"
+
+	"lattice/judge/durable"
 )
 
 // disk is a working tree's files. Nothing is read or written through a link,
@@ -70,23 +70,7 @@ func (d disk) write(file string, content []byte) error {
 	if err := d.prepare(file); err != nil {
 		return err
 	}
-	mode := fs.FileMode(0o644)
-	if info, err := d.root.Stat(file); err == nil {
-		mode = info.Mode().Perm()
-	}
-	temporary := path.Join(path.Dir(file), ".lattice-"+rand.Text())
-	out, err := d.root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	_, err = out.Write(content)
-	if err = errors.Join(err, out.Sync(), out.Close()); err == nil {
-		err = d.root.Rename(temporary, file)
-	}
-	if err != nil {
-		return errors.Join(err, d.root.Remove(temporary))
-	}
-	return nil
+	return durable.Replace(d.root, path.Dir(file), file, content)
 }
 
 // recordName is an unused name for an audit record, in the shell Lattice's form.

@@ -13,8 +13,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/gofrs/flock"
-
+	"lattice/judge/durable"
 	"lattice/judge/lazy"
 	"lattice/judge/manifest"
 )
@@ -43,8 +42,8 @@ type Options struct {
 // Project is the drafts, knowledge and audit records of a working tree.
 type Project struct {
 	Options
-	disk disk
-	lock *flock.Flock
+	disk   disk
+	unlock func() error
 }
 
 // Open waits until no other command works on the project's lessons.
@@ -56,12 +55,11 @@ func Open(ctx context.Context, options Options) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Locking the folder itself leaves no file behind.
-	lock := flock.New(options.Root, flock.SetFlag(os.O_RDONLY))
-	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+	unlock, err := durable.LockFolder(ctx, options.Root)
+	if err != nil {
 		return nil, errors.Join(err, root.Close())
 	}
-	return &Project{Options: options, disk: disk{root}, lock: lock}, nil
+	return &Project{Options: options, disk: disk{root}, unlock: unlock}, nil
 }
 
 // CheckFolder says why lessons cannot be written to a manifest's knowledge folder.
@@ -73,7 +71,7 @@ func CheckFolder(dir string) error {
 }
 
 // Close lets other commands in.
-func (p *Project) Close() error { return errors.Join(p.lock.Unlock(), p.disk.root.Close()) }
+func (p *Project) Close() error { return errors.Join(p.unlock(), p.disk.root.Close()) }
 
 // Refusal is an error that a person's edit or decision can put right.
 type Refusal string

@@ -9,10 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/gofrs/flock"
-
+	"lattice/judge/durable"
 	"lattice/judge/manifest"
 	"lattice/judge/spec"
 	"lattice/judge/workspace"
@@ -60,11 +58,11 @@ func (p Worktree) Sync(ctx context.Context) (Synced, error) {
 		return Synced{}, fmt.Errorf("cannot read the central repository, so %s is unchanged: %w", layout.CentralDir, err)
 	}
 	// This is the lock that lattice learn takes.
-	lock := flock.New(p.Root, flock.SetFlag(os.O_RDONLY))
-	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+	unlock, err := durable.LockFolder(ctx, p.Root)
+	if err != nil {
 		return Synced{}, err
 	}
-	defer lock.Close()
+	defer func() { _ = unlock() }()
 
 	next := withCache{Folder(p.Root), layout.CentralDir, pages}
 	book, err := Load(next, layout)

@@ -3,7 +3,6 @@ package rulebook
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"path"
 	"slices"
 
+	"lattice/judge/durable"
 	"lattice/judge/knowledge"
 	"lattice/judge/manifest"
 	"lattice/judge/spec"
@@ -92,11 +92,7 @@ func (p Worktree) spec(ctx context.Context, name string) (*spec.Spec, error) {
 	if err != nil {
 		return nil, err
 	}
-	rules := manifest.Specs{Dir: manifest.DefaultSpecsDir}
-	if p.Manifest != nil {
-		rules = p.Manifest.Specs
-	}
-	entries, err := shelf.Find(folder, rules)
+	entries, err := shelf.Find(folder, manifest.SpecsOf(p.Manifest))
 	if err != nil {
 		return nil, err
 	}
@@ -142,15 +138,5 @@ func (p Worktree) Save(s Selection) error {
 		return err
 	}
 	defer root.Close()
-	if err := root.MkdirAll(path.Dir(SelectionFile), 0o755); err != nil {
-		return err
-	}
-	temporary := SelectionFile + "." + rand.Text()
-	if err = root.WriteFile(temporary, s.JSON(), 0o644); err == nil {
-		err = root.Rename(temporary, SelectionFile)
-	}
-	if err != nil {
-		_ = root.Remove(temporary)
-	}
-	return err
+	return durable.Replace(root, path.Dir(SelectionFile), SelectionFile, s.JSON())
 }
