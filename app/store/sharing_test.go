@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"testing"
 	"time"
@@ -146,4 +147,18 @@ func TestAllProcessesSignWithOneKey(t *testing.T) {
 	_, err = join("made by accident", false)
 	require.ErrorContains(t, err, "give every process the same key")
 	require.NoError(t, must(join("new", true)).Leave(ctx))
+}
+
+// BenchmarkReceive stores deliveries from many senders at once.
+func BenchmarkReceive(b *testing.B) {
+	s := must(store.Open(b.Context(), postgrestest.Address(b)))
+	defer s.Close()
+	must(s.NewQueue(&river.Config{}))
+	b.SetParallelism(8)
+	b.ResetTimer()
+	b.RunParallel(func(senders *testing.PB) {
+		for senders.Next() {
+			assert.NoError(b, s.Receive(b.Context(), rand.Text(), noteJob{Text: rand.Text()}))
+		}
+	})
 }
