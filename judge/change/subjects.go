@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"lattice/judge/contract"
+	"lattice/judge/contract/provided"
 	"lattice/judge/evidence"
 	"lattice/judge/workspace"
 )
@@ -37,11 +38,8 @@ func (c *Change) Subjects() ([]evidence.Subject, error) {
 			addDiffering(found, former, set.Promises())
 		}
 	}
-	if slices.ContainsFunc(c.Files, func(file File) bool { return file.Production || mayDefineTables(file.Path) }) {
-		terms := func(tree *workspace.Tree) []contract.Term {
-			return c.facts(tree, contract.Routes, contract.Tables).Terms()
-		}
-		addDiffering(found, terms(c.MergeBase), terms(c.Head))
+	if kinds := c.kindsAtStake(); len(kinds) > 0 {
+		addDiffering(found, c.facts(c.MergeBase, kinds...).Terms(), c.facts(c.Head, kinds...).Terms())
 	}
 	subjects := slices.SortedFunc(maps.Keys(found), func(a, b evidence.Subject) int {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
@@ -49,9 +47,35 @@ func (c *Change) Subjects() ([]evidence.Subject, error) {
 	return subjects[:min(len(subjects), maxSubjects)], nil
 }
 
-func mayDefineTables(file string) bool {
-	return slices.Contains([]string{".sql", ".prisma"}, strings.ToLower(path.Ext(file))) || strings.Contains(file, "migrat")
+// kindsAtStake asks the changed files alone what they define, which spares most changes a reading of all the code.
+func (c *Change) kindsAtStake() []contract.Kind {
+	stake := map[contract.Kind]bool{}
+	changed := map[string]bool{}
+	for _, file := range c.Files {
+		changed[file.Path], changed[file.OldPath] = true, true
+		// A migration may only alter a table that other files define.
+		stake[contract.Tables] = stake[contract.Tables] || path.Ext(file.Path) == ".sql" || strings.Contains(file.Path, "migrat")
+	}
+	for _, tree := range []*workspace.Tree{c.MergeBase, c.Head} {
+		paths := slices.DeleteFunc(slices.Clone(tree.Paths()), func(file string) bool { return !changed[file] })
+		facts := provided.Read(c.Parser, someFiles{tree, paths}, contract.Routes, contract.Tables)
+		for _, term := range facts.Terms() {
+			stake[term.Kind()] = true
+		}
+		for _, gap := range facts.Gaps {
+			stake[gap.Kind] = true
+		}
+	}
+	return slices.DeleteFunc([]contract.Kind{contract.Routes, contract.Tables}, func(kind contract.Kind) bool { return !stake[kind] })
 }
+
+// someFiles lists only some files of a commit. What they import can still be read.
+type someFiles struct {
+	*workspace.Tree
+	paths []string
+}
+
+func (s someFiles) Paths() []string { return s.paths }
 
 // addDiffering adds the subjects of the terms that only one side has.
 func addDiffering(found map[evidence.Subject]bool, before, after []contract.Term) {

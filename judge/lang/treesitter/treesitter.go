@@ -80,38 +80,10 @@ func (g Grammar) Parse(content []byte) (*Tree, error) {
 	defer parsed.Close()
 	cursor := parsed.Walk()
 	defer cursor.Close()
-	tree := &Tree{Faulty: parsed.RootNode().HasError()}
+	c := converter{Tree: &Tree{Faulty: parsed.RootNode().HasError()}, cursor: cursor, content: string(content), kinds: map[uint16]kind{}, fields: map[uint16]string{}, line: 1}
 	var err error
-	tree.Root, err = tree.convert(cursor, string(content), 0)
-	return tree, err
-}
-
-func (t *Tree) convert(cursor *sitter.TreeCursor, content string, depth int) (*Node, error) {
-	if depth > maxDepth {
-		return nil, fmt.Errorf("its syntax is nested more than %d deep", maxDepth)
-	}
-	from := cursor.Node()
-	start, end := from.ByteRange()
-	node := &Node{
-		Kind: from.Kind(), Text: content[start:end], Line: int(from.StartPosition().Row) + 1, Offset: int(start),
-		field: cursor.FieldName(), named: from.IsNamed(),
-	}
-	if !cursor.GotoFirstChild() {
-		return node, nil
-	}
-	defer cursor.GotoParent()
-	for more := true; more; more = cursor.GotoNextSibling() {
-		child, err := t.convert(cursor, content, depth+1)
-		switch {
-		case err != nil:
-			return nil, err
-		case child.Is("comment", "line_comment", "block_comment", "hash_bang_line"):
-			t.Comments = append(t.Comments, child)
-		default:
-			node.Children = append(node.Children, child)
-		}
-	}
-	return node, nil
+	c.Root, err = c.convert(0)
+	return c.Tree, err
 }
 
 // Prose indexes the tree's comments.

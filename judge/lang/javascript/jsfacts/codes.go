@@ -15,9 +15,9 @@ var (
 	// packedCode is a number and its message in one text.
 	packedCode = lazy.Regexp(`^(-?\d+)\s*[:|]\D`)
 	nameWord   = lazy.Regexp(`[A-Z]?[a-z]+|[A-Z]+`)
-	// mayHoldCodes chooses the files to look into. The syntax decides what they hold.
-	mayHoldCodes = lazy.Regexp(`enum |Err|err|Exception|[cC]ode|[A-Z][A-Z0-9_]+\s*[:=]`)
-	codeKeys     = []string{"code", "errorCode", "error_code", "errCode", "errcode", "errno", "bizCode"}
+	// namesConstant helps to choose the files to look into. The syntax decides what they hold.
+	namesConstant = lazy.Regexp(`[A-Z][A-Z0-9_]+\s*[:=]`)
+	codeKeys      = []string{"code", "errorCode", "error_code", "errCode", "errcode", "errno", "bizCode"}
 )
 
 // codebook finds error codes.
@@ -32,7 +32,9 @@ type codebook struct {
 
 func readErrorCodes(p *project) contract.Facts {
 	b := &codebook{machine: newMachine(p, contract.ErrorCodes, inert{}), raised: map[[2]string]bool{}, seen: map[*object]bool{}}
-	files := slices.DeleteFunc(slices.Clone(p.Paths), func(file string) bool { return !mayHoldCodes().Match(p.content(file)) })
+	files := slices.DeleteFunc(slices.Clone(p.Paths), func(file string) bool {
+		return !p.mentions(file, "enum ", "Err", "err", "Exception", "code", "Code") && !namesConstant().Match(p.content(file))
+	})
 	b.run(slices.DeleteFunc(slices.Clone(files), func(file string) bool {
 		return !speaksOfErrors(file) && !p.mentions(file, "ErrorCode", "ERROR_CODE", "ERR_")
 	}))

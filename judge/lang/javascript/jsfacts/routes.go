@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"lattice/judge/contract"
 	"lattice/judge/lazy"
@@ -44,10 +45,9 @@ func readRoutes(p *project) contract.Facts {
 
 var (
 	// These choose the files and functions to look into. The syntax decides what they hold.
-	mayRegister = lazy.Regexp(`(?i)(app|router?|routes|server|fastify|instance)\)?\s*\.(get|post|put|patch|delete|all|route|use|register|listen)\b`)
-	mayStart    = lazy.Regexp(`\b[eE]xpress(\.default)?\(|\b[fF]astify(\.default)?[(<]|NestFactory\.create\b|(express|fastify)['"]\)\(`)
-	routerName  = lazy.Regexp(`(?i)(app|router?|routes|server|fastify|instance)$`)
-	servedFile  = lazy.Regexp(`(^|/)(pages/api/|app/(.*/)?route\.[jt]s$|\+server\.[jt]s$)`)
+	startsApp  = lazy.Regexp(`\b[eE]xpress(\.default)?\(|\b[fF]astify(\.default)?[(<]|NestFactory\.create\b|(express|fastify)['"]\)\(`)
+	routerName = lazy.Regexp(`(?i)(app|router?|routes|server|fastify|instance)$`)
+	servedFile = lazy.Regexp(`(^|/)(pages/api/|app/(.*/)?route\.[jt]s$|\+server\.[jt]s$)`)
 )
 
 // fileRoutes reports the frameworks that make routes of file names.
@@ -71,13 +71,39 @@ func servedFolder(file string) string {
 	return joinPaths(slices.DeleteFunc(strings.Split(fixed, "/"), func(name string) bool { return strings.IndexAny(name, "(@") == 0 })...)
 }
 
+// mayRegister looks for the likes of app.get. It only picks the code that is worth running.
+func mayRegister(text string) bool {
+	const longestName = len("instance")
+	for at := range len(text) {
+		if text[at] != '.' {
+			continue
+		}
+		after := text[at+1:]
+		method := after[:len(after)-len(strings.TrimLeftFunc(after, unicode.IsLetter))]
+		if slices.Contains(registering, method) {
+			owner := strings.TrimSuffix(strings.TrimRight(text[:at], " \t\r\n"), ")")
+			if routerName().MatchString(owner[max(0, len(owner)-longestName):]) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+var registering = []string{"get", "post", "put", "patch", "delete", "all", "route", "use", "register", "listen"}
+
+// mayStart asks the pattern, which is slow, only of text that could match it.
+func mayStart(text string) bool {
+	return (strings.Contains(text, "xpress") || strings.Contains(text, "astify") || strings.Contains(text, "NestFactory")) && startsApp().MatchString(text)
+}
+
 // candidates lists the files that start an application, their importers, and those that may add to one.
 func (w *web) candidates() []string {
 	files := w.mentioning(append(quoted("express", "fastify", "express-promise-router"), "@fastify/autoload", "fastify-autoload", "fastify-plugin", "NestFactory", "createServer")...)
 	if len(files) == 0 && len(w.mentioning(nestCommon)) == 0 {
 		return nil
 	}
-	starters := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !mayStart().Match(w.content(file)) })
+	starters := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !mayStart(string(w.content(file))) })
 	const importerLevels, maxStarters = 2, 20
 	for range importerLevels {
 		var words []string
@@ -89,7 +115,7 @@ func (w *web) candidates() []string {
 		files = append(files, starters...)
 	}
 	for _, file := range w.mentioning(".get", ".post", ".put", ".patch", ".delete", ".all", ".route", ".use", ".register", "Controller(") {
-		if w.mentions(file, "Controller(") || mayRegister().Match(w.content(file)) {
+		if w.mentions(file, "Controller(") || mayRegister(string(w.content(file))) {
 			files = append(files, file)
 		}
 	}
@@ -101,7 +127,7 @@ func (w *web) candidates() []string {
 func (w *web) explore() {
 	callbacks := func() {
 		w.unrun(&w.handedOut, func(f *function) {
-			if mayRegister().MatchString(f.node.Text) || mayStart().MatchString(f.node.Text) {
+			if mayRegister(f.node.Text) || mayStart(f.node.Text) {
 				w.enter(f, &call{args: make([]value, len(f.parameters())), place: f.place()})
 			}
 		})
@@ -109,12 +135,12 @@ func (w *web) explore() {
 	callbacks()
 	hasApplication := w.hasApplication()
 	w.unrun(&w.closures, func(f *function) {
-		if mayStart().MatchString(f.node.Text) && f.owner == nil && (!hasApplication || f.scope.parent == nil) {
+		if mayStart(f.node.Text) && f.owner == nil && (!hasApplication || f.scope.parent == nil) {
 			w.enter(f, &call{place: f.place()})
 		}
 	})
 	for i := 0; i < len(w.classes) && !hasApplication; i++ {
-		if c := w.classes[i]; mayStart().MatchString(c.node.Text) {
+		if c := w.classes[i]; mayStart(c.node.Text) {
 			this := w.construct(c, &call{args: make([]value, maxCallDepth), place: c.place()})
 			w.unrun(&w.closures, func(f *function) {
 				if f.owner == c {
