@@ -2,9 +2,11 @@
 package contracttest
 
 import (
+	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
+	"strings"
 
 	"lattice/judge/contract"
 )
@@ -41,4 +43,20 @@ func Show(terms []contract.Term, gaps ...contract.Gap) []string {
 		list = append(list, "gap in "+string(gap.Kind)+" "+gap.Prefix)
 	}
 	return list
+}
+
+// Wanted lists what comments such as "// want A; B" expect of their lines.
+func Wanted(files map[string]string, comment string) []string {
+	var lines []string
+	for path, content := range files {
+		for i, line := range strings.Split(content, "\n") {
+			if _, wants, found := strings.Cut(line, comment+" want "); found {
+				for want := range strings.SplitSeq(wants, "; ") {
+					lines = append(lines, fmt.Sprintf("%s:%d %s", path, i+1, want))
+				}
+			}
+		}
+	}
+	slices.Sort(lines)
+	return lines
 }

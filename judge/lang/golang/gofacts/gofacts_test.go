@@ -14,6 +14,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"lattice/judge/contract"
+	"lattice/judge/contract/contracttest"
 	"lattice/judge/lang"
 	"lattice/judge/lang/golang/gofacts"
 	"lattice/judge/lang/golang/gosyntax"
@@ -68,22 +69,6 @@ func projects(t *testing.T, pattern string) map[string]map[string]string {
 	return all
 }
 
-// wanted lists what the comments "// want A; B" expect of their lines.
-func wanted(files map[string]string) []string {
-	var lines []string
-	for path, content := range files {
-		for i, line := range strings.Split(content, "\n") {
-			if _, wants, found := strings.Cut(line, "// want "); found {
-				for want := range strings.SplitSeq(wants, "; ") {
-					lines = append(lines, fmt.Sprintf("%s:%d %s", path, i+1, want))
-				}
-			}
-		}
-	}
-	slices.Sort(lines)
-	return lines
-}
-
 func listed(facts contract.Facts) []string {
 	var lines []string
 	add := func(place contract.Place, parts ...string) {
@@ -117,7 +102,7 @@ func TestFactsAreFoundAtTheirLines(t *testing.T) {
 		for name, files := range projects(t, string(kind)+"*") {
 			t.Run(name, func(t *testing.T) {
 				facts := extract(files, kind)
-				assert.Equal(t, wanted(files), listed(facts))
+				assert.Equal(t, contracttest.Wanted(files, "//"), listed(facts))
 				assert.Equal(t, facts, extract(files, kind))
 			})
 		}

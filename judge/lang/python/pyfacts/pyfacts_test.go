@@ -13,6 +13,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"lattice/judge/contract"
+	"lattice/judge/contract/contracttest"
 	"lattice/judge/lang"
 	"lattice/judge/lang/python"
 	"lattice/judge/lang/python/pyfacts"
@@ -57,22 +58,6 @@ func projects(t *testing.T, kind contract.Kind) map[string]project {
 	return all
 }
 
-// wanted lists what the comments "# want A; B" expect of their lines.
-func (p project) wanted() []string {
-	var lines []string
-	for path, content := range p {
-		for i, line := range strings.Split(content, "\n") {
-			if _, wants, found := strings.Cut(line, "# want "); found {
-				for want := range strings.SplitSeq(wants, "; ") {
-					lines = append(lines, fmt.Sprintf("%s:%d %s", path, i+1, want))
-				}
-			}
-		}
-	}
-	slices.Sort(lines)
-	return lines
-}
-
 func listed(facts contract.Facts) []string {
 	var lines []string
 	add := func(place contract.Place, format string, args ...any) {
@@ -106,7 +91,7 @@ func TestFactsAreFoundAtTheirLines(t *testing.T) {
 		for name, p := range projects(t, kind) {
 			t.Run(name, func(t *testing.T) {
 				facts := p.extract(kind)
-				assert.Equal(t, p.wanted(), listed(facts))
+				assert.Equal(t, contracttest.Wanted(p, "#"), listed(facts))
 				assert.Equal(t, facts, p.extract(kind))
 			})
 		}
