@@ -1,12 +1,14 @@
 package judge_test
 
 import (
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
 	"lattice/judge"
+	"lattice/judge/author"
 	"lattice/judge/evidence"
 	"lattice/judge/gates/gatetest"
 	jt "lattice/judge/judgetest"
@@ -60,6 +62,10 @@ func TestTicksMustBeEarned(t *testing.T) {
 			verdict: fail, blocking: missing,
 		},
 		{
+			name: "a tick with its criteria swapped", base: planned, head: then(firstPart, tick("T1"), tick("T2"), replace(finePlan, "Cap\n  - Criteria: AC-2", "Cap\n  - Criteria: AC-1")),
+			description: "Criteria: AC-1", selection: reading, verdict: fail, blocking: missing,
+		},
+		{
 			name: "a done task that takes on more", base: then(planned, firstPart, tick("T1")), head: replace(finePlan, "Criteria: AC-1", "Criteria: AC-1, AC-2"),
 			selection: reading, verdict: fail, blocking: missing,
 		},
@@ -91,10 +97,21 @@ func TestTicksMustBeEarned(t *testing.T) {
 
 func TestVerifiedNeedsNoFailedReview(t *testing.T) {
 	verify, unearned := fineSpec("verified"), []string{"ac-coverage status-unearned"}
+	commit := func(r *repo) { r.Commit("Review") }
+	failThisWork := func(r *repo) {
+		desk, err := author.Open(t.Context(), r.Dir, nil, os.Getenv)
+		if assert.NoError(t, err) {
+			_, err = desk.Summarize(t.Context(), author.SummaryRequest{Spec: "late-fine", Axes: evidence.Axes{SpecCompliance: "pass", CodeQuality: "pass", TestCoverage: "pass", Risk: "fail"}})
+			assert.NoError(t, err)
+		}
+	}
 	play(t, []scenario{
 		{name: "failed", base: fine, head: then(verify, failedReview), selection: reading, verdict: fail, blocking: unearned},
 		{name: "deleted", base: then(fine, failedReview), head: then(verify, remove(fineReview)), selection: reading, verdict: fail, blocking: unearned},
 		{name: "edited", base: fine, head: then(verify, write(fineReview, "---\nverdict: pass\nseal: sha256:0\n---\n")), selection: reading, verdict: fail, blocking: unearned},
+		{name: "deleted on the branch", base: fine, head: then(failedReview, commit, verify, remove(fineReview)), selection: reading, verdict: fail, blocking: unearned},
+		{name: "replaced, over the same work", base: then(fine, commit, failThisWork), head: then(verify, write(fineReview, "Verdict: pass\n")), selection: reading, verdict: fail, blocking: unearned},
+		{name: "mended", base: then(fine, commit, failThisWork), head: then(verify, write("NOTES.md", "Cents.\n"), write(fineReview, "Verdict: pass\n")), selection: reading, verdict: pass},
 		{name: "passed at last", base: then(fine, failedReview), head: then(verify, write(fineReview, "Verdict: pass\n")), selection: reading, verdict: pass},
 	})
 }

@@ -58,7 +58,9 @@ type (
 
 func (s server) addTools() {
 	add(s, "guide", reads, "Say which stage a spec is at, and what to do next.",
-		func(_ context.Context, d *author.Desk, in ofSpec) (author.Guidance, error) { return d.Guide(in.Spec) })
+		func(_ context.Context, d *author.Desk, in ofSpec) (author.Guidance, error) {
+			return d.Guide(author.GuideRequest{Spec: in.Spec})
+		})
 	add(s, "context_search", reads, "Search the team's rules and knowledge.",
 		func(_ context.Context, d *author.Desk, in searchInput) (rulebook.Results, error) {
 			return d.Rules().Search(rulebook.Search{Query: in.Query, Limit: in.Limit})

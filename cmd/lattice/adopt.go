@@ -12,6 +12,7 @@ import (
 	"lattice/judge/evidence"
 	"lattice/judge/gates"
 	"lattice/judge/manifest"
+	"lattice/judge/plan"
 	"lattice/judge/workspace"
 )
 
@@ -85,7 +86,8 @@ func printJSON[T any](value T) error {
 }
 
 func specCommand() *cobra.Command {
-	var template, language string
+	var draft adopt.Draft
+	var asJSON bool
 	create := &cobra.Command{
 		Use:   "new ID",
 		Short: "Write a spec from a template",
@@ -95,10 +97,14 @@ func specCommand() *cobra.Command {
 		Args: cobra.ExactArgs(1), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return inRepository(cmd, func(repo *workspace.Local) error {
-				file, err := adopt.NewSpec(repo.Root, args[0], template, language)
-				if err == nil {
-					fmt.Printf("Created %s\nFill it in, then check it: lattice judge --only spec-lint\nFor the steps after that: lattice guide %s\n", file, args[0])
+				draft.ID = args[0]
+				created, err := adopt.NewSpec(repo.Root, draft)
+				if err != nil {
+					return err
+				} else if asJSON {
+					return printJSON(created)
 				}
+				_, err = fmt.Printf("Created %s\nFill it in, then check it: lattice judge --only spec-lint\nFor the steps after that: lattice guide %s\n", created.SpecFile, draft.ID)
 				return err
 			})
 		},
@@ -107,8 +113,12 @@ func specCommand() *cobra.Command {
 		create.Flags().StringVar(into, flag, choices[0], "one of: "+strings.Join(choices, ", "))
 		cobra.CheckErr(create.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
 	}
-	choice(&template, "template", adopt.Templates)
-	choice(&language, "lang", adopt.Languages)
+	choice(&draft.Template, "template", adopt.Templates)
+	choice(&draft.Language, "lang", adopt.Languages)
+	choice(&draft.Mode, "mode", []string{"auto", plan.PlanMode, plan.TDDMode})
+	create.Flags().StringVar(&draft.Title, "title", "", "its title (default: the id)")
+	create.Flags().StringVar(&draft.Owner, "owner", "", "the person or team who answers for it")
+	create.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return commandGroup("spec", "Work with specs", create, specStatusCommand(), specHistoryCommand())
 }
 

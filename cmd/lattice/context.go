@@ -56,14 +56,29 @@ func printContext[T any](cmd *cobra.Command, result T, text func() string, warni
 
 func contextSearchCommand() *cobra.Command {
 	var search rulebook.Search
+	var list, all bool
 	cmd := &cobra.Command{
 		Use: "search WORD...", Short: "Search the rules and the knowledge, central knowledge included",
 		Example: "  lattice context search duplicate payments\n  lattice context search 退款 幂等 --json",
-		Args:    cobra.MinimumNArgs(1), ValidArgsFunction: cobra.NoFileCompletions,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if list || all {
+				return cobra.ExactArgs(0)(cmd, args)
+			}
+			return cobra.MinimumNArgs(1)(cmd, args)
+		},
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			tree, err := worktreeHere()
 			if err != nil {
 				return err
+			}
+			if list || all {
+				book, err := tree.Book()
+				if err != nil {
+					return err
+				}
+				listing := book.List(all)
+				return printContext(cmd, listing, listing.Text, nil)
 			}
 			search.Query = strings.Join(args, " ")
 			results, err := tree.Search(search)
@@ -74,21 +89,28 @@ func contextSearchCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().IntVar(&search.Limit, "limit", rulebook.DefaultLimit, "the most pages to list")
+	cmd.Flags().BoolVar(&list, "list", false, "name every page, in place of a search")
+	cmd.Flags().BoolVar(&all, "all", false, "print every page, in place of a search")
 	return cmd
 }
 
 func contextSyncCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "sync [pull]", Short: "Copy the central repository's knowledge",
+		Use: "sync [pull|status]", Short: "Copy the central repository's knowledge",
 		Long: `Make the cache a copy of the pages in context.central.repo. It never writes to
-that repository, and a sync that fails leaves the cache as it was.`,
-		Args: cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs), ValidArgs: []string{"pull"},
-		RunE: func(cmd *cobra.Command, _ []string) error {
+that repository, and a sync that fails leaves the cache as it was. With status,
+it only says what would change.`,
+		Args: cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs), ValidArgs: []string{"pull", "status"},
+		RunE: func(cmd *cobra.Command, args []string) error {
 			tree, err := worktreeHere()
 			if err != nil {
 				return err
 			}
-			synced, err := tree.Sync(cmd.Context())
+			sync := tree.Sync
+			if optional(args, "") == "status" {
+				sync = tree.SyncStatus
+			}
+			synced, err := sync(cmd.Context())
 			if errors.Is(err, rulebook.ErrConflict) {
 				fmt.Fprintln(os.Stderr, "lattice:", shownLine(err.Error()))
 				return exitCode(evidence.VerdictFail.ExitCode())

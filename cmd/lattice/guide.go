@@ -111,7 +111,7 @@ func showNext(command string) string {
 }
 
 func guideCommand() *cobra.Command {
-	var named string
+	var request author.GuideRequest
 	cmd := &cobra.Command{
 		Use: "guide [SPEC]", Short: "Say where a spec stands, and what to run next", Args: cobra.MaximumNArgs(1),
 		Long: `Say where a spec stands and what to run next, from its files alone.
@@ -120,9 +120,12 @@ SPEC is an id, a folder or a file, here and in the spec, plan, task and review
 commands. Without it, they take specs.active, the spec of this folder or branch,
 or the only unfinished one.`,
 	}
-	cmd.Flags().StringVar(&named, "spec", "", "the same as the argument `SPEC`")
+	cmd.Flags().StringVar(&request.Spec, "spec", "", "the same as the argument `SPEC`")
+	cmd.Flags().StringVar(&request.From, "from", "", "advise on this `STAGE`, whatever the files show")
+	cmd.Flags().StringVar(&request.Mode, "mode", "auto", "advise for this `MODE`: plan, tdd, or auto for the spec's own")
 	return asHolder(atDesk(cmd, func(_ context.Context, desk *author.Desk, args []string) (author.Guidance, error) {
-		return desk.Guide(optional(args, named))
+		request.Spec = optional(args, request.Spec)
+		return desk.Guide(request)
 	}, func(g author.Guidance) string {
 		var about string
 		if g.SpecDir != "" {

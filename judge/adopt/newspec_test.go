@@ -27,7 +27,8 @@ func TestTemplatesFailUntilFilledIn(t *testing.T) {
 	var files []string
 	for _, template := range adopt.Templates {
 		for _, language := range adopt.Languages {
-			file, err := adopt.NewSpec(r.Dir, template+"-"+language, template, language)
+			created, err := adopt.NewSpec(r.Dir, adopt.Draft{ID: template + "-" + language, Template: template, Language: language})
+			file := created.SpecFile
 			require.NoError(t, err)
 			files = append(files, file)
 		}
@@ -69,11 +70,12 @@ func TestNewSpecRefuses(t *testing.T) {
 		"already exists": {"loan-period", "yaml-module", "en"}, "cannot be a spec's id": {"../up", "feature", "en"},
 		`did you mean "bugfix"`: {"a", "bug-fix", "en"}, "only in en and zh": {"a", "feature", "fr"},
 	} {
-		_, err := adopt.NewSpec(r.Dir, args[0], args[1], args[2])
+		_, err := adopt.NewSpec(r.Dir, adopt.Draft{ID: args[0], Template: args[1], Language: args[2]})
 		require.ErrorContains(t, err, cause)
 	}
 	r.Append(judgetest.Manifest, "specs: { dir: docs/specs }\n")
-	file, err := adopt.NewSpec(r.Dir, "续借", "minimal", "zh")
+	created, err := adopt.NewSpec(r.Dir, adopt.Draft{ID: "续借", Template: "minimal", Language: "zh", Title: "Loans: renewal", Mode: "tdd", Owner: "@desk"})
 	require.NoError(t, err)
-	assert.Equal(t, "docs/specs/续借/spec.md", file)
+	assert.Equal(t, []string{"docs/specs/续借/spec.md", "tdd"}, []string{created.SpecFile, created.Mode})
+	assert.Contains(t, r.Read(created.SpecFile), "title: 'Loans: renewal'\nowner: '@desk'\n---\n\n# Loans: renewal\n")
 }

@@ -69,7 +69,7 @@ func complete(t *testing.T, desk *author.Desk, want author.Status, tasks ...stri
 
 func guide(t *testing.T, desk *author.Desk, name string) author.Guidance {
 	t.Helper()
-	g, err := desk.Guide(name)
+	g, err := desk.Guide(author.GuideRequest{Spec: name})
 	require.NoError(t, err)
 	return g
 }

@@ -81,6 +81,9 @@ func (d *Desk) mayComplete(ctx context.Context, w *work, tasks []plan.Task) (*Ou
 		if red := w.Plan.Sharing(w.cites, t, plan.Red); t.Kind != plan.Red && len(red) > 0 {
 			return refuse(red[0].ID+" comes first: the judge has not seen its test fail.", w.completeCommand(red[:1])), nil
 		}
+		if parts := slices.DeleteFunc(t.OpenParts(), func(part plan.Task) bool { return slices.Contains(taskIDs(tasks), part.ID) }); len(parts) > 0 {
+			return refuse(t.ID+" has parts that are open: "+strings.Join(taskIDs(parts), ", ")+".", command("task next", w.name)), nil
+		}
 		if slices.ContainsFunc(w.memory.FailedReviews, func(r failedReview) bool { return r.Task == t.ID }) {
 			if digest, err := d.digest(ctx, w); err != nil {
 				return nil, err
@@ -170,7 +173,7 @@ func (w *work) adviseOn(report evidence.Report, tasks []plan.Task, outcome *Outc
 	}
 	own := criterionIDs(w.criteriaOf(tasks...))
 	partners := slices.DeleteFunc(w.Plan.Open(), func(t plan.Task) bool {
-		return tasks[0].Kind == plan.Red || t.Kind == plan.Red || slices.Contains(taskIDs(tasks), t.ID) || !slices.ContainsFunc(w.cites.Of(t), func(id string) bool {
+		return tasks[0].Kind == plan.Red || t.Kind == plan.Red || slices.Contains(taskIDs(tasks), t.ID) || len(t.OpenParts()) > 0 || !slices.ContainsFunc(w.cites.Of(t), func(id string) bool {
 			row, _ := rowOf(report, w, id)
 			_, fails := testThat(row, failed)
 			return fails || slices.Contains(own, id) && row.State == evidence.StateMissing
@@ -191,7 +194,7 @@ func (d *Desk) tick(ctx context.Context, judged *work, tasks []plan.Task, outcom
 	var open []plan.Task
 	for _, t := range tasks {
 		now, ok := w.Plan.Task(t.ID)
-		if !ok || now.Title != t.Title || !slices.Equal(w.cites.Of(now), judged.cites.Of(t)) || !bytes.Equal(w.body(), judged.body()) {
+		if !ok || now.Title != t.Title || !slices.Equal(w.cites.Of(now), judged.cites.Of(t)) || !bytes.Equal(plan.Body(w.Spec), plan.Body(judged.Spec)) {
 			*outcome = *refuse("The spec or "+t.ID+" was edited while the judge ran.", w.completeCommand(tasks))
 			return nil
 		} else if !now.Done {

@@ -43,6 +43,16 @@ func TestRedBoxTickedOverATestThatNeverFailed(t *testing.T) {
 	assert.Contains(t, complete(t, desk, author.Refused, "T1").Message, "never seen to fail")
 }
 
+func TestRedTaskDoesNotExcuseATickedOne(t *testing.T) {
+	t.Parallel()
+	r, desk := planned(t, "execution_mode: plan", "execution_mode: tdd")
+	r.Replace(finePlan, "[ ] RED-1", "[x] RED-1")
+	r.Replace(finePlan, "[ ] T1", "[x] T1")
+	r.Write(judgetest.FineCode, dailyCode)
+	r.Write(judgetest.FineTests, fineTest+capTest)
+	assert.Contains(t, complete(t, desk, author.Refused, "RED-2").Message, "T1 is ticked, yet")
+}
+
 func TestWorkThatIsOnTheDefaultBranchAlready(t *testing.T) {
 	t.Parallel()
 	r, desk := planned(t)
@@ -52,6 +62,9 @@ func TestWorkThatIsOnTheDefaultBranchAlready(t *testing.T) {
 	r.Commit("Fine by the day")
 	complete(t, desk, author.Refused, "T2")
 	complete(t, desk, author.Completed, "T1")
+	packaged, err := desk.Package(t.Context(), author.PackageRequest{})
+	require.NoError(t, err)
+	assert.Contains(t, packaged.Text, "+  return late * 20;")
 }
 
 func TestLaterWorkHoldsNoTaskUp(t *testing.T) {
@@ -82,6 +95,9 @@ func TestManualCriterionWaitsForAPerson(t *testing.T) {
 	passes := evidence.Axes{SpecCompliance: "pass", CodeQuality: "pass", TestCoverage: "cannot-verify", Risk: "pass"}
 	_, err = desk.Summarize(t.Context(), author.SummaryRequest{Axes: passes})
 	require.NoError(t, err)
+	undecided, err := desk.Move(t.Context(), author.StatusRequest{To: spec.Verified, Force: true, Knowledge: []string{"TBD", "待确认。"}, Judging: accepted})
+	require.NoError(t, err)
+	require.Contains(t, undecided.Message, "Decide whether")
 	moved, err := desk.Move(t.Context(), author.StatusRequest{To: spec.Verified, Force: true, Knowledge: []string{"No rule update is needed"}, Judging: accepted})
 	require.NoError(t, err)
 	require.Equal(t, author.Completed, moved.Status, moved.Message)

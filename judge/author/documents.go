@@ -1,6 +1,7 @@
 package author
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path"
@@ -146,13 +147,13 @@ func (d *Desk) Package(ctx context.Context, r PackageRequest) (Document, error) 
 		p.section("Task", w.Plan.Source(tasks[0]))
 		p.criteria(w.criteriaOf(tasks...))
 	}
-	if err := d.addChange(ctx, &p, r.Base); err != nil {
+	if err := d.addChange(ctx, w, &p, r.Base); err != nil {
 		return Document{}, err
 	}
 	return d.publish(doc, packageFile, p)
 }
 
-func (d *Desk) addChange(ctx context.Context, p *page, base string) error {
+func (d *Desk) addChange(ctx context.Context, w *work, p *page, base string) error {
 	repo, err := workspace.OpenLocal(ctx, d.Root)
 	if err != nil {
 		return err
@@ -160,7 +161,7 @@ func (d *Desk) addChange(ctx context.Context, p *page, base string) error {
 	defer repo.Close()
 	_, head, err := repo.Snapshot(ctx)
 	if err == nil && base == "" {
-		base, err = repo.DefaultBranch(ctx)
+		base, err = w.reviewBase(ctx, repo)
 	}
 	var start string
 	if err == nil {
@@ -184,6 +185,16 @@ func (d *Desk) addChange(ctx context.Context, p *page, base string) error {
 		p.code(heading, "diff", patch)
 	}
 	return nil
+}
+
+// reviewBase is the default branch or, for work on that branch itself, the commit before the plan.
+func (w *work) reviewBase(ctx context.Context, repo *workspace.Local) (string, error) {
+	base, err := repo.DefaultBranch(ctx)
+	if err != nil || repo.Branch(ctx, "HEAD") != strings.TrimPrefix(base, "origin/") {
+		return base, err
+	}
+	before, err := repo.Before(ctx, base, w.planFile)
+	return cmp.Or(before, base), err
 }
 
 // Rules is the working tree's rules and knowledge.

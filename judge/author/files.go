@@ -11,12 +11,10 @@ import (
 	"strings"
 
 	"lattice/judge/durable"
+	"lattice/judge/plan"
 	"lattice/judge/spec"
 	"lattice/judge/workspace"
 )
-
-// evidenceDir holds briefs, packages and evidence. No decision rests on what is in it.
-const evidenceDir = ".lattice/sdd"
 
 // read returns nil for a file that is not there.
 func (d *Desk) read(file string) ([]byte, error) {
@@ -47,12 +45,12 @@ func (d *Desk) write(file string, content []byte) error {
 	}
 	defer root.Close()
 	// The folder ignores itself, so no snapshot that runs meanwhile sees the temporary file.
-	err = root.MkdirAll(evidenceDir, 0o777)
-	if ignore := evidenceDir + "/.gitignore"; err == nil && workspace.Unlisted(d.Root).ID(ignore) == "" {
+	err = root.MkdirAll(plan.EvidenceDir, 0o777)
+	if ignore := plan.EvidenceDir + "/.gitignore"; err == nil && workspace.Unlisted(d.Root).ID(ignore) == "" {
 		err = root.WriteFile(ignore, []byte("*\n"), 0o666)
 	}
 	if err == nil {
-		err = durable.Replace(root, evidenceDir, file, content)
+		err = durable.Replace(root, plan.EvidenceDir, file, content)
 	}
 	if err != nil {
 		return fmt.Errorf("write %s: %w", file, err)
@@ -76,4 +74,6 @@ func (d *Desk) locked(ctx context.Context, work func() error) error {
 // fileName makes one name of an id, which may hold slashes.
 func fileName(id string) string { return strings.TrimLeft(strings.ReplaceAll(id, "/", "_"), ".") }
 
-func evidenceRoot(specID, task string) string { return path.Join(evidenceDir, fileName(specID), task) }
+func evidenceRoot(specID, task string) string {
+	return path.Join(plan.EvidenceDir, fileName(specID), task)
+}

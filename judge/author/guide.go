@@ -51,26 +51,29 @@ type Step struct {
 	Command string `json:"command_hint"`
 }
 
-// Guide reads a spec's files and runs nothing, so it cannot see that code has changed since a review or a run.
-func (d *Desk) Guide(specName string) (Guidance, error) {
+// guide returns no work when it finds no one spec. The mode is for a spec that is yet to be written.
+func (d *Desk) guide(specName, mode string) (Guidance, *work, error) {
 	g := Guidance{
 		Header: header("guide", specName), Host: "lattice", Status: "none", MissingArtifacts: []string{}, VerifyCommand: "lattice judge",
 		AutomationPolicy: "Do the next action, run its command, and ask again. Never tick a box or edit a status, review.md or verify.md by hand.",
 		StopConditions:   []string{"a command exits with 2", "route_reason is needs_person or waiting", "the spec has a question that only its owner can answer"},
 	}
+	if mode != "" {
+		mode = " --mode " + mode
+	}
 	w, err := d.load(specName)
 	if unknown, ok := errors.AsType[unknownSpec](err); ok && !strings.Contains(unknown.name, "/") {
 		g.SpecID, g.MissingArtifacts = unknown.name, []string{"spec.md"}
-		g.Step = Step{Specification, "missing_specification_artifacts", "Write the spec, since " + unknown.Error() + ".", command("spec new", unknown.name)}
-		return g, nil
+		g.Step = Step{Specification, "missing_specification_artifacts", "Write the spec, since " + unknown.Error() + ".", command("spec new", unknown.name) + mode}
+		return g, nil, nil
 	} else if several, ok := errors.AsType[severalSpecs](err); ok {
 		g.Step, g.Candidates = Step{Specification, "several_specs", "Name one of these specs: " + strings.Join(several, ", ") + ".", command("guide", several[0])}, several
-		return g, nil
+		return g, nil, nil
 	} else if errors.Is(err, errNoSpec) {
-		g.Step = Step{Specification, "no_spec", "No spec is under way. Start one, with a name of your own.", "lattice spec new NAME"}
-		return g, nil
+		g.Step = Step{Specification, "no_spec", "No spec is under way. Start one, with a name of your own.", "lattice spec new NAME" + mode}
+		return g, nil, nil
 	} else if err != nil {
-		return Guidance{}, err
+		return Guidance{}, nil, err
 	}
 
 	g.SpecID, g.Status, g.Scaffolded, g.Mode = w.ID, cmp.Or(string(w.Status), "none"), w.isScaffold(), w.mode()
@@ -88,7 +91,7 @@ func (d *Desk) Guide(specName string) (Guidance, error) {
 	} else {
 		g.Step = d.afterTasks(w)
 	}
-	return g, err
+	return g, w, err
 }
 
 func (w *work) beforeTasks() *Step {
@@ -153,21 +156,20 @@ func (d *Desk) afterTasks(w *work) Step {
 	} else if reason != "" {
 		return Step{Review, reason, message, w.reviewCommand("package", wholeBranch)}
 	}
-	verify := w.statusCommand(spec.Verified)
-	if strings.HasSuffix(verify, knowledgePrompt) {
-		return w.unverified(" In place of "+knowledgePrompt+`, say which rule needs updating, or "No rule update is needed".`, verify)
-	}
-	if v := w.Verification; w.Status != spec.Verified || !v.Covers(w.Spec) || v.Work != w.Review.Work {
-		return w.unverified("", verify)
+	if v := w.Verification; v == nil {
+		return w.verifyStep("missing_verification_evidence", "Have the judge verify the spec, and write verify.md.")
+	} else if w.Status != spec.Verified || !v.Covers(w.Spec) || v.Work != w.Review.Work || plan.IsBlank(v.Knowledge) {
+		return w.verifyStep("unverified_evidence", "verify.md is not from a run on this spec and its review. Have the judge write it.")
 	} else if v.Verdict != string(evidence.VerdictPass) {
 		return Step{Finished, "complete", "Commit the work and open the pull request. It needs a maintainer's approval.", ""}
 	}
 	return Step{Finished, "complete", "Commit the work and open the pull request.", ""}
 }
 
-func (w *work) unverified(more, verify string) Step {
-	if w.Verification == nil {
-		return Step{Verification, "missing_verification_evidence", "Have the judge verify the spec, and write verify.md." + more, verify}
+func (w *work) verifyStep(reason, action string) Step {
+	verify := w.statusCommand(spec.Verified)
+	if strings.HasSuffix(verify, knowledgePrompt) {
+		action += " In place of " + knowledgePrompt + `, say which rule needs updating, or "No rule update is needed".`
 	}
-	return Step{Verification, "unverified_evidence", "verify.md is not from a run on this spec and its review. Have the judge write it." + more, verify}
+	return Step{Verification, reason, action, verify}
 }

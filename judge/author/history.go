@@ -16,7 +16,7 @@ import (
 	"lattice/judge/spec"
 )
 
-const transitionsDir = stateDir + "/spec-transitions"
+const transitionsDir = plan.StateDir + "/spec-transitions"
 
 // Transition is the audit record of a change of status.
 type Transition struct {

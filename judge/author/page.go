@@ -3,6 +3,7 @@ package author
 import (
 	"strings"
 
+	"lattice/judge/plan"
 	"lattice/judge/spec"
 )
 
@@ -28,18 +29,10 @@ func (p *page) frontMatter(pairs ...string) {
 	lines := []string{"---"}
 	for i := 0; i < len(pairs); i += 2 {
 		if value := oneLine(pairs[i+1]); value != "" {
-			lines = append(lines, pairs[i]+": "+yamlText(value))
+			lines = append(lines, pairs[i]+": "+plan.YAMLText(value))
 		}
 	}
 	p.block(strings.Join(append(lines, "---"), "\n"))
-}
-
-// yamlText quotes a value that YAML would not take as plain text.
-func yamlText(value string) string {
-	if value != "" && strings.ContainsAny(value[:1], "@#&*!|>%[]{}`'\",-?") || strings.Contains(value, ": ") || strings.Contains(value, " #") {
-		return "'" + strings.ReplaceAll(value, "'", "''") + "'"
-	}
-	return value
 }
 
 func (h Header) fields() []string {

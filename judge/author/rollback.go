@@ -71,14 +71,14 @@ func (d *Desk) Rollback(ctx context.Context, r RollbackRequest) (result RolledBa
 		if result.Outcome = w.describeRollback(result.Undone, tasks, r.DryRun); r.DryRun || len(result.Tasks) == 0 {
 			return nil
 		}
-		return d.reopen(w, result.Tasks)
+		return d.reopen(w, w.Plan.WithWholes(result.Tasks))
 	})
 	return result, err
 }
 
-// specFiles lists the places that say what to build, which undoing the building leaves alone.
+// specFiles lists the places that say what to build or record it, which undoing the building leaves alone.
 func (d *Desk) specFiles(w *work) []string {
-	places := []string{w.Path, w.planFile, w.beside(plan.ReviewFile), w.beside(plan.VerificationFile)}
+	places := []string{plan.StateDir, w.Path, w.planFile, w.beside(plan.ReviewFile), w.beside(plan.VerificationFile)}
 	for _, file := range d.listSpecs() {
 		places = append(places, path.Dir(file))
 		if proposal := spec.Locate(file).Proposal; proposal != "" {
@@ -98,8 +98,11 @@ func (w *work) describeRollback(undone checkpoint.Undone, asked []plan.Task, dry
 	if dryRun {
 		outcome = Outcome{Status: Unchanged, Message: "Would undo " + strings.Join(undone.Tasks, ", ") + "."}
 	}
+	if len(undone.Files) == 0 {
+		outcome.Warnings = []string{"The checkpoint changes no file. If the work was committed before its task was claimed or briefed, revert those commits."}
+	}
 	if len(kept) > 0 {
-		outcome.Warnings = []string{"Left as done: " + strings.Join(kept, ", ") + ", for which " + why + "."}
+		outcome.Warnings = append(outcome.Warnings, "Left as done: "+strings.Join(kept, ", ")+", for which "+why+".")
 	}
 	return outcome
 }

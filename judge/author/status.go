@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"lattice/judge/checkpoint"
 	"lattice/judge/evidence"
 	"lattice/judge/plan"
 	"lattice/judge/spec"
@@ -89,7 +90,7 @@ func (w *work) statusCommand(to spec.Status) string {
 	if !w.mayMoveTo(to) {
 		line += " --force"
 	}
-	if to == spec.Verified && (w.Verification == nil || w.Verification.Knowledge == "") {
+	if to == spec.Verified && (w.Verification == nil || plan.IsBlank(w.Verification.Knowledge)) {
 		line += " --knowledge " + knowledgePrompt
 	}
 	return line
@@ -143,7 +144,7 @@ func (d *Desk) checkState(_ context.Context, m *move) (_ *Outcome, err error) {
 	}
 	text := m.specText
 	for _, field := range append(fields, [2]string{"updated_at", now}) {
-		if text, err = plan.SetField(text, field[0], yamlText(field[1])); err != nil {
+		if text, err = plan.SetField(text, field[0], field[1]); err != nil {
 			return nil, fmt.Errorf("%s: %w", m.Path, err)
 		}
 	}
@@ -192,6 +193,9 @@ func (d *Desk) apply(ctx context.Context, m *move, result *Moved) error {
 		return err
 	}
 	result.Message, result.NextCommand = strings.TrimSpace(m.ID+" is "+string(m.To)+". "+result.Message), command("guide", m.name)
+	if m.To == spec.Planned && result.From != spec.Planned {
+		result.warn("the work's starting point was not noted", checkpoint.Mark(ctx, d.Root, m.ID))
+	}
 	return d.write(m.Path, m.files[m.Path])
 }
 

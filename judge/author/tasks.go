@@ -121,7 +121,7 @@ func (d *Desk) ready(w *work, claims map[string]claim.Claim) []plan.Task {
 	}
 	open := slices.DeleteFunc(w.Plan.Open(), func(t plan.Task) bool {
 		held := claims[t.ID]
-		return held.Holder != "" && (held.Done || held.Holder != d.Holder) || w.memory.attemptAt(t).State == InReview || names(t, untested)
+		return held.Holder != "" && (held.Done || held.Holder != d.Holder) || w.memory.attemptAt(t).State == InReview || names(t, untested) || len(t.OpenParts()) > 0
 	})
 	// A failing test fails every run, so its code comes before the next red test.
 	urgency := func(t plan.Task) int {

@@ -2,8 +2,10 @@ package author_test
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -13,6 +15,7 @@ import (
 	"lattice/judge/author"
 	"lattice/judge/evidence"
 	"lattice/judge/judgetest"
+	"lattice/judge/plan"
 	"lattice/judge/spec"
 )
 
@@ -174,8 +177,44 @@ func BenchmarkGuide(b *testing.B) {
 	for b.Loop() {
 		desk, err := author.Open(b.Context(), r.Dir, nil, os.Getenv)
 		require.NoError(b, err)
-		g, err := desk.Guide("")
+		g, err := desk.Guide(author.GuideRequest{})
 		require.NoError(b, err)
 		require.Equal(b, author.Implementation, g.Stage)
+	}
+}
+
+func TestAHeadingTaskComesAfterItsParts(t *testing.T) {
+	t.Parallel()
+	r := judgetest.Library(t)
+	const dir = ".kiro/specs/late-fine/"
+	r.Write(dir+"requirements.md", "# Requirements\n\n### Requirement 1\n\n#### Acceptance Criteria\n\n1. WHEN a book is late THEN the system SHALL fine\n2. WHEN it is lost THEN the system SHALL stop\n")
+	const tasks = "- [ ] 1. Fines\n  - [ ] 1.1 Grow\n    - _Requirements: 1.1_\n  - [ ]* 1.2 Stop\n    - _Requirements: 1.2_\n"
+	r.Write(dir+"tasks.md", tasks)
+	desk := open(t, r.Dir, "")
+	assert.Equal(t, "1.1", next(t, desk, false))
+	assert.Contains(t, complete(t, desk, author.Refused, "1").Message, "parts that are open: 1.1.")
+
+	s, err := spec.Parse(dir+"requirements.md", []byte(r.Read(dir+"requirements.md")))
+	require.NoError(t, err)
+	for _, id := range []string{"1", "1.1"} {
+		ticked, err := plan.Tick([]byte(tasks), id)
+		require.NoError(t, err)
+		assert.Equal(t, []string{"1.1"}, slices.Collect(maps.Keys(plan.Parse(ticked).Claimed(s))), id)
+	}
+	assert.Equal(t, []string{"1.1", "1"}, plan.Parse([]byte(tasks)).WithWholes([]string{"1.1"}))
+}
+
+func TestGuideFromAStage(t *testing.T) {
+	t.Parallel()
+	_, desk := planned(t)
+	g, err := desk.Guide(author.GuideRequest{From: "implement", Mode: "TDD"})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"from_override", "lattice task next late-fine", "tdd"}, []string{g.Reason, g.Command, g.Mode})
+	g, err = desk.Guide(author.GuideRequest{Spec: "holds", Mode: "tdd"})
+	require.NoError(t, err)
+	assert.Equal(t, "lattice spec new holds --mode tdd", g.Command)
+	for _, request := range []author.GuideRequest{{From: "later"}, {Mode: "fast"}} {
+		_, err := desk.Guide(request)
+		assert.ErrorContains(t, err, "there is no")
 	}
 }

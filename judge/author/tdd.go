@@ -56,6 +56,14 @@ func weighRed(report evidence.Report, w *work, tasks []plan.Task, claimed map[st
 			return judged(report, Refused, "The test of "+c.ID+" did not run ("+row.Tests[0].Outcome+"). One that is skipped, or does not compile or load, is not red: give it a stub to call.")
 		}
 	}
+	// A red test excuses only the criteria that are still to be built.
+	toBuild := criterionIDs(w.criteriaOf(slices.Concat(w.Plan.Open(), tasks)...))
+	for _, c := range w.Criteria {
+		row, _ := rowOf(report, w, c.ID)
+		if by := claimed[c.ID]; by != nil && !c.Soft && !slices.Contains(toBuild, c.ID) && (row.State == evidence.StateFailing || row.State == evidence.StateMissing) {
+			return judged(report, Refused, by[0].ID+" is ticked, yet the test of "+c.ID+" is "+string(row.State)+".")
+		}
+	}
 	if len(unseen) > 0 {
 		return leaveToPerson(report, "The judge can see no test of "+strings.Join(unseen, ", ")+" fail.", how)
 	}

@@ -54,7 +54,7 @@ func (d *Desk) checkReview(ctx context.Context, m *move) (_ *Outcome, err error)
 	} else if stands {
 		return refuse(failedReviewStands, again), nil
 	}
-	if m.knowledge() == "" {
+	if plan.IsBlank(m.knowledge()) {
 		return refuse("Decide whether any rule needs updating. In place of "+knowledgePrompt+`, say what later work should know, or "No rule update is needed".`, m.again()), nil
 	}
 	return nil, nil
@@ -67,7 +67,7 @@ func (m *move) knowledge() string {
 		text = m.Verification.Knowledge
 	}
 	for _, decision := range m.Knowledge {
-		if item := "- " + escape(decision); item != "- " && decision != knowledgePrompt && !slices.Contains(strings.Split(text, "\n"), item) {
+		if item := "- " + escape(decision); !plan.IsBlank(decision) && decision != knowledgePrompt && !slices.Contains(strings.Split(text, "\n"), item) {
 			text += "\n" + item
 		}
 	}
@@ -133,6 +133,9 @@ func proofOf(row evidence.Criterion) string {
 
 // writeVerification keeps a copy of a verify.md that someone wrote by hand.
 func (d *Desk) writeVerification(m *move, outcome *Outcome) error {
+	if m.Review.Verdict == plan.CannotVerify {
+		outcome.Warnings = append(outcome.Warnings, "The reviewer could not verify all of it. Say so in the pull request.")
+	}
 	file := m.beside(plan.VerificationFile)
 	if old, err := d.read(file); err != nil {
 		return err

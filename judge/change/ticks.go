@@ -76,6 +76,12 @@ func newTicks(s *spec.Spec, before, now *plan.Plan) []Tick {
 	}
 	cites, citedBefore := now.Cites(s), before.Cites(s)
 	claimed, claimedBefore := now.Claimed(s), before.Claimed(s)
+	planned := map[string]bool{}
+	for _, task := range now.Tasks {
+		for _, id := range cites.Of(task) {
+			planned[id] = planned[id] || task.Kind == plan.Implementation
+		}
+	}
 	var ticks []Tick
 	for _, task := range now.Tasks {
 		if !task.Done {
@@ -92,9 +98,11 @@ func newTicks(s *spec.Spec, before, now *plan.Plan) []Tick {
 		wasDone := slices.ContainsFunc(before.Tasks, func(old plan.Task) bool { return old.Done && old.Title == task.Title })
 		if wasDone = wasDone || known && former.Done; !wasDone && s.TaskList() == "" {
 			tick.Claims, tick.Unknown = cites.Of(task), cites[task.Line].Unknown
-			// Striking its criteria out does not finish a task.
-			if len(tick.Claims) == 0 && known {
-				tick.Claims = citedBefore.Of(former)
+			// Striking a criterion out does not finish it, though handing it to another task may.
+			for _, id := range citedBefore.Of(former) {
+				if len(cites.Of(task)) == 0 || task.Kind == plan.Implementation && !planned[id] {
+					tick.Claims = append(slices.Clip(tick.Claims), id)
+				}
 			}
 		} else if len(tick.Claims) == 0 {
 			continue

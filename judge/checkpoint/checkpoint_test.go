@@ -222,3 +222,43 @@ func TestTasksCompletedTogetherAreUndoneTogether(t *testing.T) {
 	assert.Equal(t, []string{"T1", "T2"}, undone.Tasks)
 	assert.Equal(t, []string{"first.txt", "second.txt"}, undone.Files)
 }
+
+func TestWorkFromAnotherWorktreeIsNotTheTasks(t *testing.T) {
+	d := newDesk(t)
+	other := desk{&judgetest.Repo{}, t}
+	*other.Repo = *d.Repo
+	other.Dir = filepath.Join(t.TempDir(), "other")
+	d.Git("worktree", "add", "--quiet", "-b", "other", other.Dir)
+	d.begin("fines", "T1")
+	other.Replace("shared.txt", "one", "loans")
+	other.save("loans", "T1")
+	other.Commit("Loans")
+	other.Write("unmerged.txt", "later\n")
+	other.save("loans", "T2")
+
+	d.Git("merge", "--quiet", "other")
+	d.Write("fines.txt", "fines\n")
+	d.save("fines", "T1")
+	assert.Equal(t, []string{"fines.txt"}, d.rollback("fines", "T1").Files)
+}
+
+func TestOnTheDefaultBranchATaskOwnsItsAuthorsCommits(t *testing.T) {
+	d := newDesk(t)
+	d.Git("config", "user.name", "author")
+	d.Git("config", "user.email", "author@example.com")
+	colleague := func(file string) {
+		d.Write(file, file)
+		d.Git("add", file)
+		d.Git("commit", "--quiet", "--author", "colleague <colleague@example.com>", "-m", file)
+	}
+	colleague("merged.txt")
+	d.Git("switch", "--quiet", "main")
+	require.NoError(t, checkpoint.Mark(t.Context(), d.Dir, "fines"))
+	colleague("first.txt")
+	colleague("second.txt")
+	d.Write("fines.txt", "fines\n")
+	d.Commit("Fines")
+	d.Git("merge", "--quiet", "--no-edit", "pr")
+	d.save("fines", "T1")
+	assert.Equal(t, []string{"fines.txt"}, d.rollback("fines", "T1").Files)
+}

@@ -18,12 +18,21 @@ func Begin(ctx context.Context, root, spec, task string) error {
 		if start, ok := s.here(ref); ok && s.leadsHere(ctx, start) {
 			return nil
 		}
-		tree, err := s.Capture(ctx)
-		if err == nil {
-			_, err = s.keep(ctx, begun, Checkpoint{Ref: ref, Spec: spec, Task: task}, tree)
-		}
-		return err
+		return s.note(ctx, Checkpoint{Ref: ref, Spec: spec, Task: task})
 	})
+}
+
+// Mark notes the working tree as work on a spec starts, for a first task that has no Begin.
+func Mark(ctx context.Context, root, spec string) error {
+	return with(ctx, root, func(s *store) error { return s.note(ctx, Checkpoint{Ref: refOf(begun, spec, "plan"), Spec: spec}) })
+}
+
+func (s *store) note(ctx context.Context, start Checkpoint) error {
+	tree, err := s.Capture(ctx)
+	if err == nil {
+		_, err = s.keep(ctx, begun, start, tree)
+	}
+	return err
 }
 
 // Abandon forgets Begin, for a task that is given up.
@@ -71,7 +80,7 @@ func (s *store) treeWithout(ctx context.Context, work Checkpoint, after string) 
 	}
 	// A change that does not merge cleanly is entangled with the task's, and counts as part of it.
 	before := start.tree()
-	for _, change := range s.othersSince(ctx, start, work.Ref) {
+	for _, change := range s.othersSince(ctx, start, work.Ref, after) {
 		merged, conflicts, err := s.Replay(ctx, change.from, change.to, before)
 		if err != nil {
 			return "", err
@@ -98,7 +107,8 @@ func (s *store) start(ctx context.Context, work Checkpoint) (Checkpoint, bool) {
 		}
 	}
 	for _, state := range slices.Backward(s.states) {
-		if state.Worktree == s.Root && s.leadsHere(ctx, state) {
+		isOthersMark := state.is(begun) && state.Task == "" && state.Spec != work.Spec
+		if state.Worktree == s.Root && !isOthersMark && s.leadsHere(ctx, state) {
 			return state, true
 		}
 	}
@@ -113,14 +123,14 @@ func (s *store) leadsHere(ctx context.Context, state Checkpoint) bool {
 
 type change struct{ from, to string }
 
-// othersSince lists what happened to the working tree after start, and is not the task's doing.
-func (s *store) othersSince(ctx context.Context, start Checkpoint, ref string) []change {
-	var changes []change
-	if upstream, ok := s.upstreamSince(ctx, start); ok {
-		changes = append(changes, upstream)
-	}
+// othersSince lists what happened to the working tree between start and after, and is not the task's doing.
+func (s *store) othersSince(ctx context.Context, start Checkpoint, ref, after string) []change {
+	changes := s.upstreamSince(ctx, start)
 	for _, state := range s.states {
-		if !start.At.IsZero() && state.At.After(start.At) && state.Worktree == s.Root && state.Ref != ref && !state.is(begun) {
+		if start.At.IsZero() || state.Ref == ref || state.is(begun) {
+			continue
+		}
+		if state.Worktree == s.Root && state.At.After(start.At) || state.Worktree != s.Root && s.wasMerged(ctx, state, start, after) {
 			changes = append(changes, change{state.treeBefore(), state.tree()})
 		}
 	}
@@ -131,14 +141,34 @@ func (s *store) othersSince(ctx context.Context, start Checkpoint, ref string) [
 	return changes
 }
 
+// wasMerged reports whether another worktree's task has reached this one since start.
+func (s *store) wasMerged(ctx context.Context, task, start Checkpoint, after string) bool {
+	if head, _ := s.Resolve(ctx, "HEAD"); head == start.Head || !task.is(completed) {
+		return false
+	}
+	// Work that is here changes nothing when it is applied again.
+	merged, _, err := s.Replay(ctx, task.treeBefore(), task.tree(), after)
+	return err == nil && merged == after
+}
+
 // upstreamSince is what was merged in from the default branch.
-func (s *store) upstreamSince(ctx context.Context, start Checkpoint) (change, bool) {
+func (s *store) upstreamSince(ctx context.Context, start Checkpoint) (changes []change) {
 	base, err := s.DefaultBranch(ctx)
-	// On the default branch itself, new commits may be the task's own.
-	if err != nil || s.Branch(ctx, "HEAD") == strings.TrimPrefix(base, "origin/") {
-		return change{}, false
+	if err != nil {
+		return nil
+	}
+	// On the default branch itself, only the author tells a pulled commit from the task's own.
+	if s.Branch(ctx, "HEAD") == strings.TrimPrefix(base, "origin/") {
+		pulled, _ := s.ByOthers(ctx, start.Head)
+		for _, stretch := range pulled {
+			changes = append(changes, change{stretch.From + "^{tree}", stretch.To + "^{tree}"})
+		}
+		return changes
 	}
 	then, errThen := s.MergeBase(ctx, base, start.Head)
 	now, errNow := s.MergeBase(ctx, base, "HEAD")
-	return change{then + "^{tree}", now + "^{tree}"}, errThen == nil && errNow == nil && then != now
+	if errThen != nil || errNow != nil || then == now {
+		return nil
+	}
+	return []change{{then + "^{tree}", now + "^{tree}"}}
 }

@@ -31,10 +31,11 @@ func (c Citations) Of(t Task) []string { return c[t.Line].Known }
 
 // Cites reads every task's references in the spec's dialect: AC-1, Kiro's
 // "Requirements: 1.1", Spec Kit's [US1] for a whole story, an OpenSpec scenario's name.
+// A heading task also has those of its parts.
 func (p *Plan) Cites(s *spec.Spec) Citations {
 	specs := []*spec.Spec{s}
 	vocabulary, all := cite.New(specs), Citations{}
-	for _, t := range p.Tasks {
+	for _, t := range slices.Backward(p.Tasks) {
 		var cited Cited
 		for _, text := range t.citing() {
 			found := false
@@ -60,6 +61,11 @@ func (p *Plan) Cites(s *spec.Spec) Citations {
 				}
 			}
 		}
+		for _, part := range t.parts {
+			if !part.Optional {
+				cited.Known = append(cited.Known, all.Of(part)...)
+			}
+		}
 		all[t.Line] = Cited{distinct(cited.Known), distinct(cited.Unknown)}
 	}
 	return all
@@ -78,7 +84,7 @@ func (p *Plan) Claimed(s *spec.Spec) map[string][]Task {
 		}
 	}
 	if s.TaskList() != "" {
-		for _, t := range p.Open() {
+		for _, t := range p.unfinished() {
 			for _, id := range cites.Of(t) {
 				delete(claimed, id)
 			}

@@ -58,7 +58,7 @@ func SetField(content []byte, key, value string) ([]byte, error) {
 	} else if !utf8.Valid(content) {
 		return nil, errEncoding
 	}
-	line, ending := []byte(key+": "+value), []byte("\n")
+	line, ending := []byte(key+": "+YAMLText(value)), []byte("\n")
 	if own := lineEnd().Find(content); own != nil {
 		ending = own
 	}
@@ -80,4 +80,12 @@ func SetField(content []byte, key, value string) ([]byte, error) {
 	}
 	start, _ := lineAt(content, closing+1)
 	return slices.Concat(content[:start], line, ending, content[start:]), nil
+}
+
+// YAMLText quotes a value that YAML would not take as plain text.
+func YAMLText(value string) string {
+	if value != "" && strings.ContainsAny(value[:1], "@#&*!|>%[]{}`'\",-?") || strings.Contains(value, ": ") || strings.Contains(value, " #") {
+		return "'" + strings.ReplaceAll(value, "'", "''") + "'"
+	}
+	return value
 }

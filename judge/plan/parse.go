@@ -49,6 +49,7 @@ func Parse(content []byte) *Plan {
 		p.Tasks, i = append(p.Tasks, task), end
 	}
 	p.nameTasks()
+	p.link()
 	return p
 }
 

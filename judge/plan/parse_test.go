@@ -128,7 +128,7 @@ func TestOtherToolsTaskLists(t *testing.T) {
 			".kiro/specs/fares/requirements.md",
 			"# Requirements\n\n### Requirement 1\n\n#### Acceptance Criteria\n\n1. WHEN a child rides THEN the system SHALL halve the fare\n2. WHEN it is night THEN the system SHALL add 2\n",
 			"- [-] 1. Fares\n  - [x] 1.1 Halve\n    - use version 1.2\n    - _Requirements: 1.1, 1.2_\n  - [ ] 1.2 Night\n    - _Requirements: 1.2_\n  - [ ]* 1.3 More tests\n    - **Validates: Requirements 1.1**\n",
-			[]string{"1 false []", "1.1 true [1.1 1.2]", "1.2 false [1.2]", "1.3 false [1.1]"}, []string{"1.1"},
+			[]string{"1 false [1.1 1.2]", "1.1 true [1.1 1.2]", "1.2 false [1.2]", "1.3 false [1.1]"}, []string{"1.1"},
 		},
 		"Spec Kit": {
 			"specs/001-fares/spec.md",

@@ -15,8 +15,16 @@ var (
 	// prompt is words in brackets that stand alone, unlike List<T>, /items/{id} and {"a": 1}.
 	prompt = lazy.Regexp(`(?:^|[\s:])(\{(?:\pL[\pL' -]* [\pL'-]+|\p{Han}+)\}|<(?:\pL[\pL' -]* [\pL'-]+|\p{Han}+)>)`)
 	// blank is a whole value that is still to be written.
-	blank = lazy.Regexp(`(?i)^(?:\{[\pL\d _|/.-]*\}|<[\pL\d _|/.-]*>|todo|tbd|fixme|待定|待补充|\.{3}|…+)$`)
+	blank = lazy.Regexp(`(?i)^(?:\{[\pL\d _|/.-]*\}|<[\pL\d _|/.-]*>|todo|tbd|fixme|待定|待补充|待确认|\.{3}|…+)$`)
 )
+
+// IsBlank reports whether each line or item of a text is empty, or a placeholder such as TBD.
+func IsBlank(text string) bool {
+	return !slices.ContainsFunc(strings.Split(spec.Fold(text), "\n"), func(line string) bool {
+		line = strings.Trim(line, "-*.。 \t\r")
+		return line != "" && !blank().MatchString(line)
+	})
+}
 
 // checkPlaceholders lets a word such as TODO be when the spec's criteria use it too.
 func (l *linter) checkPlaceholders() {

@@ -1,9 +1,10 @@
 // Package plan reads and checks the files that follow a spec through its work:
 // the plan or task list, the review and the verification. Its functions take
-// bytes, and touch no file.
+// bytes or a commit, and write nothing.
 package plan
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -82,6 +83,8 @@ type Task struct {
 
 	// body starts with the title.
 	body []string
+	// parts are the tasks under it, at any depth.
+	parts []Task
 }
 
 // Task finds a task by its id, in any letter case.
@@ -109,6 +112,18 @@ func (p *Plan) ModeFor(s *spec.Spec) string {
 		}
 	}
 	return PlanMode
+}
+
+// ReadMode reads a user's choice of mode. None, and auto, are empty.
+func ReadMode(choice string) (string, error) {
+	switch mode := strings.ToLower(choice); mode {
+	case "", "auto":
+		return "", nil
+	case PlanMode, TDDMode:
+		return mode, nil
+	default:
+		return "", fmt.Errorf("there is no mode %q: the modes are plan, tdd and auto", choice)
+	}
 }
 
 func modeIn(value string) string {

@@ -32,6 +32,8 @@ type Synced struct {
 	Conflicts []Conflict `json:"conflicts"`
 	// Skipped are links, hidden pages, and those with a path or a size that is not safe to copy.
 	Skipped []string `json:"skipped"`
+	// DryRun means that the cache is still as it was.
+	DryRun bool `json:"dry_run"`
 }
 
 // Conflict is two pages of one name. Its paths are the project's.
@@ -44,9 +46,14 @@ type Conflict struct {
 const cacheMark = "# lattice context sync replaces this folder.\n*\n"
 
 // Sync makes the cache a copy of the central repository's pages. After an error, the cache is as it was.
-func (p Worktree) Sync(ctx context.Context) (Synced, error) {
+func (p Worktree) Sync(ctx context.Context) (Synced, error) { return p.sync(ctx, false) }
+
+// SyncStatus says what Sync would change.
+func (p Worktree) SyncStatus(ctx context.Context) (Synced, error) { return p.sync(ctx, true) }
+
+func (p Worktree) sync(ctx context.Context, dryRun bool) (Synced, error) {
 	layout := LayoutOf(p.Manifest)
-	result := Synced{CacheDir: layout.CentralDir, Added: []string{}, Updated: []string{}, Removed: []string{}, Conflicts: []Conflict{}, Skipped: []string{}}
+	result := Synced{DryRun: dryRun, CacheDir: layout.CentralDir, Added: []string{}, Updated: []string{}, Removed: []string{}, Conflicts: []Conflict{}, Skipped: []string{}}
 	if p.Manifest == nil || p.Manifest.CentralRepo == "" {
 		return result, nil
 	}
@@ -76,6 +83,9 @@ func (p Worktree) Sync(ctx context.Context) (Synced, error) {
 			ErrConflict, first.Winner, strings.TrimPrefix(first.Loser, layout.CentralDir+"/"))
 	}
 	next.compare(layout, &result)
+	if dryRun {
+		return result, nil
+	}
 	return result, next.replace()
 }
 

@@ -86,6 +86,10 @@ func (s Synced) Text() string {
 	for _, c := range s.Conflicts {
 		fmt.Fprintf(&out, "%s overrides %s\n", shown(c.Winner), shown(c.Loser))
 	}
-	fmt.Fprintf(&out, "%s holds %s, from %s\n", shown(s.CacheDir), plain.Count(s.Pages, "page", ""), plain.Commit(s.Commit))
+	format := "%s holds %s, from %s\n"
+	if s.DryRun {
+		format = "After a sync, %s would hold %s, from %s\n"
+	}
+	fmt.Fprintf(&out, format, shown(s.CacheDir), plain.Count(s.Pages, "page", ""), plain.Commit(s.Commit))
 	return out.String()
 }

@@ -19,6 +19,16 @@ func (r *Repo) Mainline(ctx context.Context, commit string) ([]string, error) {
 	return strings.Fields(output), err
 }
 
+// Before returns the mainline commit just before a file first appeared, or nothing if there is none.
+func (r *Repo) Before(ctx context.Context, commit, file string) (string, error) {
+	output, err := r.git.run(ctx, "rev-list", "--first-parent", "--reverse", "--no-commit-header", "--format=%H %P", "--end-of-options", commit, "--", file)
+	oldest, _, _ := strings.Cut(output, "\n")
+	if ids := strings.Fields(oldest); len(ids) > 1 {
+		return ids[1], err
+	}
+	return "", err
+}
+
 // Origins maps lines of a file to the mainline commits that brought them in,
 // looking through reformatting and moves between files.
 func (r *Repo) Origins(ctx context.Context, commit, path string, lines []int) (map[int]string, error) {

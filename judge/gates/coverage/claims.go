@@ -1,6 +1,7 @@
 package coverage
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,7 +14,7 @@ import (
 )
 
 // claimFindings checks what the change says it is, before any test is looked at.
-func claimFindings(pass *gate.Pass) []evidence.Finding {
+func claimFindings(ctx context.Context, pass *gate.Pass) []evidence.Finding {
 	c := pass.Change
 	var findings []evidence.Finding
 	for _, reference := range c.Unknown {
@@ -33,7 +34,7 @@ func claimFindings(pass *gate.Pass) []evidence.Finding {
 		})
 	}
 	for _, s := range c.Specs {
-		findings = append(findings, progressFindings(c, s)...)
+		findings = append(findings, progressFindings(ctx, pass, s)...)
 		if s.Head != nil && s.Head.Status == spec.Deprecated && (s.Tip == nil || s.Tip.Status != spec.Deprecated) {
 			findings = append(findings, evidence.Finding{
 				Rule: exempted, Severity: evidence.NeedsHuman, Place: evidence.Place{File: s.Path, Line: s.Head.StatusLine},

@@ -81,8 +81,8 @@ type Case struct {
 	AsOnBase bool
 }
 
-func run(_ context.Context, pass *gate.Pass) (gate.Outcome, error) {
-	outcome, _ := Assess(pass)
+func run(ctx context.Context, pass *gate.Pass) (gate.Outcome, error) {
+	outcome, _ := Assess(ctx, pass)
 	return outcome, nil
 }
 
@@ -92,13 +92,13 @@ func onlyRetires(s *spec.Spec) bool {
 }
 
 // Assess matches the tests that ran to the criteria that are owed.
-func Assess(pass *gate.Pass) (gate.Outcome, []Case) {
+func Assess(ctx context.Context, pass *gate.Pass) (gate.Outcome, []Case) {
 	var cases []Case
 	outcome := gate.NotApplicable("this change has no spec, so no criteria were judged")
 	if len(pass.Change.Specs) > 0 {
 		outcome.Note = "no criteria are owed yet"
 	}
-	outcome.Findings = claimFindings(pass)
+	outcome.Findings = claimFindings(ctx, pass)
 	owed := pass.Change.Owed()
 	if len(owed) == 0 {
 		return outcome, cases

@@ -1,6 +1,7 @@
 package coverage
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,13 +9,15 @@ import (
 	"lattice/judge/binding"
 	"lattice/judge/change"
 	"lattice/judge/evidence"
+	"lattice/judge/gate"
 	"lattice/judge/plan"
 	"lattice/judge/spec"
 )
 
 // progressFindings checks the ticks and the status that a change gives a spec.
 // What they claim of its criteria is owed, and so is judged with the rest.
-func progressFindings(c *change.Change, s *change.Spec) []evidence.Finding {
+func progressFindings(ctx context.Context, pass *gate.Pass, s *change.Spec) []evidence.Finding {
+	c := pass.Change
 	if s.Head == nil {
 		return nil
 	}
@@ -49,7 +52,7 @@ func progressFindings(c *change.Change, s *change.Spec) []evidence.Finding {
 		findings = append(findings, finding)
 	}
 	if s.Head.Status == spec.Verified && (s.Base == nil || s.Base.Status != spec.Verified) {
-		if why := reviewAgainst(c, s); why != "" {
+		if why := reviewAgainst(ctx, pass, s); why != "" {
 			findings = append(findings, evidence.Finding{
 				Rule: statusUnearned, Severity: evidence.Failure, Place: evidence.Place{File: s.Path, Line: s.Head.StatusLine}, Content: c.Content(c.Files),
 				Message: "The spec " + s.ID + " is marked verified, and " + why,
@@ -61,7 +64,8 @@ func progressFindings(c *change.Change, s *change.Spec) []evidence.Finding {
 }
 
 // reviewAgainst says how a spec's review stands in the way of verified, if it does.
-func reviewAgainst(c *change.Change, s *change.Spec) string {
+func reviewAgainst(ctx context.Context, pass *gate.Pass, s *change.Spec) string {
+	c := pass.Change
 	var edited bool
 	read := func(content []byte) *plan.Review {
 		review, problems := plan.ReadReview(content)
@@ -76,11 +80,25 @@ func reviewAgainst(c *change.Change, s *change.Spec) string {
 		return "its review failed"
 	case edited:
 		return "its review was edited after it was recorded"
-	case s.Tip == nil || now != nil && now.Verdict != "":
+	}
+	earlier, err := c.Reviews(ctx, s)
+	if err != nil {
+		return "its earlier reviews cannot be read"
+	}
+	var onBase *plan.Review
+	if s.Tip != nil {
+		if onBase, err = change.Artifact(c.Base, plan.Beside(s.Tip, plan.ReviewFile), read); err != nil {
+			return "its review on the base cannot be read"
+		}
+	}
+	switch {
+	case append(earlier, onBase).Failed(plan.Digest(s.Head, c.Head, pass.Manifest.Specs.Dir)):
+		return "this very work has failed a review"
+	case now != nil && now.Verdict != "":
+		return ""
+	case onBase != nil && onBase.Verdict == plan.Fail, len(earlier) > 0 && earlier[0].Verdict == plan.Fail:
+		return "no new review answers the failed one"
+	default:
 		return ""
 	}
-	if before, err := change.Artifact(c.Base, plan.Beside(s.Tip, plan.ReviewFile), read); err != nil || before != nil && before.Verdict == plan.Fail {
-		return "no new review answers the failed one on the base"
-	}
-	return ""
 }

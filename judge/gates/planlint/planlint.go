@@ -66,13 +66,13 @@ var EvidenceGate = gate.Gate{
 	Doc:   "Checks that the criteria of each newly ticked task have passing tests. Every run asks this anyway, and reports the details under ac-coverage.",
 	Rules: []gate.Rule{{Code: unevidenced, Doc: "A task is ticked, and a criterion of it has no passing test."}},
 	Phase: gate.Afterwards, Waivable: true,
-	Run: func(_ context.Context, pass *gate.Pass) (gate.Outcome, error) { return lintEvidence(pass), nil },
+	Run: func(ctx context.Context, pass *gate.Pass) (gate.Outcome, error) { return lintEvidence(ctx, pass), nil },
 }
 
 const unevidenced = "task-without-evidence"
 
-func lintEvidence(pass *gate.Pass) gate.Outcome {
-	covered, _ := coverage.Assess(pass)
+func lintEvidence(ctx context.Context, pass *gate.Pass) gate.Outcome {
+	covered, _ := coverage.Assess(ctx, pass)
 	ticks := 0
 	var findings []evidence.Finding
 	for _, s := range pass.Change.Specs {

@@ -47,7 +47,7 @@ var Gate = gate.Gate{
 }
 
 func run(ctx context.Context, pass *gate.Pass) (gate.Outcome, error) {
-	covered, cases := coverage.Assess(pass)
+	covered, cases := coverage.Assess(ctx, pass)
 	outcome := gate.Outcome{Result: covered.Result, Criteria: covered.Criteria}
 	// No test is no proof either, and without that step nothing else would say so.
 	if !slices.ContainsFunc(pass.Manifest.Steps, func(step manifest.Step) bool { return step.Builtin == evidence.StepCoverage }) {
