@@ -5,11 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"strings"
-
-	"golang.org/x/sys/unix"
 )
 
 // Bubblewrap isolates commands. It is safe for concurrent use, and several
@@ -91,9 +88,7 @@ func resolveSeeds(seeds map[string]string, host *exposure) (map[string]string, e
 		if err != nil {
 			return nil, fmt.Errorf("sandbox.cache_seeds: %w", err)
 		}
-		// An overlay cannot copy up the files of a user whom the sandbox does not know.
-		var stat unix.Stat_t
-		if unix.Stat(path, &stat) != nil || !isDir(path) || int(stat.Uid) != os.Geteuid() {
+		if !isOwnDir(path) {
 			return nil, fmt.Errorf("sandbox.cache_seeds: %s must be a folder that belongs to the user who runs Lattice", folder)
 		}
 		if host.isHidden(path) || anyBelow(host.hidden, path) || host.holdsHome(path) {

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -90,7 +91,7 @@ func HostCaches(ctx context.Context) map[string]string {
 	for name, variable := range map[string]string{goBuildCache: "GOCACHE", goModCache: "GOMODCACHE"} {
 		// Without Go there is nothing to seed.
 		answer, _ := exec.CommandContext(ctx, "go", "env", variable).Output()
-		if folder := strings.TrimSpace(string(answer)); filepath.IsAbs(folder) && isDir(folder) {
+		if folder := strings.TrimSpace(string(answer)); filepath.IsAbs(folder) && isOwnDir(folder) {
 			seeds[name] = folder
 		}
 	}
@@ -100,6 +101,17 @@ func HostCaches(ctx context.Context) map[string]string {
 func isDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
+}
+
+// isOwnDir reports whether a folder can be a seed: an overlay cannot copy up
+// the files of a user whom the sandbox does not know.
+func isOwnDir(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil || !info.IsDir() {
+		return false
+	}
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	return ok && int(stat.Uid) == os.Geteuid()
 }
 
 // Size is a number of bytes, written in YAML as 4GiB or 500 MB.

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"net/netip"
+	"os"
 	"testing"
 	"time"
 
@@ -70,4 +71,15 @@ func TestOnlyPublicOrListedAddressesMayBeDialled(t *testing.T) {
 	} {
 		assert.Equal(t, want, allowed.mayDial(netip.MustParseAddrPort(address)), address)
 	}
+}
+
+func TestAnotherUsersCacheIsNoSeed(t *testing.T) {
+	own, shared := t.TempDir(), "/usr"
+	if os.Geteuid() == 0 {
+		shared = t.TempDir()
+		require.NoError(t, os.Chown(shared, 1, 1))
+	}
+	t.Setenv("GOCACHE", own)
+	t.Setenv("GOMODCACHE", shared)
+	assert.Equal(t, map[string]string{goBuildCache: own}, HostCaches(t.Context()))
 }
