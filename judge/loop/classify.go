@@ -45,6 +45,7 @@ var bySteps = map[string]Class{
 	manifest.StepManifest: configuration, manifest.StepSetup: dependencies, "bootstrap": environment,
 	"spec-lint": specStructure, "prismspec-lint": specStructure, evidence.StepCoverage: acGap, evidence.StepProof: acGap,
 	evidence.StepDrift: drift, evidence.StepCompliance: compliance, "integrity": integrity, evidence.StepReview: {"review", askPerson},
+	"plan-lint": specStructure, "spec-state-lint": specStructure, "task-evidence-lint": acGap,
 	"knowledge-lint": compliance, "build": implementation, "lint": implementation, "deploy": deployment,
 }
 
