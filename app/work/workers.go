@@ -184,7 +184,11 @@ func add[T river.JobArgs](w *Workers, all *river.Workers, work func(context.Cont
 			log.Error().Err(err).Msg("giving up")
 			return river.JobCancel(err)
 		}
-		log.Warn().Err(err).Msg("will try again")
+		level := zerolog.WarnLevel
+		if errors.Is(err, errFetching) {
+			level = zerolog.InfoLevel
+		}
+		log.WithLevel(level).Err(err).Msg("will try again")
 		return err
 	}))
 }
