@@ -89,6 +89,10 @@ func TestTicksMustBeEarned(t *testing.T) {
 		},
 		{name: "Kiro's first step", base: then(kiro.spec(grows, capped), kiroTasks), head: tickKiro("1."), selection: reading, verdict: pass},
 		{
+			name: "Kiro's steps, with a criterion struck out", base: then(kiro.spec(grows, capped), kiroTasks), selection: reading,
+			head: then(tickKiro("1."), replace(".kiro/specs/late-fine/tasks.md", "1.1, 1.2", "1.1")), verdict: fail, blocking: missing,
+		},
+		{
 			name: "Kiro's last step", base: then(kiro.spec(grows, capped), kiroTasks, tickKiro("1.")), head: tickKiro("2."), selection: reading,
 			verdict: fail, blocking: []string{missing[0], missing[0]},
 		},

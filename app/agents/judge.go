@@ -48,7 +48,7 @@ func judgeWork(ctx context.Context, d *author.Desk, in judgeInput) (judgement, e
 	const mostAdvice = 20
 	advice := slices.DeleteFunc(slices.Clone(report.Findings), func(f evidence.Finding) bool { return f.Severity != evidence.Advice })
 	for _, f := range advice[:min(len(advice), mostAdvice)] {
-		result.Advice = append(result.Advice, f.Place.String()+": "+f.Message)
+		result.Advice = append(result.Advice, f.String()+": "+f.Message)
 	}
 	return result, err
 }

@@ -76,12 +76,7 @@ func newTicks(s *spec.Spec, before, now *plan.Plan) []Tick {
 	}
 	cites, citedBefore := now.Cites(s), before.Cites(s)
 	claimed, claimedBefore := now.Claimed(s), before.Claimed(s)
-	planned := map[string]bool{}
-	for _, task := range now.Tasks {
-		for _, id := range cites.Of(task) {
-			planned[id] = planned[id] || task.Kind == plan.Implementation
-		}
-	}
+	planned := plannedIn(now, cites)
 	var ticks []Tick
 	for _, task := range now.Tasks {
 		if !task.Done {
@@ -96,20 +91,35 @@ func newTicks(s *spec.Spec, before, now *plan.Plan) []Tick {
 		former, known := before.Task(task.ID)
 		// Tasks are renumbered, so one that was done may be known only by its title.
 		wasDone := slices.ContainsFunc(before.Tasks, func(old plan.Task) bool { return old.Done && old.Title == task.Title })
-		if wasDone = wasDone || known && former.Done; !wasDone && s.TaskList() == "" {
-			tick.Claims, tick.Unknown = cites.Of(task), cites[task.Line].Unknown
-			// Striking a criterion out does not finish it, though handing it to another task may.
-			for _, id := range citedBefore.Of(former) {
-				if len(cites.Of(task)) == 0 || task.Kind == plan.Implementation && !planned[id] {
-					tick.Claims = append(slices.Clip(tick.Claims), id)
-				}
+		wasDone = wasDone || known && former.Done
+		isOwn := s.TaskList() == ""
+		if isOwn && !wasDone {
+			tick.Claims, tick.Unknown = slices.Clone(cites.Of(task)), cites[task.Line].Unknown
+		}
+		// Striking a criterion out does not finish it, though handing it to another task may. Other tools rewrite their lists whole.
+		for _, id := range citedBefore.Of(former) {
+			isStruck := task.Kind == plan.Implementation && !planned[id] || isOwn && len(cites.Of(task)) == 0
+			if isStruck && !wasDone && (isOwn || former.Title == task.Title) {
+				tick.Claims = append(tick.Claims, id)
 			}
-		} else if len(tick.Claims) == 0 {
+		}
+		if len(tick.Claims) == 0 && (wasDone || !isOwn) {
 			continue
 		}
 		ticks = append(ticks, tick)
 	}
 	return ticks
+}
+
+// plannedIn has the criteria that some task builds.
+func plannedIn(p *plan.Plan, cites plan.Citations) map[string]bool {
+	planned := map[string]bool{}
+	for _, task := range p.Tasks {
+		for _, id := range cites.Of(task) {
+			planned[id] = planned[id] || task.Kind == plan.Implementation
+		}
+	}
+	return planned
 }
 
 // oweTicked makes a tick a promise, whatever a Criteria: line leaves out, and

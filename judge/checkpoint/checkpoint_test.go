@@ -240,6 +240,7 @@ func TestWorkFromAnotherWorktreeIsNotTheTasks(t *testing.T) {
 	d.Write("fines.txt", "fines\n")
 	d.save("fines", "T1")
 	assert.Equal(t, []string{"fines.txt"}, d.rollback("fines", "T1").Files)
+	assert.Equal(t, []string{"shared.txt"}, d.rollback("loans", "").Files)
 }
 
 func TestOnTheDefaultBranchATaskOwnsItsAuthorsCommits(t *testing.T) {
