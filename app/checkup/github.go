@@ -12,13 +12,8 @@ import (
 	"lattice/webhook"
 )
 
-// ghinstallation dates a token from 30 s ago to 90 s from now, by this machine's clock.
-const (
-	mostAhead  = 30 * time.Second
-	mostBehind = 90 * time.Second
-	// Approvals compare the two clocks, so a smaller gap matters too.
-	noticeable = 5 * time.Second
-)
+// noticeable is a gap between the clocks that lets the App sign in, but matters to approvals.
+const noticeable = 5 * time.Second
 
 const (
 	tryAgain   = "Run this again, and if it lasts, see whether GitHub is down."
@@ -30,7 +25,7 @@ func (e *examination) github(ctx context.Context, registration hub.Registration)
 	profile, told, err := registration.Profile(ctx)
 	// GitHub read its clock while the request was under way, and dropped the fraction of a second.
 	ahead := max(asked.Sub(told.Add(time.Second)), min(time.Since(told), 0)).Round(time.Second)
-	tolerated := told.IsZero() || (ahead < mostAhead && -ahead < mostBehind)
+	tolerated := told.IsZero() || (ahead < hub.MostAhead && -ahead < hub.MostBehind)
 	who := fmt.Sprintf("App %d", e.config.AppID)
 	switch {
 	case err == nil:
@@ -63,7 +58,7 @@ func (e *examination) clock(ahead time.Duration, tolerated bool) {
 	}
 	switch {
 	case !tolerated:
-		e.fail("clock", fmt.Sprintf("%s, and signing in fails from %s ahead or %s behind", gap, mostAhead, mostBehind), fix)
+		e.fail("clock", fmt.Sprintf("%s, and signing in fails from %s ahead or %s behind", gap, hub.MostAhead, hub.MostBehind), fix)
 	case ahead.Abs() > noticeable:
 		e.warn("clock", gap, fix)
 	default:

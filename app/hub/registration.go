@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bradleyfalzon/ghinstallation/v2"
 	"github.com/google/go-github/v62/github"
 )
 
@@ -73,7 +72,7 @@ type Registration struct{ api *github.Client }
 
 // Registration returns a client that acts as the App itself.
 func (a *App) Registration() Registration {
-	return Registration{a.client(ghinstallation.NewAppsTransportFromPrivateKey(http.DefaultTransport, a.id, a.key))}
+	return Registration{a.client(appTransport{a, a.Transport})}
 }
 
 // getJSON serves where go-github's types would drop permissions that are newer than it.

@@ -141,6 +141,12 @@ func (t tokenTransport) RoundTrip(request *http.Request) (*http.Response, error)
 	}
 }
 
+// How far the host's clock can be from GitHub's before signing in fails. GitHub takes an expiry up to 10 minutes ahead.
+const (
+	MostAhead  = time.Minute
+	MostBehind = 8 * time.Minute
+)
+
 // appTransport acts as the App itself.
 type appTransport struct {
 	app  *App
@@ -148,10 +154,9 @@ type appTransport struct {
 }
 
 func (t appTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	// GitHub takes an expiry up to 10 minutes ahead. These times suit a clock that is a minute fast or 8 slow.
 	now := time.Now()
 	signed, err := jwt.NewWithClaims(jwt.SigningMethodRS256, jwt.RegisteredClaims{
-		Issuer: strconv.FormatInt(t.app.id, 10), IssuedAt: jwt.NewNumericDate(now.Add(-time.Minute)), ExpiresAt: jwt.NewNumericDate(now.Add(8 * time.Minute)),
+		Issuer: strconv.FormatInt(t.app.id, 10), IssuedAt: jwt.NewNumericDate(now.Add(-MostAhead)), ExpiresAt: jwt.NewNumericDate(now.Add(MostBehind)),
 	}).SignedString(t.app.key)
 	if err != nil {
 		return nil, err

@@ -155,16 +155,23 @@ func (e *examination) commands() {
 			status = Warn
 		}
 		switch missing, scripts := e.missing(".", command.Run), e.absentScripts(command.Run); {
-		case len(missing) > 0:
+		case len(missing) > 0 && e.rules.Judge.Image == "":
 			e.add("commands", status, command.Name+" needs "+strings.Join(missing, ", ")+", not found here", "Install what is missing, or change the command at "+place+".")
 		case len(scripts) > 0:
 			e.add("commands", status, command.Name+" runs a script that package.json lacks: "+strings.Join(scripts, ", "), "Add the script, or change the command at "+place+".")
 		case slices.ContainsFunc(e.reached(".", command.Run), isWatching):
 			e.add("commands", status, command.Name+" watches for changes, and would run until its timeout", "Give it a command that runs once, at "+place+".")
+		case len(missing) > 0:
+			e.add("commands", Warn, command.Name+" needs "+strings.Join(missing, ", ")+", not found here", e.inImage())
 		default:
 			e.add("commands", OK, command.Name+" has its programs", "")
 		}
 	}
+}
+
+// inImage is the advice for what this machine lacks, when the App does not use a machine's programs.
+func (e *examination) inImage() string {
+	return "The App runs it in the image " + e.rules.Judge.Image + ", which was not examined. Install it here only to judge on this machine."
 }
 
 // mayBeSkipped is true of a step whose failure need not block.
@@ -221,6 +228,8 @@ func (e *examination) tools(ctx context.Context, scratch string) error {
 			return err
 		case exit.Code == 0:
 			e.add("tools", OK, tool.Name+" is installed", "")
+		case e.rules.Judge.Image != "":
+			e.add("tools", Warn, "the tool "+tool.Name+" fails its check here: "+tool.Run, e.inImage())
 		case tool.Required:
 			e.add("tools", Fail, "the required tool "+tool.Name+" fails its check: "+tool.Run, "Install "+tool.Name+".")
 		default:

@@ -48,14 +48,16 @@ func TestDoctor(t *testing.T) {
 			r.Write("Makefile", "lint:\n\tno-such-linter .\n")
 			rules("  lint: make lint\n")(r)
 		},
-		"warn commands: lint needs no-such-linter":   rules("  lint: no-such-linter\njudge: { lint: warn }\n"),
-		"fail commands: build runs a script":         rules("  build: npm run build\n"),
-		"fail commands: build watches":               rules("  build: node --watch a.js\n"),
-		"warn runners: integration-test starts no":   rules("  integration_test: node check.js\n"),
-		"fail tools: the required tool db":           rules("tools: { required: [{ name: db, check: 'false' }, { name: sh, check: 'true' }] }\n"),
-		"fail projects: the project web":             rules("judge: { projects: [{ dir: web, commands: { build: 'true' } }] }\n"),
-		"fail specs: " + judgetest.FineSpec:          func(r *judgetest.Repo) { r.Write(judgetest.FineSpec, "---\nstatus: drafted\n") },
-		"warn specs: specs.paths: design/*.md match": rules("specs: { paths: [design/*.md] }\n"),
+		"warn commands: lint needs no-such-linter":    rules("  lint: no-such-linter\njudge: { lint: warn }\n"),
+		"warn commands: build needs no-such-compiler": rules("  build: no-such-compiler\njudge: { image: 'golang:1.24' }\n"),
+		"warn tools: the tool db fails":               rules("tools: { required: [{ name: db, check: 'false' }] }\njudge: { image: 'golang:1.24' }\n"),
+		"fail commands: build runs a script":          rules("  build: npm run build\n"),
+		"fail commands: build watches":                rules("  build: node --watch a.js\n"),
+		"warn runners: integration-test starts no":    rules("  integration_test: node check.js\n"),
+		"fail tools: the required tool db":            rules("tools: { required: [{ name: db, check: 'false' }, { name: sh, check: 'true' }] }\n"),
+		"fail projects: the project web":              rules("judge: { projects: [{ dir: web, commands: { build: 'true' } }] }\n"),
+		"fail specs: " + judgetest.FineSpec:           func(r *judgetest.Repo) { r.Write(judgetest.FineSpec, "---\nstatus: drafted\n") },
+		"warn specs: specs.paths: design/*.md match":  rules("specs: { paths: [design/*.md] }\n"),
 	} {
 		t.Run(want, func(t *testing.T) {
 			t.Parallel()
