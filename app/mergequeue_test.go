@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"lattice/app/attest"
 	"lattice/app/standin"
 	"lattice/checks"
 	"lattice/judge/manifest"
@@ -196,4 +197,74 @@ func TestEntriesThatGetNoCheck(t *testing.T) {
 
 	w.gh.Inject(standin.Fault{Path: "/rules/", Status: http.StatusForbidden})
 	w.queued(adopting.Enqueue("maintainer"), "success")
+}
+
+func TestAnEntryThatWaitsLongIsJudgedAgainAndRecordedAndLeavesItsCommitToOthers(t *testing.T) {
+	w := newWorld(t)
+	w.repo.Branch("release")
+	pull := w.open(question)
+	w.idle()
+	w.say(pull, "maintainer", "/lattice approve")
+	group := pull.Enqueue("maintainer")
+	w.queued(group, "success")
+
+	newest := w.recorded(pull.Number)[0]
+	signed := w.signedReport(newest)
+	assert.Equal(t, group.HeadSHA, signed.HeadSHA)
+	assert.NoError(t, attest.Passes(signed))
+	assert.NotEmpty(t, newest.Logs)
+	assert.Zero(t, w.count(`SELECT SUM(retries) FROM history_days`), "an entry is no further attempt")
+
+	w.exec(`UPDATE merge_groups SET deadline = queued_at`)
+	w.repo.Main().Commit("maintainer", "Edit", standin.Files{manifest.DefaultCategoriesFile: "# None of our own.\n"})
+	w.queued(group, "success")
+	require.Len(t, w.states(group.HeadSHA), 2)
+	assert.Positive(t, w.count(`SELECT deadline - queued_at FROM merge_groups`), "the first deadline had passed")
+
+	w.say(pull, "author", "/lattice escalate")
+	group.Dequeue("maintainer")
+	w.idle()
+	rescue := w.repo.Branch("rescue")
+	rescue.ForcePush("author", group.HeadSHA)
+	other := w.repo.Open(standin.NewPull{Author: "releaser", Head: rescue, Base: "release"})
+	w.idle()
+	w.say(other, "maintainer", "/lattice approve")
+	check := w.ends(other, "success")
+	runs := w.runs()
+	w.repo.Click("releaser", check.ID, checks.ActionRerun)
+	w.idle()
+	assert.Equal(t, runs+1, w.runs())
+}
+
+func TestABranchThatIsNamedLikeAnEntryDoesNotChooseItsRules(t *testing.T) {
+	w := newWorld(t)
+	w.repo.Branch("lax").Commit("author", "Relax", standin.Files{manifest.Path: strings.Replace(rules, "test ! -e broken", "true", 1)})
+	pull := w.open(broken)
+	twin := w.repo.Open(standin.NewPull{Author: "author", Head: w.repo.Branch("change-1"), Base: "lax"})
+	var group *standin.Group
+	w.idle()
+	w.stop()
+	events := w.gh.Hold(func() {
+		group = pull.Enqueue("maintainer")
+		w.repo.Branch(fmt.Sprintf("gh-readonly-queue/lax/pr-%d-0", twin.Number)).ForcePush("author", group.HeadSHA)
+	})
+	w.start()
+	w.queued(group, "failure")
+	w.gh.Deliver(events...)
+	assert.Contains(t, w.queued(group, "failure").Title, "unit-test", "its event tells which it is")
+}
+
+func TestAnEscalationReachesEveryEntryOfItsPullRequest(t *testing.T) {
+	w := newWorld(t)
+	pull := w.open(honest)
+	w.idle()
+	var old *standin.Group
+	late := w.gh.Hold(func() { old = pull.Enqueue("releaser") })
+	w.gh.Hold(func() { old.Dequeue("releaser") })
+	group := pull.Enqueue("maintainer")
+	w.queued(group, "success")
+	w.gh.Deliver(late...)
+	w.idle()
+	w.say(pull, "author", "/lattice escalate")
+	w.queued(group, "action_required")
 }

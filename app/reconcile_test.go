@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -176,4 +177,46 @@ func TestChecksThatAJobLeftStuckOrStaleAreRepaired(t *testing.T) {
 	w.ends(abandoned, "success")
 	w.ends(stale, "success")
 	assert.Empty(t, w.findings(stale))
+}
+
+func TestARunThatASuspensionStoppedIsJudgedWhenThatEnds(t *testing.T) {
+	w := newWorld(t)
+	w.gh.Inject(standin.Fault{Path: "/info/refs", Times: 1, Before: func() { w.gh.Suspend("maintainer", "shop") }})
+	pull := w.open(honest)
+	w.until("the run has given up", func() bool {
+		return w.count(`SELECT COUNT(*) FROM river_job WHERE kind = 'judge' AND finalized_at IS NOT NULL`) > 0
+	})
+	w.gh.Unsuspend("maintainer", "shop")
+	w.ends(pull, "success")
+}
+
+func TestAPullRequestWhoseRunWasLostBorrowsNoPass(t *testing.T) {
+	w := newWorld(t)
+	passing := w.open(honest)
+	failing := w.repo.Open(standin.NewPull{Author: "author", Head: w.repo.Branch("change-1"), Body: "Spec: missing"})
+	w.ends(failing, "failure")
+	w.exec(fmt.Sprintf(`UPDATE runs SET state = 'cancelled', report = 'null' WHERE number = %d`, failing.Number))
+	w.say(passing, "author", "/lattice escalate")
+	w.say(passing, "maintainer", "/lattice approve")
+	w.nextRound()
+	w.ends(failing, "failure")
+	states := w.states(failing.View().HeadSHA)
+	assert.NotContains(t, states[slices.Index(states, "failure"):], "success")
+}
+
+func TestACommentThatWasRefusedAlongWithItsCheckIsWrittenWithIt(t *testing.T) {
+	w := newWorld(t)
+	pull := w.open(honest)
+	w.ends(pull, "success")
+	ends := []func(){
+		w.gh.Inject(standin.Fault{Path: "/check-runs", Status: http.StatusBadGateway}),
+		w.gh.Inject(standin.Fault{Path: "/issues/comments/", Method: http.MethodPatch, Status: http.StatusForbidden}),
+	}
+	pull.Push("Break", broken)
+	w.until("the comment is refused", func() bool { return w.sent(http.MethodPatch, "/comments/") > 0 })
+	for _, end := range slices.Backward(ends) {
+		end()
+	}
+	w.ends(pull, "failure")
+	assert.NotEmpty(t, w.findings(pull))
 }

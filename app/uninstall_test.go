@@ -18,7 +18,7 @@ import (
 )
 
 func TestUninstallOnPostgres(t *testing.T) {
-	postgrestest.Repeat(t, TestUninstallDeletesItsOwnDataAndNoMore)
+	postgrestest.Repeat(t, TestUninstallDeletesItsOwnDataAndNoMore, TestAnUninstallThatNoDeliveryToldOfIsFound)
 }
 
 // judgedIn has one pull request judged in a repository.
@@ -116,6 +116,9 @@ func TestOnlyWhatGitHubSaysIsLostIsDeleted(t *testing.T) {
 	deleted := w.gh.Hold(func() { w.gh.Uninstall("maintainer", "shop") })
 	w.gh.Hold(func() { w.repo.Install("maintainer") })
 	survives("the App was installed anew", deleted...)
+
+	moved := w.gh.Hold(func() { w.repo.Transfer("maintainer", "bank") })
+	survives("it has gone to another installation, whose event is yet to come", moved[0])
 }
 
 // GitHub names no repository when an installation goes from all of them to a selection.
@@ -126,5 +129,37 @@ func TestRepositoryThatNoDeliveryNamesIsDeletedToo(t *testing.T) {
 	w.gh.Hold(func() { w.repo.Uninstall("maintainer") })
 	selected.Install("maintainer")
 	w.idle()
+	assert.Equal(t, nothingKept, w.kept(w.repo))
+}
+
+func TestAnUninstallThatNoDeliveryToldOfIsFound(t *testing.T) {
+	w := newWorld(t)
+	sibling := w.gh.CreateRepo("shop/stock", standin.Files{manifest.Path: rules})
+	w.judgedIn(w.repo)
+	w.judgedIn(sibling)
+	w.nextRound()
+	aDayLater := func() {
+		w.nextRound()
+		w.exec(`UPDATE repositories SET missing_since = 1 WHERE missing_since IS NOT NULL`)
+		w.nextRound()
+	}
+	w.gh.Hold(func() { sibling.Uninstall("maintainer") })
+	w.nextRound()
+	w.nextRound()
+	require.Equal(t, everythingKept, w.kept(sibling), "it has only just gone")
+	aDayLater()
+	require.Equal(t, [][]int{everythingKept, nothingKept}, [][]int{w.kept(w.repo), w.kept(sibling)})
+
+	w.gh.Hold(func() { w.gh.Suspend("maintainer", "shop") })
+	aDayLater()
+	require.Equal(t, everythingKept, w.kept(w.repo), "the App is suspended")
+
+	w.gh.Hold(func() { w.gh.Uninstall("maintainer", "shop") })
+	w.exec(`UPDATE repositories SET listed_for = '1' || listed_for`)
+	aDayLater()
+	require.Equal(t, everythingKept, w.kept(w.repo), "it was another App's, and this one may be a mistake")
+
+	w.exec(`UPDATE repositories SET listed_for = SUBSTR(listed_for, 2)`)
+	aDayLater()
 	assert.Equal(t, nothingKept, w.kept(w.repo))
 }

@@ -13,7 +13,7 @@ import (
 //
 // A change is a pull request. Failing that it is a branch, failing that a spec
 // file, and failing that the run alone. Its attempts are its runs, except those
-// that ended in an error and passes that were partial.
+// that ended in an error, passes that were partial, and those of a merge queue.
 type Measures struct {
 	Runs int `json:"runs"`
 	// Passed counts the passes that were not partial.
@@ -91,7 +91,7 @@ func (r *Run) facts() facts {
 	report := &r.Report
 	passed := report.Verdict == evidence.VerdictPass
 	f := facts{
-		Attempt: report.Error == nil && (!passed || !report.Partial), Passed: passed && !report.Partial,
+		Attempt: report.Error == nil && !report.Origin.MergeQueue && (!passed || !report.Partial), Passed: passed && !report.Partial,
 		Work: report.HeadSHA, HasSpec: len(report.Specs) > 0, Escalated: report.Escalation != nil, Blocks: r.Revisions[0].Blocks,
 		Figures: r.Figures(), EverEscalated: slices.ContainsFunc(r.Revisions, func(v Revision) bool { return v.Escalated }),
 	}

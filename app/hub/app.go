@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/rsa"
+	"fmt"
 	"iter"
 	"net/http"
 	"net/url"
@@ -56,6 +57,9 @@ func NewApp(apiURL string, id int64, privateKey []byte) (*App, error) {
 	}
 	return &App{Transport: http.DefaultTransport, id: id, baseURL: baseURL, key: key, installations: map[int64]*installation{}}, nil
 }
+
+// Identity tells this App from any other, on any GitHub.
+func (a *App) Identity() string { return fmt.Sprint(a.id, " at ", a.baseURL.Host) }
 
 // Repo is the App's access to one repository.
 type Repo struct {

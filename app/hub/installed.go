@@ -25,6 +25,24 @@ func (a *App) Installed(ctx context.Context, repository webhook.Repository) (boo
 	return a.holds(ctx, current.GetID(), repository.ID)
 }
 
+// InstalledAnywhere is Installed for a repository whose name and owner may both
+// have changed. It costs a request for each installation.
+func (a *App) InstalledAnywhere(ctx context.Context, repository int64) (bool, error) {
+	for installed, err := range a.Installations(ctx) {
+		if err != nil {
+			return false, err
+		}
+		// A suspended one gives the same answer for any repository.
+		if installed.SuspendedAt != nil {
+			continue
+		}
+		if holds, err := a.holds(ctx, installed.GetID(), repository); holds || err != nil {
+			return holds, err
+		}
+	}
+	return false, nil
+}
+
 // holds asks for a token, since no other call takes a repository's id.
 func (a *App) holds(ctx context.Context, installation, repository int64) (bool, error) {
 	_, _, err := a.itself().Apps.CreateInstallationToken(ctx, installation, &github.InstallationTokenOptions{

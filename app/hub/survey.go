@@ -119,12 +119,19 @@ func (r *Repo) base(ctx context.Context, branch string, last Answer[Base]) (Answ
 	})
 }
 
-// Queue lists the entries of the repository's merge queues.
+// Queue lists the entries of the repository's merge queues. One whose commit has several branches names no pull request.
 func (r *Repo) Queue(ctx context.Context, last Answer[[]webhook.Group]) (Answer[[]webhook.Group], error) {
 	return again(ctx, r, "git/matching-refs/heads/"+webhook.QueueBranches, last, func(refs []*github.Reference) (groups []webhook.Group, _ error) {
+		branches := map[string]int{}
 		for _, ref := range refs {
 			if group := webhook.GroupAt(ref.GetRef(), ref.GetObject().GetSHA()); group.Number != 0 {
-				groups = append(groups, group)
+				groups, branches[group.Head] = append(groups, group), branches[group.Head]+1
+			}
+		}
+		// Whoever can push can name a branch like an entry's, and so pick its rules and approvals.
+		for i, group := range groups {
+			if branches[group.Head] > 1 {
+				groups[i].Number = 0
 			}
 		}
 		return groups, nil

@@ -32,6 +32,17 @@ func (r *Repo) Install(user string) {
 	})
 }
 
+// Transfer gives the repository to an owner whose installation takes it in. Its old name leads nowhere.
+func (r *Repo) Transfer(user, owner string) {
+	r.Uninstall(user)
+	r.server.change(func() {
+		r.Owner = owner
+		r.URL = r.server.URL + "/" + r.FullName()
+		r.CloneURL = r.URL + ".git"
+	})
+	r.Install(user)
+}
+
 // Uninstall ends an owner's installation. Its tokens stop working, and it gets no new ones.
 func (s *Server) Uninstall(user, owner string) {
 	s.withInstallation("uninstall", owner, func(repos []*Repo) {

@@ -8,6 +8,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"lattice/app/database"
+	"lattice/app/history"
 	"lattice/judge/evidence"
 )
 
@@ -55,6 +56,17 @@ func (q Queries) groups(ctx context.Context, rest string, args ...any) ([]Group,
 // Group returns the entry whose head is a commit, or the zero value.
 func (q Queries) Group(ctx context.Context, repository int64, head string) (Group, error) {
 	return first(q.groups(ctx, `head_sha = $2`, repository, head))
+}
+
+// StandingGroup is Group for the entry that a commit's check speaks of. One that
+// has left its queue yields the commit to any pull request.
+func (q Queries) StandingGroup(ctx context.Context, repository int64, head string) (Group, error) {
+	return first(q.groups(ctx, `head_sha = $2 AND (live OR NOT EXISTS (SELECT 1 FROM pulls WHERE repository = $1 AND head_sha = $2))`, repository, head))
+}
+
+// LiveGroupsOf lists a pull request's entries. It has several when the end of one was not heard.
+func (q Queries) LiveGroupsOf(ctx context.Context, repository int64, number int) ([]Group, error) {
+	return q.groups(ctx, `live AND number = $2 ORDER BY queued_at DESC`, repository, number)
 }
 
 // LiveGroups lists the entries of a repository's queues.
@@ -112,6 +124,11 @@ func (t *Tx) StopGroup(ctx context.Context, group Group, asking int64) error {
 		}
 	}
 	return nil
+}
+
+// SaveGroupLogs keeps the logs of an entry's report, whose JSON leaves them out.
+func (q Queries) SaveGroupLogs(ctx context.Context, group Group) error {
+	return history.SaveLogs(ctx, q.conn, group.Repository, group.Run, group.Report.EndedAt, history.LogsOf(*group.Report))
 }
 
 // ForgetGroups drops the entries that left their queues before a time.

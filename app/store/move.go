@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"lattice/app/database"
@@ -148,23 +149,28 @@ func (m move) rows(ctx context.Context, table string) error {
 	for _, field := range shape.Fields {
 		names, columns = append(names, field.Name), append(columns, quoted(table)+"."+quoted(field.Name))
 	}
-	rows, err := m.source.QueryContext(ctx, `SELECT `+strings.Join(columns, ", ")+` FROM `+quoted(table)) //nolint:sqlclosecheck // The linter misses the deferred call once a closure has the rows.
+	rows, err := m.source.QueryContext(ctx, `SELECT `+strings.Join(columns, ", ")+` FROM `+quoted(table))
 	if err != nil {
 		return err
 	}
 	defer rows.Close()
-	_, err = m.target.CopyFrom(ctx, pgx.Identifier{table}, names, pgx.CopyFromFunc(func() ([]any, error) {
-		if !rows.Next() {
-			return nil, rows.Err()
-		}
-		values := make([]any, len(names))
-		for i, field := range shape.Fields {
-			values[i] = holder(field.DataTypeOID)
-		}
-		err := rows.Scan(values...)
-		return database.Storable(values), err
-	}))
+	_, err = m.target.CopyFrom(ctx, pgx.Identifier{table}, names, sourceRows{rows, shape.Fields})
 	return err
+}
+
+// sourceRows are rows of SQLite, as the columns of Postgres take them.
+type sourceRows struct {
+	*sql.Rows
+	fields []pgconn.FieldDescription
+}
+
+func (r sourceRows) Values() ([]any, error) {
+	values := make([]any, len(r.fields))
+	for i, field := range r.fields {
+		values[i] = holder(field.DataTypeOID)
+	}
+	err := r.Scan(values...)
+	return database.Storable(values), err
 }
 
 // holder reads a value of SQLite, which has no booleans and may keep bytes as text, for a column of Postgres.

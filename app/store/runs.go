@@ -6,6 +6,7 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"lattice/app/database"
 	"lattice/judge/evidence"
 )
 
@@ -48,6 +49,11 @@ func (q Queries) run(ctx context.Context, where string, args ...any) (Run, error
 // Run returns one run, or the zero value.
 func (q Queries) Run(ctx context.Context, id string) (Run, error) {
 	return q.run(ctx, `id = $1`, id)
+}
+
+// HasRuns reports whether any run of a repository is kept.
+func (q Queries) HasRuns(ctx context.Context, repository int64) (bool, error) {
+	return first(database.Column[bool](ctx, q.conn, `SELECT TRUE FROM runs WHERE repository = $1 LIMIT 1`, repository))
 }
 
 // PreviousRun returns the last judged run of another commit than the head, or the zero value.

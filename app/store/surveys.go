@@ -34,12 +34,19 @@ func (q Queries) SaveSurvey(ctx context.Context, repository int64, answers json.
 		repository, string(answers), at.UnixMicro(), stirred.UnixMicro())
 }
 
-// Discover is SaveRepository for one that the App may have had, unheard, since an earlier time.
-func (q Queries) Discover(ctx context.Context, r webhook.Repository, since time.Time) error {
+// Discover is SaveRepository for one that is listed for an App, which may have had it, unheard, since an earlier time.
+func (q Queries) Discover(ctx context.Context, r webhook.Repository, app string, since time.Time) error {
 	return q.exec(ctx, `
-		INSERT INTO repositories (id, installation, owner, name, first_seen, commands_after) VALUES ($1, $2, $3, $4, $5, $6)
-		ON CONFLICT (id) DO UPDATE SET installation = $2, owner = $3, name = $4`,
-		r.ID, r.Installation, r.Owner, r.Name, since.UnixMicro(), time.Now().Add(-time.Second).UnixMicro())
+		INSERT INTO repositories (id, installation, owner, name, first_seen, commands_after, listed_for) VALUES ($1, $2, $3, $4, $5, $6, $7)
+		ON CONFLICT (id) DO UPDATE SET installation = $2, owner = $3, name = $4, listed_for = $7, missing_since = NULL`,
+		r.ID, r.Installation, r.Owner, r.Name, since.UnixMicro(), time.Now().Add(-time.Second).UnixMicro(), app)
+}
+
+// Miss notes that a repository is no longer listed, and reports whether that has been so since before a time.
+func (t *Tx) Miss(ctx context.Context, repository int64, before time.Time) (bool, error) {
+	return first(database.Column[bool](ctx, t.conn,
+		`UPDATE repositories SET missing_since = COALESCE(missing_since, $2) WHERE id = $1 RETURNING missing_since < $3`,
+		repository, time.Now().UnixMicro(), before.UnixMicro()))
 }
 
 // Known is what decides whether a repository is due for a survey.
@@ -49,6 +56,9 @@ type Known struct {
 	// Judged means that it has had a run, Open that an open pull request has
 	// one, and Unfinished that a check or a merge group has not ended.
 	Judged, Open, Unfinished bool
+	// ListedFor is the App that last had it, and Missing means that it was not in that App's last list.
+	ListedFor string
+	Missing   bool
 }
 
 const unfinishedCheck = `(unsure OR (github_id <> 0 AND status <> 'completed'))`
@@ -56,10 +66,13 @@ const unfinishedCheck = `(unsure OR (github_id <> 0 AND status <> 'completed'))`
 // KnownRepositories lists all that were saved. Those whose open pull requests were judged last come first.
 func (q Queries) KnownRepositories(ctx context.Context) ([]Known, error) {
 	fields := func(k *Known) []any {
-		return []any{&k.ID, &k.Installation, &k.Owner, &k.Name, moment{&k.SurveyedAt}, moment{&k.StirredAt}, &k.Judged, &k.Open, &k.Unfinished}
+		return []any{
+			&k.ID, &k.Installation, &k.Owner, &k.Name, moment{&k.SurveyedAt}, moment{&k.StirredAt}, &k.ListedFor, &k.Missing,
+			&k.Judged, &k.Open, &k.Unfinished,
+		}
 	}
 	return list(ctx, q, fields, `
-		SELECT r.id, installation, owner, name, surveyed_at, stirred_at,
+		SELECT r.id, installation, owner, name, surveyed_at, stirred_at, listed_for, missing_since IS NOT NULL,
 			warm_commit <> '' OR EXISTS (SELECT 1 FROM runs WHERE repository = r.id),
 			latest.job IS NOT NULL, EXISTS (SELECT 1 FROM checks WHERE repository = r.id AND `+unfinishedCheck+`)
 				OR EXISTS (SELECT 1 FROM merge_groups WHERE repository = r.id AND live)

@@ -30,9 +30,7 @@ type showing struct {
 	Status string
 	// RunID makes a rerun a new check run even when its result is the same.
 	RunID string
-	// GroupRun does the same for a merge group, whose run has no page.
-	GroupRun string `json:",omitempty"`
-	pull     store.Pull
+	pull  store.Pull
 }
 
 // publishChecks makes a commit's checks show the worst state among the open
@@ -98,6 +96,7 @@ func wantedChecks(ctx context.Context, from store.Queries, repository int64, hea
 	if err != nil || len(wanted) > 0 && wanted[0].Status != completed {
 		return wanted, err
 	}
+	var lost []showing
 	for _, pull := range pulls {
 		run, err := from.Run(ctx, pull.Run)
 		if err != nil {
@@ -107,6 +106,7 @@ func wantedChecks(ctx context.Context, from store.Queries, repository int64, hea
 			return []showing{waiting(pull)}, nil
 		}
 		if run.State != store.Judged {
+			lost = []showing{waiting(pull)}
 			continue
 		}
 		if err := decide(ctx, from, pull, run.Report); err != nil {
@@ -121,11 +121,15 @@ func wantedChecks(ctx context.Context, from store.Queries, repository int64, hea
 			}
 		}
 	}
+	// Until its cancelled run is replaced, a pull request would show another's pass.
+	if len(wanted) > 0 && lost != nil {
+		return lost, nil
+	}
 	return wanted, nil
 }
 
 func wantedOfGroup(ctx context.Context, from store.Queries, repository int64, head string) (wanted []showing, _ error) {
-	group, err := from.Group(ctx, repository, head)
+	group, err := from.StandingGroup(ctx, repository, head)
 	if err != nil || group.State != store.Judged && !group.State.Pending() {
 		return nil, err
 	}
@@ -137,7 +141,7 @@ func wantedOfGroup(ctx context.Context, from store.Queries, repository int64, he
 		return nil, err
 	}
 	for _, rendered := range checks.Render(*group.Report, checks.Context{PullRequest: group.Number, Queued: true}) {
-		wanted = append(wanted, showing{Run: rendered, Status: completed, GroupRun: group.Run, pull: pull})
+		wanted = append(wanted, showing{Run: rendered, Status: completed, RunID: group.Run, pull: pull})
 	}
 	return wanted, nil
 }

@@ -30,20 +30,14 @@ func (w *Workers) handleEvent(ctx context.Context, job *river.Job[eventJob]) err
 	case event.Group != nil:
 		return w.handleGroup(ctx, event.Repository, *event.Group)
 	case event.Installation != nil && event.Installation.Change == webhook.Granted:
-		discover := discoverJob{round: round{Start: true}, Installation: event.Installation.ID, Since: job.CreatedAt.Add(-listingLag)}
+		discover := discoverJob{round: round{Start: true}, Installation: event.Installation.ID, Since: job.CreatedAt.Add(-listingLag), Alone: true}
 		return errors.Join(w.enqueue(ctx, discover), w.queueErasures(ctx, event.Installation))
 	case event.Installation != nil:
 		return w.queueErasures(ctx, event.Installation)
 	case event.Push != nil:
 		return w.handlePush(ctx, event)
 	}
-	on := target{event.Repository, event.Pull.Number}
-	ctx, unlock, err := w.locks.lock(ctx, on.lockKey())
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	pull, _, err := w.refresh(ctx, on, ordinary)
+	pull, _, err := w.lockAndRefresh(ctx, target{event.Repository, event.Pull.Number}, ordinary)
 	if err == nil && pull.Open && pull.Head == event.Pull.Before && job.Attempt < lagAttempts {
 		return errors.New("GitHub still shows the head from before the push")
 	}

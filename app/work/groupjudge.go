@@ -64,16 +64,13 @@ func (w *Workers) judgeGroup(ctx context.Context, job *river.Job[groupJob]) erro
 		return err
 	}
 	report, err := w.executeGroup(ctx, run.target, group)
-	_, rateLimited := hub.RateLimited(err)
-	switch {
+	switch trouble := passingTrouble(job.Attempt, &report, err); {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case errors.Is(err, errNoManifest), errors.Is(err, errMerged):
 		return w.concludeGroup(ctx, job.ID, run, nil, nil)
-	case err != nil && !errors.Is(err, errUnknownPull) && (rateLimited || job.Attempt < fetchAttempts):
-		return err
-	case err == nil && report.Error != nil && report.Error.Fault == evidence.FaultJudge && job.Attempt < runAttempts:
-		return errors.New(report.Error.Message)
+	case trouble != nil && !errors.Is(err, errUnknownPull):
+		return trouble
 	}
 	return w.concludeGroup(ctx, job.ID, run, &report, err)
 }
@@ -98,24 +95,29 @@ func (w *Workers) changeGroup(ctx context.Context, run groupRun, change func(*st
 
 // concludeGroup stores a report, or one of the cause if there is one. With neither, the run is cancelled.
 func (w *Workers) concludeGroup(ctx context.Context, job int64, run groupRun, report *evidence.Report, cause error) error {
-	if report != nil {
-		report = new(history.Conceal(*report, nil))
-	}
-	return w.changeGroup(ctx, run, func(tx *store.Tx, group *store.Group) error {
+	var stored *evidence.Report
+	err := w.changeGroup(ctx, run, func(tx *store.Tx, group *store.Group) error {
 		pull, err := tx.Pull(ctx, run.Repository.ID, run.Number)
 		if err != nil {
 			return err
 		}
 		if cause != nil {
-			report = new(history.Conceal(*failure(run.target, pull, store.Run{ID: run.Run, Head: run.Head, BaseRef: group.BaseRef}, cause), nil))
+			report = failure(run.target, pull, store.Run{ID: run.Run, Head: run.Head, BaseRef: group.BaseRef}, cause)
 		}
 		if group.State = store.Cancelled; report != nil {
-			group.State, group.Report, group.PullHead = store.Judged, report, pull.Head
-			zerolog.Ctx(ctx).Info().Str("head", run.Head).Str("verdict", string(report.Verdict)).Msg("judged a merge group")
-			w.Metrics.RunEnded(report)
+			stored = new(history.Conceal(*report, nil))
+			group.State, group.Report, group.PullHead = store.Judged, stored, pull.Head
+			if err := tx.SaveGroupLogs(ctx, *group); err != nil {
+				return err
+			}
 		}
 		return errors.Join(tx.StopGroup(ctx, *group, job), tx.Enqueue(ctx, publishJob{run.target, run.Head}))
 	})
+	if err == nil && stored != nil {
+		zerolog.Ctx(ctx).Info().Str("head", run.Head).Str("verdict", string(stored.Verdict)).Msg("judged a merge group")
+		w.Metrics.RunEnded(stored)
+	}
+	return err
 }
 
 func (w *Workers) executeGroup(ctx context.Context, on target, group store.Group) (report evidence.Report, _ error) {
@@ -157,12 +159,7 @@ func (w *Workers) queuedPull(ctx context.Context, on target) (store.Pull, string
 	if on.Number == 0 {
 		return store.Pull{}, "", errUnknownPull
 	}
-	ctx, unlock, err := w.locks.lock(ctx, on.lockKey())
-	if err != nil {
-		return store.Pull{}, "", err
-	}
-	defer unlock()
-	pull, description, err := w.refresh(ctx, on, ordinary)
+	pull, description, err := w.lockAndRefresh(ctx, on, ordinary)
 	switch {
 	case err != nil && !hub.Refused(err):
 		return pull, "", err

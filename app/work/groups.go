@@ -21,13 +21,17 @@ func (w *Workers) handleGroup(ctx context.Context, repository webhook.Repository
 	}
 	github := w.GitHub.Repo(repository)
 	switch known, err := w.Store.Group(ctx, repository.ID, entry.Head); {
-	case err != nil || known.Live:
+	case err != nil || known.Live && isEntry(known, entry):
 		return err
-	case known.Head == "":
+	case known.Live || known.Head == "":
 		return w.admitGroup(ctx, github, entry, time.Time{})
 	}
 	// Only the queue itself tells a late event from an entry that is back.
 	return w.readQueue(ctx, github)
+}
+
+func isEntry(group store.Group, entry webhook.Group) bool {
+	return group.BaseRef == entry.BaseRef && group.Number == entry.Number
 }
 
 func (w *Workers) readQueue(ctx context.Context, github *hub.Repo) error {
@@ -56,23 +60,23 @@ func (w *Workers) followQueue(ctx context.Context, github *hub.Repo, listed []we
 	return errors.Join(failures...)
 }
 
-// admitGroup starts the run of an entry that is new, or that was listed after it had ended.
+// admitGroup starts the run of an entry that is new, or that was listed after it
+// had ended. An event has no listedAt, and overrules what a branch's name said.
 func (w *Workers) admitGroup(ctx context.Context, github *hub.Repo, entry webhook.Group, listedAt time.Time) error {
 	if governed, err := w.governs(ctx, github, entry); err != nil || !governed {
 		return err
 	}
-	timeout, err := github.QueueTimeout(ctx, entry.BaseRef)
-	if err := bestEffort(ctx, "to name the merge queue's timeout", err); err != nil {
+	limit, err := timeLimit(ctx, github, entry.BaseRef)
+	if err != nil {
 		return err
-	}
-	limit := runLimit
-	if timeout > 0 {
-		// The last tenth is for saying why, before GitHub gives up without a word.
-		limit = min(limit, timeout-timeout/10)
 	}
 	return w.Store.Update(ctx, func(tx *store.Tx) error {
 		group, err := tx.Group(ctx, github.ID, entry.Head)
-		if err != nil || group.Live || group.Head != "" && !group.EndedAt.Before(listedAt) {
+		due := group.Head == "" || group.EndedAt.Before(listedAt)
+		if group.Live {
+			due = listedAt.IsZero() && !isEntry(group, entry)
+		}
+		if err != nil || !due {
 			return err
 		}
 		now := time.Now()
@@ -80,6 +84,16 @@ func (w *Workers) admitGroup(ctx context.Context, github *hub.Repo, entry webhoo
 		group.Start, group.QueuedAt, group.Deadline, group.Live = entry.Start, now, now.Add(limit), true
 		return errors.Join(tx.SaveRepository(ctx, github.Repository), startGroupRun(ctx, tx, github.Repository, group))
 	})
+}
+
+// timeLimit is how long an entry's run may take.
+func timeLimit(ctx context.Context, github *hub.Repo, base string) (time.Duration, error) {
+	timeout, err := github.QueueTimeout(ctx, base)
+	if timeout <= 0 {
+		return runLimit, bestEffort(ctx, "to name the merge queue's timeout", err)
+	}
+	// The last tenth is for saying why, before GitHub gives up without a word.
+	return min(runLimit, timeout-timeout/10), nil
 }
 
 // governs reports whether an entry gets a check, which it does when its pull request would.

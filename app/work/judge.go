@@ -70,24 +70,35 @@ func (w *Workers) judge(ctx context.Context, job *river.Job[judgeJob]) error {
 	defer cancel()
 	result, err := w.execute(limited, on, pull, run)
 	report := result.report
-	_, rateLimited := hub.RateLimited(err)
-	switch {
+	switch trouble := passingTrouble(job.Attempt, report, err); {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case limited.Err() != nil:
 		report = failure(on, pull, run, fmt.Errorf("the run did not end within %s", runLimit))
 	case errors.Is(err, errNoManifest):
 		return w.advance(ctx, on, run, store.Cancelled)
-	case err != nil && (rateLimited || job.Attempt < fetchAttempts):
-		return err
+	case trouble != nil:
+		return trouble
+	case hub.Gone(err):
+		// Nothing can be published now. A survey starts the run anew once the App has access again.
+		return river.JobCancel(err)
 	case err != nil:
 		report = failure(on, pull, run, err)
-	case report.Error != nil && report.Error.Fault == evidence.FaultJudge && job.Attempt < runAttempts:
-		return errors.New(report.Error.Message)
 	}
 	zerolog.Ctx(ctx).Info().Str("head", run.Head).Str("verdict", string(report.Verdict)).Msg("judged")
 	w.Metrics.RunEnded(report)
 	return w.conclude(ctx, on, run, outcome{report, result.lineage})
+}
+
+// passingTrouble returns what went wrong with an attempt at a run, if another is worth making.
+func passingTrouble(attempt int, report *evidence.Report, err error) error {
+	switch _, limited := hub.RateLimited(err); {
+	case err != nil && (limited || attempt < fetchAttempts):
+		return err
+	case err == nil && report.Error != nil && report.Error.Fault == evidence.FaultJudge && attempt < runAttempts:
+		return errors.New(report.Error.Message)
+	}
+	return nil
 }
 
 // advance moves a run on and has that published, unless it was cancelled meanwhile.

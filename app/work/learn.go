@@ -82,9 +82,7 @@ func (w *Workers) learn(ctx context.Context, job *river.Job[learnJob]) error {
 	if err != nil {
 		return err
 	}
-	return w.Store.Update(ctx, func(tx *store.Tx) error {
-		return tx.Enqueue(ctx, replyJob{target: given.target, Key: fmt.Sprint(name, "-", given.Comment), Text: "To " + comment.Text(given.By) + ": " + answer})
-	})
+	return w.enqueue(ctx, replyJob{target: given.target, Key: fmt.Sprint(name, "-", given.Comment), Text: "To " + comment.Text(given.By) + ": " + answer})
 }
 
 // evidenceOn returns what a lesson on a pull request is taken to be about: its

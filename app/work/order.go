@@ -87,7 +87,7 @@ func (o *order) run(ctx context.Context, command webhook.Command) error {
 	case command.Verb == webhook.Escalate:
 		return o.escalate(ctx, command)
 	}
-	if group, err := o.tx.Group(ctx, o.pull.Repository, o.Commit); err != nil {
+	if group, err := o.tx.StandingGroup(ctx, o.pull.Repository, o.Commit); err != nil {
 		return err
 	} else if group.Run != "" {
 		return o.rerunGroup(ctx, group)

@@ -24,9 +24,9 @@ func (w *Workers) publish(ctx context.Context, job *river.Job[publishJob]) error
 		return err
 	}
 	defer unlock()
-	recordErr := w.keepRecords(ctx, on)
-	overlaps, overlapErr := w.noteOverlaps(ctx, on)
 	heads, groupErr := w.headsOf(ctx, on, job.Args.Head)
+	recordErr := errors.Join(w.keepRecords(ctx, on), w.keepGroupRecords(ctx, on, heads))
+	overlaps, overlapErr := w.noteOverlaps(ctx, on)
 	commentErr := w.publishComment(ctx, github, on.Number, heads, overlaps)
 	// The first failure sets the wait for a rate limit, and a check's is the shorter.
 	var failures []error
@@ -36,15 +36,20 @@ func (w *Workers) publish(ctx context.Context, job *river.Job[publishJob]) error
 	return errors.Join(append(failures, commentErr, groupErr, recordErr, overlapErr)...)
 }
 
-// headsOf adds to a commit the pull request's entry in the merge queue, whose
-// check follows the same decisions. An entry's verdict shows in the comment too.
+// headsOf adds to a commit the pull request's entries in the merge queue, whose
+// checks follow the same decisions. An entry's verdict shows in the comment too.
 func (w *Workers) headsOf(ctx context.Context, on target, head string) ([]string, error) {
 	heads := []string{head}
-	group, err := w.Store.LastGroup(ctx, store.Pull{Repository: on.Repository.ID, Number: on.Number})
-	if group.Head == head && group.PullHead != "" {
+	if group, err := w.Store.Group(ctx, on.Repository.ID, head); err != nil {
+		return heads, err
+	} else if group.Number == on.Number && group.PullHead != "" {
 		heads = append(heads, group.PullHead)
-	} else if group.Live && group.Head != head {
-		heads = append(heads, group.Head)
+	}
+	live, err := w.Store.LiveGroupsOf(ctx, on.Repository.ID, on.Number)
+	for _, group := range live {
+		if group.Head != head {
+			heads = append(heads, group.Head)
+		}
 	}
 	return heads, err
 }
@@ -93,7 +98,8 @@ func (w *Workers) putComment(ctx context.Context, github *hub.Repo, pull store.P
 		if err := bestEffort(ctx, "the comment", err); err != nil {
 			return err
 		}
-		return w.Store.SetCommentContent(ctx, pull, content)
+		// The next publishing tries again, and no survey asks for one.
+		return w.Store.SetCommentContent(ctx, pull, "")
 	}
 	return w.Store.Update(ctx, func(tx *store.Tx) error {
 		return errors.Join(tx.SavePull(ctx, pull), tx.SetCommentContent(ctx, pull, content), tx.MarkPublished(ctx, run, sent))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -75,6 +76,8 @@ type discoverJob struct {
 	Installation int64 `json:"installation,omitempty"`
 	// Since is when the App came to them, at the earliest.
 	Since time.Time `json:"since,omitzero"`
+	// Alone means that no round surveys the repositories that the store gives cause to.
+	Alone bool `json:"alone,omitempty"`
 }
 
 func (discoverJob) Kind() string { return "discover" }
@@ -166,16 +169,22 @@ func (w *Workers) discover(ctx context.Context, job *river.Job[discoverJob]) err
 	if job.Args.Installation != 0 {
 		return w.discoverRepositories(ctx, job.Args)
 	}
+	known, err := w.Store.KnownRepositories(ctx)
+	if err != nil {
+		return err
+	}
 	var jobs []river.JobArgs
+	listed := map[int64]bool{}
 	for installed, err := range w.GitHub.Installations(ctx) {
 		if err != nil {
 			return bestEffort(ctx, "to list the installations", err)
 		}
-		if installed.SuspendedAt == nil {
+		if listed[installed.GetID()] = true; installed.SuspendedAt == nil {
 			jobs = append(jobs, discoverJob{round: job.Args.round, Installation: installed.GetID(), Since: installed.GetCreatedAt().Time})
 		}
 	}
-	return w.enqueue(ctx, jobs...)
+	missing := slices.DeleteFunc(known, func(repository store.Known) bool { return listed[repository.Installation] })
+	return w.Store.Update(ctx, func(tx *store.Tx) error { return errors.Join(tx.Enqueue(ctx, jobs...), w.miss(ctx, tx, missing)) })
 }
 
 // discoverRepositories learns of new and renamed repositories, and surveys
@@ -208,16 +217,19 @@ func (w *Workers) discoverRepositories(ctx context.Context, job discoverJob) err
 		for _, live := range listed {
 			repository := webhook.Repository{ID: live.GetID(), Installation: job.Installation, Owner: live.GetOwner().GetLogin(), Name: live.GetName()}
 			was := known[repository.ID]
-			if was.Repository != repository {
-				if err := tx.Discover(ctx, repository, latest(job.Since, time.Now().Add(-lookBack))); err != nil {
+			delete(known, repository.ID)
+			if was.Repository != repository || was.ListedFor != w.GitHub.Identity() || was.Missing {
+				if err := tx.Discover(ctx, repository, w.GitHub.Identity(), latest(job.Since, time.Now().Add(-lookBack))); err != nil {
 					return err
 				}
 			}
-			if job.finds(was, live) && (!job.takes(was) || was.Repository != repository) {
+			surveyed := job.takes(was) && !job.Alone && was.Repository == repository
+			if !surveyed && (job.takes(was) || job.finds(was, live)) {
 				due = append(due, repository.ID)
 			}
 		}
-		return tx.Enqueue(ctx, job.surveys(due)...)
+		missing := slices.DeleteFunc(slices.Collect(maps.Values(known)), func(repository store.Known) bool { return repository.Installation != job.Installation })
+		return errors.Join(tx.Enqueue(ctx, job.surveys(due)...), w.miss(ctx, tx, missing))
 	})
 }
 

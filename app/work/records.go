@@ -8,6 +8,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"lattice/app/history"
+	"lattice/app/store"
 	"lattice/judge/evidence"
 )
 
@@ -95,6 +96,30 @@ func (w *Workers) keepRecords(ctx context.Context, on target) error {
 			if err := w.Store.MarkRecorded(ctx, report.RunID); err != nil {
 				return err
 			}
+		}
+	}
+	return nil
+}
+
+// keepGroupRecords is keepRecords for the pull request's entries among some commits.
+func (w *Workers) keepGroupRecords(ctx context.Context, on target, heads []string) error {
+	for _, head := range heads {
+		group, err := w.Store.Group(ctx, on.Repository.ID, head)
+		if err != nil {
+			return err
+		} else if group.State != store.Judged || group.Number != on.Number {
+			continue
+		}
+		pull, err := w.Store.Pull(ctx, on.Repository.ID, on.Number)
+		if err != nil {
+			return err
+		}
+		if err := decideGroup(ctx, w.Store.Queries, pull, group); err != nil {
+			return err
+		}
+		group.Report.Origin.MergeQueue = true
+		if err := w.saveVersions(ctx, on, []evidence.Report{*group.Report}); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -26,13 +26,17 @@ type inputs struct {
 }
 
 func (w *Workers) refreshPull(ctx context.Context, job *river.Job[refreshJob]) error {
-	ctx, unlock, err := w.locks.lock(ctx, job.Args.lockKey())
+	_, _, err := w.lockAndRefresh(ctx, job.Args.target, background)
+	return err
+}
+
+func (w *Workers) lockAndRefresh(ctx context.Context, on target, priority int) (store.Pull, string, error) {
+	ctx, unlock, err := w.locks.lock(ctx, on.lockKey())
 	if err != nil {
-		return err
+		return store.Pull{}, "", err
 	}
 	defer unlock()
-	_, _, err = w.refresh(ctx, job.Args.target, background)
-	return err
+	return w.refresh(ctx, on, priority)
 }
 
 // refresh reads a pull request from GitHub, and starts or cancels a run as that

@@ -34,7 +34,7 @@ func (w *Workers) addressees(ctx context.Context, event webhook.Event) ([]int, e
 	if request.Source != webhook.FromCheck {
 		return []int{request.Number}, nil
 	}
-	if group, err := w.Store.Group(ctx, event.Repository.ID, request.Commit); err != nil || group.Run != "" {
+	if group, err := w.Store.StandingGroup(ctx, event.Repository.ID, request.Commit); err != nil || group.Run != "" {
 		return slices.DeleteFunc([]int{group.Number}, func(number int) bool { return number == 0 }), err
 	}
 	known, err := w.Store.Checks(ctx, event.Repository.ID, request.Commit)

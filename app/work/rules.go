@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/riverqueue/river"
 
@@ -117,10 +118,18 @@ func (w *Workers) rejudgeGroup(ctx context.Context, repository webhook.Repositor
 	if shared, err := input.Repo.MergeBase(ctx, input.Base, run.groupHead); err == nil && shared == run.groupHead {
 		return nil
 	}
+	limit, err := timeLimit(ctx, w.GitHub.Repo(repository), run.BaseRef)
+	if err != nil {
+		return err
+	}
 	return w.Store.Update(ctx, func(tx *store.Tx) error {
 		group, err := tx.Group(ctx, repository.ID, run.groupHead)
 		if err != nil || !group.Live || group.Run != run.ID {
 			return err
+		}
+		// An entry that was judged in time may have waited for others since.
+		if group.State == store.Judged {
+			group.Deadline = time.Now().Add(limit)
 		}
 		return startGroupRun(ctx, tx, repository, group)
 	})

@@ -54,21 +54,34 @@ func (w *Workers) queueErasures(ctx context.Context, change *webhook.Installatio
 	for _, repository := range suspects {
 		jobs = append(jobs, eraseJob{repository})
 	}
-	return w.Store.Update(ctx, func(tx *store.Tx) error { return tx.Enqueue(ctx, jobs...) })
+	return w.enqueue(ctx, jobs...)
+}
+
+// missingFor is how long a repository must be unlisted, with no delivery to say why, before it is erased.
+const missingFor = 24 * time.Hour
+
+// miss is for the repositories that GitHub no longer lists. It spares those of
+// another App, which a wrong setting or a new registration would all lose.
+func (w *Workers) miss(ctx context.Context, tx *store.Tx, missing []store.Known) error {
+	var jobs []river.JobArgs
+	for _, repository := range missing {
+		if repository.ListedFor != w.GitHub.Identity() {
+			continue
+		}
+		if long, err := tx.Miss(ctx, repository.ID, time.Now().Add(-missingFor)); err != nil {
+			return err
+		} else if long {
+			jobs = append(jobs, eraseJob{repository.Repository})
+		}
+	}
+	return tx.Enqueue(ctx, jobs...)
 }
 
 // erase leaves mirrors and caches to each worker's tidy.
 func (w *Workers) erase(ctx context.Context, job *river.Job[eraseJob]) error {
 	lost := job.Args.Lost
-	stored, err := w.Store.Repository(ctx, lost.ID)
-	if err != nil {
+	if installed, err := w.stillInstalled(ctx, lost); installed || err != nil {
 		return err
-	}
-	// It may have been renamed and installed elsewhere since the delivery.
-	for repository := range map[webhook.Repository]bool{lost: true, cmp.Or(stored.Repository, lost): true} {
-		if installed, err := w.GitHub.Installed(ctx, repository); installed || err != nil {
-			return err
-		}
 	}
 	// Most often the second pass finds nothing, which spares asking GitHub again.
 	for range 2 {
@@ -83,4 +96,22 @@ func (w *Workers) erase(ctx context.Context, job *river.Job[eraseJob]) error {
 		}
 	}
 	return river.JobSnooze(2 * time.Second)
+}
+
+func (w *Workers) stillInstalled(ctx context.Context, lost webhook.Repository) (bool, error) {
+	stored, err := w.Store.Repository(ctx, lost.ID)
+	if err != nil {
+		return false, err
+	}
+	// It may have been renamed and installed elsewhere since the delivery.
+	for repository := range map[webhook.Repository]bool{lost: true, cmp.Or(stored.Repository, lost): true} {
+		if installed, err := w.GitHub.Installed(ctx, repository); installed || err != nil {
+			return installed, err
+		}
+	}
+	// After a transfer, the old installation's event can come before any word of the new name.
+	if precious, err := w.Store.HasRuns(ctx, lost.ID); err != nil || !precious {
+		return false, err
+	}
+	return w.GitHub.InstalledAnywhere(ctx, lost.ID)
 }

@@ -87,20 +87,15 @@ func (w *Workers) fillCache(ctx context.Context, repository store.Repository) er
 		if err := w.Store.SetWarmCommit(ctx, repository.ID, input.Base); err != nil {
 			return err
 		}
-		return os.WriteFile(w.warmMark(repository), []byte(input.Base), 0o600)
+		return os.WriteFile(w.Disk.WarmMark(repository.ID), []byte(input.Base), 0o600)
 	})
 	if errors.Is(err, errNoManifest) {
-		return os.WriteFile(w.warmMark(repository), []byte(repository.WarmCommit), 0o600)
+		return os.WriteFile(w.Disk.WarmMark(repository.ID), []byte(repository.WarmCommit), 0o600)
 	}
 	return err
 }
 
-// warmMark is the file that names the last warm-up in this data folder. It goes when the mirror does.
-func (w *Workers) warmMark(repository store.Repository) string {
-	return w.Disk.WarmMark(repository.ID)
-}
-
 func (w *Workers) warmedHere(repository store.Repository) bool {
-	commit, err := os.ReadFile(w.warmMark(repository))
+	commit, err := os.ReadFile(w.Disk.WarmMark(repository.ID))
 	return err == nil && string(commit) == repository.WarmCommit
 }

@@ -9,6 +9,8 @@ type Origin struct {
 	PullRequest int    `json:"pull_request,omitempty"`
 	Branch      string `json:"branch,omitempty"`
 	Author      string `json:"author,omitempty"`
+	// MergeQueue means that the commit is the pull request's entry in a merge queue.
+	MergeQueue bool `json:"merge_queue,omitempty"`
 }
 
 // Retries is how many failing pushes a pull request has had, and may have.
