@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"slices"
@@ -219,4 +220,19 @@ func TestACommentThatWasRefusedAlongWithItsCheckIsWrittenWithIt(t *testing.T) {
 	}
 	w.ends(pull, "failure")
 	assert.NotEmpty(t, w.findings(pull))
+}
+
+func TestSlowFetchesOfABaseHoldNoOtherCheckBack(t *testing.T) {
+	w := newWorld(t)
+	pull := w.open(question)
+	w.ends(pull, "action_required")
+	slow, end := context.WithCancel(w.ctx)
+	defer end()
+	w.gh.Inject(standin.Fault{Path: "/info/refs", Before: func() { <-slow.Done() }})
+	for i := range 9 {
+		w.repo.Main().Commit("maintainer", "Note", standin.Files{"base.txt": fmt.Sprintln(i)})
+		w.until("the push is heard", func() bool { return w.count(unfinishedJobs+` AND kind = 'event'`) == 0 })
+	}
+	pull.Comment("maintainer", "/lattice approve")
+	w.until("the approval shows", func() bool { return pull.View().Check(checks.Name).State() == "success" })
 }

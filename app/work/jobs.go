@@ -10,6 +10,8 @@ import (
 const (
 	queueJudge = "judge"
 	queueWarm  = "warm"
+	// queueFetch is for what follows a push to a base, and can wait minutes for git.
+	queueFetch = "fetch"
 )
 
 // The priorities of runs, first to last.

@@ -38,7 +38,7 @@ type revertJob struct {
 
 func (revertJob) Kind() string { return "revert" }
 func (revertJob) InsertOpts() river.InsertOpts {
-	return river.InsertOpts{Priority: background, MaxAttempts: 30}
+	return river.InsertOpts{Queue: queueFetch, Priority: background, MaxAttempts: 30}
 }
 
 func (w *Workers) linkReverts(ctx context.Context, job *river.Job[revertJob]) error {

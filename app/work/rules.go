@@ -24,7 +24,9 @@ type rulesJob struct {
 func (rulesJob) Kind() string { return "rules" }
 
 // InsertOpts allows few attempts, since the next survey brings another job.
-func (rulesJob) InsertOpts() river.InsertOpts { return river.InsertOpts{MaxAttempts: maxRefusals} }
+func (rulesJob) InsertOpts() river.InsertOpts {
+	return river.InsertOpts{Queue: queueFetch, MaxAttempts: maxRefusals}
+}
 
 var errFetching = errors.New("a run is still fetching its rules")
 

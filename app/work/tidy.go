@@ -90,5 +90,5 @@ func (w *Workers) fitFolders(ctx context.Context, room int64) (disk.Usage, error
 
 // WatchQueues adds the backlog to the metrics.
 func (w *Workers) WatchQueues() {
-	w.Metrics.WatchQueues(w.Store.Backlogs, river.QueueDefault, queueJudge, queueWarm)
+	w.Metrics.WatchQueues(w.Store.Backlogs, river.QueueDefault, queueJudge, queueWarm, queueFetch)
 }

@@ -104,6 +104,7 @@ func New(options Options) (*Workers, error) {
 			// Jobs that only talk to GitHub never wait for a run.
 			river.QueueDefault: {MaxWorkers: 16},
 			queueJudge:         {MaxWorkers: w.Member.Judges},
+			queueFetch:         {MaxWorkers: 16, FetchPollInterval: time.Second},
 			queueWarm:          {MaxWorkers: 1, FetchPollInterval: time.Second},
 		},
 		// New jobs announce themselves; the poll finds retries.
