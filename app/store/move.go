@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -155,7 +156,7 @@ func (m move) rows(ctx context.Context, table string) error {
 	}
 	defer rows.Close()
 	_, err = m.target.CopyFrom(ctx, pgx.Identifier{table}, names, sourceRows{rows, shape.Fields})
-	return err
+	return cmp.Or(err, rows.Err())
 }
 
 // sourceRows are rows of SQLite, as the columns of Postgres take them.
