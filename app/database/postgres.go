@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 )
@@ -35,6 +36,15 @@ func Name(address string) string {
 		return "on Postgres"
 	}
 	return config.ConnConfig.Database + " on " + config.ConnConfig.Host
+}
+
+// Public is an error's text for people other than the operator, who must not learn where the database is or who logs in to it.
+func Public(err error) string {
+	_, unreachable := errors.AsType[*pgconn.ConnectError](err)
+	if _, refused := errors.AsType[*pgconn.PgError](err); unreachable || refused {
+		return "the service's database failed, and its log says how"
+	}
+	return err.Error()
 }
 
 func parse(address string) (*pgxpool.Config, error) {

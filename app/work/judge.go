@@ -11,6 +11,7 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/rs/zerolog"
 
+	"lattice/app/database"
 	"lattice/app/disk"
 	"lattice/app/history"
 	"lattice/app/hub"
@@ -146,7 +147,7 @@ func failure(on target, pull store.Pull, run store.Run, cause error) *evidence.R
 	report := &evidence.Report{
 		RunID: run.ID, StartedAt: now, EndedAt: now, BaseRef: run.BaseRef, HeadSHA: run.Head,
 		Origin: originOf(on, pull), Agent: agentOf(pull, run.Description), Retries: evidence.Retries{Max: manifest.DefaultMaxRetries},
-		Error: &evidence.Error{Fault: evidence.FaultJudge, Message: cause.Error()},
+		Error: &evidence.Error{Fault: evidence.FaultJudge, Message: database.Public(cause)},
 	}
 	report.Decide(evidence.Decisions{})
 	return report
