@@ -29,6 +29,8 @@ type Route struct {
 	Path string `json:"path"`
 	// Relative marks a promise from a design document, where a prefix such as /api/v1 often goes unsaid.
 	Relative bool `json:"-"`
+	// Planned marks a promise that its spec sets apart from the others as not yet built.
+	Planned bool `json:"-"`
 	Place
 }
 

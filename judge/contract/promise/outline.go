@@ -200,6 +200,7 @@ var (
 	criterionID = lazy.Regexp(`(?i)^\W*(x\W+)?AC[-_ ]?\d`)
 	retiredMark = lazy.Regexp(`(?i)^(removed|retired|deprecated|superseded|dropped|已?废弃|已?下线|已移除|已删除)( by .*| in .*)?$`)
 	asideMark   = lazy.Regexp(`^(future|later|deferred|out of scope|not in scope|third party|upstream|external service|第三方|暂不实现|后续)$`)
+	plannedMark = lazy.Regexp(`^(planned|proposed|tbd|not (yet )?(built|implemented)( yet)?|规划中|计划中|待定|未实现)$`)
 	remark      = lazy.Regexp(`[(\[]([^()\[\]]+)[)\]]`)
 	markHeader  = lazy.Regexp(`^(status|state|change|scope|phase|service|owner|状态|变更|变更类型|归属)$`)
 )

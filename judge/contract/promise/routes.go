@@ -83,10 +83,12 @@ func (s *Set) readRoutes(lines []line) {
 		}
 	}
 	bases := readBases(s.Spec, lines, mentions)
+	// A mark on every route sets none apart.
+	differ := slices.ContainsFunc(mentions, func(m mention) bool { return !m.retired && !m.line.says(plannedMark()) })
 	for _, m := range mentions {
-		path := bases.complete(m)
+		path, planned := bases.complete(m), differ && m.line.says(plannedMark())
 		for _, name := range oneMethod().FindAllString(strings.ToUpper(m.methods), -1) {
-			r := contract.Route{Method: strings.Replace(name, "ALL", contract.AnyMethod, 1), Path: path, Place: m.line.place()}
+			r := contract.Route{Method: strings.Replace(name, "ALL", contract.AnyMethod, 1), Path: path, Planned: planned, Place: m.line.place()}
 			if m.retired {
 				s.Gone = append(s.Gone, contract.Term{Part: contract.OfRoute, Route: r, Gone: true, Place: r.Place})
 			} else if m.described || m.line.block == nil && !sample().MatchString(path) || !s.exemplifies(r) {

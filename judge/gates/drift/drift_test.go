@@ -78,6 +78,7 @@ func TestWhatAChangeAnswersFor(t *testing.T) {
 		serveFines = serve(`"POST /loans/{id}/fines"`)
 		computed   = serve(`"POST /loans/" + name`)
 		widen      = "ALTER TABLE loans MODIFY kind varchar(16) NOT NULL;"
+		planned    = "\n## API\n\n| Method | Path | Status |\n|-|-|-|\n| POST | /loans/:id/fines | new |\n| GET | /fines | Planned |\n"
 		twoParts   = fineRoute + sql("CREATE TABLE fines (cents int);")
 		modelled   = []edit{
 			fineSpec("verified", sql("CREATE TABLE fines (ref text PRIMARY KEY);")),
@@ -140,6 +141,11 @@ func TestWhatAChangeAnswersFor(t *testing.T) {
 		"another service's":        {nil, []edit{fineSpec("implemented", under("Upstream API")), touch}, "advice contract-set-aside"},
 		"that the change half has": {nil, []edit{fineSpec("implemented", under("Upstream API")), serveFines}, "needs_human contract-doubtful, advice not-in-spec"},
 		"one of the alternatives":  {nil, []edit{fineSpec("implemented", under("Alternatives")), serveFines}, "advice contract-set-aside, advice not-in-spec"},
+		"planned, beside its code": {nil, []edit{fineSpec("implemented", planned), serveFines}, ""},
+		"planned beforehand":       {[]edit{fineSpec("drafted", planned)}, []edit{fineSpec("implemented", planned), serveFines}, "needs_human contract-unverified"},
+		"all of them planned":      {nil, []edit{fineSpec("implemented", strings.Replace(planned, "new", "planned", 1)), serveFines}, "fail route-drift"},
+		"planned, built and lost":  {[]edit{fineSpec("verified", planned), serveFines, serve(`"GET /fines"`)}, []edit{replace(code, "GET /fines", "PUT /fines")}, "fail route-drift"},
+		"planned and built":        {[]edit{fineSpec("drafted", planned)}, []edit{fineSpec("implemented", planned), serveFines, serve(`"GET /fines"`)}, ""},
 		"in a spec not owed":       {[]edit{fineSpec("verified", under("Examples"))}, []edit{touch}, ""},
 
 		"type:int for a smallint": {nil, []edit{fineSpec("implemented", sql("CREATE TABLE fines (days smallint)")), days("int")}, "fail table-drift"},

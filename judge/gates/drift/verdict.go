@@ -61,7 +61,18 @@ func (q *inquiry) judge(set *promise.Set, term contract.Term) verdict {
 	case v.State == compare.Missing && q.head().Blind(term):
 		v.State = compare.Unknown
 	}
-	v.standing = q.standingOf(v)
+	if v.standing = q.standingOf(v); v.standing == broken && term.Route.Planned && v.State == compare.Missing && !v.before.State.Holds() {
+		return asPlanned(v)
+	}
+	return v
+}
+
+// asPlanned decides on a planned route that is not built. Written with the code,
+// the mark means later. Written before it, it may as well mean now.
+func asPlanned(v verdict) verdict {
+	if v.standing = pending; v.set.Former.Implies(v.term) && !v.set.Former.Spec.Status.Built() {
+		v.standing, v.Gap = doubtful, contract.Gap{Kind: contract.Routes, Reason: "not in the code, and marked as planned, which may mean for this change or for a later one"}
+	}
 	return v
 }
 
