@@ -73,7 +73,7 @@ func TestRunsWithAndWithoutTheCacheAgree(t *testing.T) {
 		require.Equal(t, cold, observe(cache), "round %d", round)
 		require.Equal(t, cold, observe(cache), "round %d, repeated", round)
 	}
-	for _, kept := range []string{"memo/*", "checkout/files/package.json"} {
+	for _, kept := range []string{"memo/general/*", "memo/??/*", "checkout/files/package.json"} {
 		files, err := filepath.Glob(filepath.Join(cache, "kept/*", kept))
 		require.NoError(t, err)
 		assert.NotEmpty(t, files, kept)

@@ -127,6 +127,7 @@ func (p *pipeline) startAhead(beside *errgroup.Group) {
 // prepare reads the change while its checkout is being made.
 func (p *pipeline) prepare(ctx context.Context) error {
 	parser := catalog.NewParser()
+	parser.Store = p.in.Repo.Memo
 	var checkout errgroup.Group
 	if p.needsShell() {
 		options := shell.Options{
@@ -161,7 +162,7 @@ func (p *pipeline) prepare(ctx context.Context) error {
 			p.shell.Specs = append(p.shell.Specs, s.Path)
 		}
 	}
-	p.plan = projects.NewPlan(p.rules.Manifest, p.change)
+	p.plan = projects.NewPlan(p.rules.Manifest, p.change, p.in.Repo.Memo)
 	p.rules.Manifest = p.plan.Rules
 	return nil
 }

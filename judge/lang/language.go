@@ -4,7 +4,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"runtime"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"lattice/judge/memo"
 )
 
 // Language is everything that the judge knows about one language.
@@ -18,8 +23,8 @@ type Language struct {
 	DeclaresTests func(path string) bool
 	// IsTestCode reports whether a file's name makes it a test or a test's helper.
 	IsTestCode func(path string) bool
-	// Parse gives what can still be made out of a file with syntax errors.
-	Parse func(path string, content []byte) (Syntax, error)
+	// Parse gives what can still be made out of a file with syntax errors. A slow parser keeps its work in the store.
+	Parse func(path string, content []byte, store memo.Store) (Syntax, error)
 	// Tests lists a file's declarations, parents first.
 	Tests  func(file *File) ([]*Test, error)
 	Setups func(src Source) []Setup
@@ -58,6 +63,21 @@ type Files interface {
 	// Parse returns nil for a file in no known language.
 	Parse(path string) (*File, error)
 	Tests(path string) ([]*Test, error)
+}
+
+// ParseAll parses on every processor the files that are about to be asked for, which is when any error is told.
+func ParseAll(files Files, paths []string) {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, path := range paths {
+		group.Go(func() error {
+			// A parser's panic is repeated for that caller too, in a goroutine that can report it.
+			defer func() { _ = recover() }()
+			_, err := files.Parse(path)
+			return err
+		})
+	}
+	_ = group.Wait()
 }
 
 // Runner gets the outcomes of one test runner from an unchanged command.

@@ -17,8 +17,12 @@ import (
 	"time"
 )
 
-// kept is how many answers a store holds: enough for the branches in use at one time.
-const kept = 48
+const (
+	// kept is how many answers a folder of a store holds: enough for the branches in use at one time.
+	kept = 48
+	// general is the folder of the answers about whole commits.
+	general = "general"
+)
 
 // Store is a folder that no judged command can write. The empty one remembers nothing.
 type Store string
@@ -37,17 +41,17 @@ var build = sync.OnceValue(func() string {
 	return fmt.Sprint(file.Size(), file.ModTime().UnixNano(), info)
 })
 
-func (s Store) file(question []string) string {
+func (s Store) file(folder string, question []string) string {
 	if s == "" || build() == "" {
 		return ""
 	}
-	return filepath.Join(string(s), fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%q %q", build(), question))))
+	return filepath.Join(string(s), folder, fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q", build(), question))))
 }
 
 // Value returns the answer to a question, which must name all that the answer
 // depends on. Work reports whether its answer may be kept.
 func Value[T any](s Store, work func() (T, bool), question ...string) T {
-	file := s.file(question)
+	file := s.file(general, question)
 	if answer, known := load[T](file); known {
 		return answer
 	}
@@ -58,17 +62,23 @@ func Value[T any](s Store, work func() (T, bool), question ...string) T {
 	return answer
 }
 
+// Derive is Value for the many small answers that each depend on one file's content alone. They fill 256 folders.
+func (s Store) Derive(question string, content []byte, work func(content []byte) ([]byte, error)) ([]byte, error) {
+	sum := sha256.Sum256(content)
+	file := s.file(fmt.Sprintf("%x", sum[:1]), []string{question, string(sum[:])})
+	if answer, known := read(file); known {
+		return answer, nil
+	}
+	answer, err := work(content)
+	if err == nil && file != "" {
+		write(file, answer)
+	}
+	return answer, err
+}
+
 func load[T any](file string) (answer T, known bool) {
-	content, err := os.ReadFile(file)
-	if err != nil || len(content) < sha256.Size {
-		return answer, false
-	}
-	if sum := sha256.Sum256(content[sha256.Size:]); [sha256.Size]byte(content) != sum {
-		return answer, false
-	}
-	now := time.Now()
-	_ = os.Chtimes(file, now, now)
-	return answer, json.Unmarshal(content[sha256.Size:], &answer) == nil
+	content, known := read(file)
+	return answer, known && json.Unmarshal(content, &answer) == nil
 }
 
 func save[T any](file string, answer T) {
@@ -77,10 +87,22 @@ func save[T any](file string, answer T) {
 	}
 	// JSON drops some fields and mends invalid text, and either could change a verdict.
 	var reread T
-	content, err := json.Marshal(answer)
-	if err != nil || json.Unmarshal(content, &reread) != nil || !reflect.DeepEqual(answer, reread) {
-		return
+	if content, err := json.Marshal(answer); err == nil && json.Unmarshal(content, &reread) == nil && reflect.DeepEqual(answer, reread) {
+		write(file, content)
 	}
+}
+
+func read(file string) (content []byte, whole bool) {
+	content, err := os.ReadFile(file)
+	if err != nil || len(content) < sha256.Size || [sha256.Size]byte(content) != sha256.Sum256(content[sha256.Size:]) {
+		return nil, false
+	}
+	now := time.Now()
+	_ = os.Chtimes(file, now, now)
+	return content[sha256.Size:], true
+}
+
+func write(file string, content []byte) {
 	dir := filepath.Dir(file)
 	_ = os.MkdirAll(dir, 0o700)
 	// The checksum shows a write that was cut short or overlapped, and costs less than a sync.
@@ -94,6 +116,9 @@ func save[T any](file string, answer T) {
 // Idle lists what a folder holds beyond its newest entries.
 func Idle(dir string, newest int) (paths []string) {
 	entries, _ := os.ReadDir(dir)
+	if len(entries) <= newest {
+		return nil
+	}
 	var files []fs.FileInfo
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil {

@@ -23,7 +23,7 @@ func TestOnlyAWholeAndLastingAnswerIsReused(t *testing.T) {
 	assert.Equal(t, "first", ask("second", true, "q"))
 	assert.Equal(t, "other", ask("other", false, "q", ""))
 
-	files, err := filepath.Glob(filepath.Join(string(store), "*"))
+	files, err := filepath.Glob(filepath.Join(string(store), "*/*"))
 	require.NoError(t, err)
 	require.Len(t, files, 1)
 	content, err := os.ReadFile(files[0])
@@ -35,7 +35,17 @@ func TestOnlyAWholeAndLastingAnswerIsReused(t *testing.T) {
 	for i := range 60 {
 		ask("more", true, fmt.Sprint(i))
 	}
-	assert.Len(t, memo.Idle(string(store), 0), 48)
+	assert.Len(t, memo.Idle(filepath.Dir(files[0]), 0), 48)
+}
+
+func TestWhatIsDerivedIsKeptByQuestionAndContent(t *testing.T) {
+	store := memo.Store(t.TempDir())
+	derive := func(question, content, answer string, err error) string {
+		got, _ := store.Derive(question, []byte(content), func([]byte) ([]byte, error) { return []byte(answer), err })
+		return string(got)
+	}
+	derive("q", "a", "failed", os.ErrDeadlineExceeded)
+	assert.Equal(t, []string{"1", "1", "3", "4"}, []string{derive("q", "a", "1", nil), derive("q", "a", "2", nil), derive("q", "b", "3", nil), derive("r", "a", "4", nil)})
 }
 
 func TestASieveForgetsWhatIsNoLongerMet(t *testing.T) {

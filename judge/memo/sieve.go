@@ -15,7 +15,7 @@ type Sieve struct {
 
 // Sieve opens the sieve for a question, which must name all that the search depends on beside the blob.
 func (s Store) Sieve(question ...string) *Sieve {
-	sieve := &Sieve{file: s.file(question), empty: map[string]bool{}}
+	sieve := &Sieve{file: s.file(general, question), empty: map[string]bool{}}
 	blobs, _ := load[[]string](sieve.file)
 	for _, blob := range blobs {
 		sieve.empty[blob] = false

@@ -1,6 +1,8 @@
 package projects
 
 import (
+	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -10,6 +12,7 @@ import (
 	"lattice/judge/lang/catalog"
 	"lattice/judge/lazy"
 	"lattice/judge/manifest"
+	"lattice/judge/memo"
 	"lattice/judge/workspace"
 )
 
@@ -33,10 +36,12 @@ type surveyor struct {
 	// trees are the head and the merge base, since a change may remove what another project still uses.
 	trees      []*workspace.Tree
 	publishers map[published][]string
+	// silent has the files that name nothing outside their project, as most do not.
+	silent *memo.Sieve
 }
 
-func newSurveyor(rules *manifest.Manifest, trees ...*workspace.Tree) *surveyor {
-	s := &surveyor{rules, trees, map[published][]string{}}
+func newSurveyor(rules *manifest.Manifest, store memo.Store, trees ...*workspace.Tree) *surveyor {
+	s := &surveyor{rules: rules, trees: trees, publishers: map[published][]string{}}
 	for _, tree := range trees {
 		for _, project := range rules.Projects {
 			for _, file := range s.ownFiles(tree, project) {
@@ -49,6 +54,12 @@ func newSurveyor(rules *manifest.Manifest, trees ...*workspace.Tree) *surveyor {
 			}
 		}
 	}
+	question := []string{"needs"}
+	for key, owners := range s.publishers {
+		question = append(question, fmt.Sprintf("%q %q %q", key.ecosystem.languages, key.name, owners))
+	}
+	slices.Sort(question)
+	s.silent = store.Sieve(question...)
 	return s
 }
 
@@ -80,18 +91,30 @@ func (s *surveyor) needsOf(project manifest.Project) needs {
 			s.notePaths(n, project, project.Dir, script)
 		}
 	}
-	for _, file := range s.ownFiles(head, project) {
-		if isDocumentation(file) {
-			continue
-		}
-		text := string(Content(head, file))
-		if !strings.Contains(text[:min(len(text), 1024)], "\x00") {
-			s.notePaths(n, project, path.Dir(file), text)
-			s.noteNames(n, project, file, text)
-		}
-	}
+	s.readFiles(n, project)
 	delete(n.projects, project.Name)
 	return n
+}
+
+// readFiles adds what a project's own files name.
+func (s *surveyor) readFiles(n needs, project manifest.Project) {
+	head := s.trees[0]
+	version := func(file string) string { return project.Name + "\x00" + project.Dir + "\x00" + head.ID(file) + file }
+	files := slices.DeleteFunc(s.ownFiles(head, project), func(file string) bool { return isDocumentation(file) || s.silent.Empty(version(file)) })
+	read := head.ReadAhead(files)
+	for _, file := range files {
+		found := needs{map[string]bool{}, map[string]bool{}}
+		content, err := read(file)
+		if text := strings.TrimPrefix(string(content), "\ufeff"); !strings.Contains(text[:min(len(text), 1024)], "\x00") {
+			s.notePaths(found, project, path.Dir(file), text)
+			s.noteNames(found, project, file, text)
+		}
+		if err == nil && len(found.projects)+len(found.paths) == 0 {
+			s.silent.Drop(version(file))
+		}
+		maps.Copy(n.projects, found.projects)
+		maps.Copy(n.paths, found.paths)
+	}
 }
 
 var (

@@ -15,6 +15,7 @@ import (
 	"lattice/judge/lang"
 	"lattice/judge/lang/catalog"
 	"lattice/judge/manifest"
+	"lattice/judge/memo"
 )
 
 // Plan says which projects to run for a change.
@@ -29,16 +30,17 @@ type Plan struct {
 }
 
 // NewPlan leaves a project out only when nothing that it could use has changed.
-func NewPlan(rules *manifest.Manifest, c *change.Change) Plan {
+func NewPlan(rules *manifest.Manifest, c *change.Change, store memo.Store) Plan {
 	plan := Plan{Rules: rules, Affected: map[string]string{}, Answering: map[string]bool{}}
 	if len(rules.Projects) == 0 {
 		return plan
 	}
-	survey, direct, touched := newSurveyor(rules, c.Head, c.MergeBase), map[string]needs{}, map[string]string{}
+	survey, direct, touched := newSurveyor(rules, store, c.Head, c.MergeBase), map[string]needs{}, map[string]string{}
 	for _, project := range rules.Projects {
 		direct[project.Name] = survey.needsOf(project)
 		touched[project.Name] = touches(rules, project, direct[project.Name], c.Files)
 	}
+	survey.silent.Keep()
 	plan.Rules = arranged(rules, direct)
 	wanted := c.WantedTests()
 	for _, project := range plan.Rules.Projects {

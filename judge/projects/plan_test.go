@@ -14,11 +14,25 @@ import (
 	"lattice/judge/change"
 	"lattice/judge/judgetest"
 	"lattice/judge/manifest"
+	"lattice/judge/memo"
 	"lattice/judge/projects"
 	"lattice/judge/workspace"
 )
 
 type files = map[string]string
+
+// sharedMemo serves all repositories, so that an answer which is kept under too short a question reaches the wrong one.
+var sharedMemo memo.Store
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "memo")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(dir)
+	sharedMemo = memo.Store(dir)
+	m.Run()
+}
 
 // planner commits some files, and plans for a change to any path.
 func planner(t *testing.T, listed string, r *judgetest.Repo) func(changed ...string) projects.Plan {
@@ -35,7 +49,11 @@ func planner(t *testing.T, listed string, r *judgetest.Repo) func(changed ...str
 		if len(changed) > 0 {
 			c.Files = []change.File{{FileChange: workspace.FileChange{OldPath: changed[0], Path: changed[len(changed)-1]}}}
 		}
-		return projects.NewPlan(rules, c)
+		plan := projects.NewPlan(rules, c, "")
+		for range 2 {
+			require.Equal(t, plan, projects.NewPlan(rules, c, sharedMemo))
+		}
+		return plan
 	}
 }
 

@@ -27,7 +27,7 @@ func Fragment(file, lines string) *lang.Outline {
 	language := languageOf(file)
 	for _, format := range language.Code.Fragments {
 		content := fmt.Appendf(nil, format, lines)
-		if syntax, err := language.Parse(file, content); err == nil && !syntax.HasErrors() {
+		if syntax, err := language.Parse(file, content, ""); err == nil && !syntax.HasErrors() {
 			return language.Code.Outline(&lang.File{Path: file, Content: content, Syntax: syntax})
 		}
 	}

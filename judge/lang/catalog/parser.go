@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"lattice/judge/lang"
+	"lattice/judge/memo"
 )
 
 // MaxFileBytes is the size of the largest file that a Parser takes.
@@ -14,6 +15,9 @@ const MaxFileBytes = 4 << 20
 // Parser parses each version of a file once. It is safe for concurrent use, and
 // its callers share what it returns.
 type Parser struct {
+	// Store keeps syntax trees for later runs. It may be empty.
+	Store memo.Store
+
 	mu     sync.Mutex
 	parsed map[version]*parsed
 }
@@ -53,7 +57,7 @@ func (p *Parser) entry(src lang.Source, file string) *parsed {
 	if entry := p.parsed[key]; entry != nil {
 		return entry
 	}
-	entry := &parsed{file: sync.OnceValues(func() (*lang.File, error) { return parse(language, src, file) })}
+	entry := &parsed{file: sync.OnceValues(func() (*lang.File, error) { return p.parse(language, src, file) })}
 	entry.tests = sync.OnceValues(func() ([]*lang.Test, error) {
 		source, err := entry.file()
 		if err != nil {
@@ -69,7 +73,7 @@ func (p *Parser) entry(src lang.Source, file string) *parsed {
 	return entry
 }
 
-func parse(language *lang.Language, src lang.Source, file string) (*lang.File, error) {
+func (p *Parser) parse(language *lang.Language, src lang.Source, file string) (*lang.File, error) {
 	content, err := src.Read(file)
 	if err != nil {
 		return nil, err
@@ -78,7 +82,7 @@ func parse(language *lang.Language, src lang.Source, file string) (*lang.File, e
 		return nil, fmt.Errorf("%s is larger than %d MiB", file, MaxFileBytes>>20)
 	}
 	content = bytes.ReplaceAll(bytes.TrimPrefix(content, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
-	syntax, err := language.Parse(file, content)
+	syntax, err := language.Parse(file, content, p.Store)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}

@@ -14,6 +14,7 @@ import (
 	"lattice/judge/lang/golang/gosuite"
 	"lattice/judge/lang/golang/gosyntax"
 	"lattice/judge/lazy"
+	"lattice/judge/memo"
 )
 
 // Language is Go.
@@ -27,7 +28,9 @@ var Language = lang.Language{
 	IsTestCode: func(file string) bool {
 		return isTestFile(file) || lang.Under(file, "testutil", "testutils", "testhelper", "testhelpers")
 	},
-	Parse:  gosyntax.Parse,
+	Parse: func(path string, content []byte, _ memo.Store) (lang.Syntax, error) {
+		return gosyntax.Parse(path, content)
+	},
 	Tests:  declarations,
 	Proof:  &goproof.Proof,
 	Suite:  &gosuite.Suite,

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	grammar "github.com/tree-sitter/tree-sitter-java/bindings/go"
-
 	"lattice/judge/contract"
 	"lattice/judge/lang"
 	"lattice/judge/lang/treesitter"
@@ -20,9 +18,8 @@ const maxFileBytes = 4 << 20
 
 // project is a commit's Java files, each parsed when it is first needed.
 type project struct {
-	source  lang.Source
-	grammar treesitter.Grammar
-	files   []*file
+	source lang.Files
+	files  []*file
 	// byName holds files by the class that they are named for.
 	byName map[string][]*file
 	// nearest remembers which class a full name means in a module.
@@ -48,8 +45,7 @@ type file struct {
 
 func newProject(search lang.Search) *project {
 	p := &project{
-		source: search.Files, grammar: treesitter.NewGrammar(grammar.Language()),
-		byName: map[string][]*file{}, nearest: map[[2]string]*class{},
+		source: search.Files, byName: map[string][]*file{}, nearest: map[[2]string]*class{},
 	}
 	for _, name := range sourcesOf(search) {
 		f := &file{path: name, module: moduleOf(name)}
@@ -106,12 +102,18 @@ func (p *project) classesWith(out *report, words ...string) []*class {
 
 // classesIn lists the classes of the files that matter. One that may matter and cannot be read is a gap.
 func (p *project) classesIn(out *report, matters func(*file) bool) []*class {
-	var classes []*class
+	var chosen []*file
+	var paths []string
 	for _, f := range p.files {
 		if f.content == nil || matters(f) {
-			classes = append(classes, p.parse(f).classes...)
-			f.reportProblem(out)
+			chosen, paths = append(chosen, f), append(paths, f.path)
 		}
+	}
+	lang.ParseAll(p.source, paths)
+	var classes []*class
+	for _, f := range chosen {
+		classes = append(classes, p.parse(f).classes...)
+		f.reportProblem(out)
 	}
 	return classes
 }
@@ -127,18 +129,15 @@ func (p *project) parse(f *file) *file {
 		return f
 	}
 	f.parsed = true
-	tree, err := p.grammar.Parse(f.content)
+	parsed, err := p.source.Parse(f.path)
 	if err != nil {
-		f.problem = f.path + ": " + err.Error()
+		f.problem = err.Error()
 		return f
 	}
+	tree := treesitter.Of(parsed)
 	if tree.Faulty && !faultsAreLocal(tree.Root) {
 		f.problem = f.path + " has syntax errors"
 	}
-	tree.Root.Walk(func(node *treesitter.Node) bool {
-		node.Children = slices.DeleteFunc(node.Children, func(child *treesitter.Node) bool { return child.Is("line_comment", "block_comment") })
-		return true
-	})
 	f.declare(tree.Root)
 	return f
 }

@@ -12,12 +12,13 @@ import (
 
 	"lattice/judge/lang"
 	"lattice/judge/lang/treesitter"
+	"lattice/judge/memo"
 )
 
 var (
-	javaScript = treesitter.NewGrammar(jsbinding.Language())
-	typeScript = treesitter.NewGrammar(tsbinding.LanguageTypescript())
-	tsx        = treesitter.NewGrammar(tsbinding.LanguageTSX())
+	javaScript = treesitter.NewGrammar("javascript", jsbinding.Language())
+	typeScript = treesitter.NewGrammar("typescript", tsbinding.LanguageTypescript())
+	tsx        = treesitter.NewGrammar("tsx", tsbinding.LanguageTSX())
 )
 
 // The words that a declaring call is made of, as in test.describe.skip.
@@ -50,15 +51,15 @@ type scope struct {
 	table *treesitter.Node
 }
 
-func parse(file string, content []byte) (lang.Syntax, error) {
+func parse(file string, content []byte, store memo.Store) (lang.Syntax, error) {
 	grammar := javaScript
 	switch path.Ext(file) {
 	case ".ts", ".cts", ".mts":
-		return parseTypeScript(content)
+		return parseTypeScript(content, store)
 	case ".tsx":
 		grammar = tsx
 	}
-	return grammar.Parse(content)
+	return grammar.Parse(content, store)
 }
 
 func declarations(file *lang.File) ([]*lang.Test, error) {

@@ -4,14 +4,15 @@ import (
 	"bytes"
 
 	"lattice/judge/lang"
+	"lattice/judge/memo"
 )
 
 // parseTypeScript makes up for a gap in the grammar. Where a file has no
 // semicolons, it takes a call signature that opens a line with <T> for type
 // arguments of the line above. Such a line then gets a semicolon in its
 // indent, which moves nothing, if that makes the whole file parse.
-func parseTypeScript(content []byte) (lang.Syntax, error) {
-	syntax, err := typeScript.Parse(content)
+func parseTypeScript(content []byte, store memo.Store) (lang.Syntax, error) {
+	syntax, err := typeScript.Parse(content, store)
 	if err != nil || !syntax.HasErrors() {
 		return syntax, err
 	}
@@ -29,7 +30,7 @@ func parseTypeScript(content []byte) (lang.Syntax, error) {
 		above = code
 	}
 	if !bytes.Equal(separated, content) {
-		if repaired, err := typeScript.Parse(separated); err == nil && !repaired.HasErrors() {
+		if repaired, err := typeScript.Parse(separated, store); err == nil && !repaired.HasErrors() {
 			return repaired, nil
 		}
 	}

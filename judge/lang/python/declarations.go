@@ -8,9 +8,10 @@ import (
 
 	"lattice/judge/lang"
 	"lattice/judge/lang/treesitter"
+	"lattice/judge/memo"
 )
 
-var grammar = treesitter.NewGrammar(binding.Language())
+var grammar = treesitter.NewGrammar("python", binding.Language())
 
 // source is one parsed file and the declarations found in it so far.
 type source struct {
@@ -22,7 +23,9 @@ type source struct {
 	err    error
 }
 
-func parse(_ string, content []byte) (lang.Syntax, error) { return grammar.Parse(content) }
+func parse(_ string, content []byte, store memo.Store) (lang.Syntax, error) {
+	return grammar.Parse(content, store)
+}
 
 func declarations(file *lang.File) ([]*lang.Test, error) {
 	tree := treesitter.Of(file)

@@ -10,7 +10,7 @@ import (
 	"lattice/judge/lang/treesitter"
 )
 
-var grammar = treesitter.NewGrammar(binding.Language())
+var grammar = treesitter.NewGrammar("rust", binding.Language())
 
 // item is a declaration, with the attributes that stand before it.
 type item struct {

@@ -7,6 +7,7 @@ import (
 
 	"lattice/judge/lang"
 	"lattice/judge/lazy"
+	"lattice/judge/memo"
 )
 
 // Language is Rust. Any of its files may hold tests, beside production code.
@@ -16,12 +17,14 @@ var Language = lang.Language{
 	MarksProject:  func(file string) bool { return path.Base(file) == manifest },
 	DeclaresTests: func(string) bool { return true },
 	IsTestCode:    isTestCode,
-	Parse:         func(_ string, content []byte) (lang.Syntax, error) { return grammar.Parse(content) },
-	Tests:         declarations,
-	Units:         units,
-	Setups:        setups,
-	Diagnostics:   diagnostics,
-	Runners:       []lang.Runner{{Name: "cargo", Prepare: prepare, Outcomes: outcomes, Shim: shim}},
+	Parse: func(_ string, content []byte, store memo.Store) (lang.Syntax, error) {
+		return grammar.Parse(content, store)
+	},
+	Tests:       declarations,
+	Units:       units,
+	Setups:      setups,
+	Diagnostics: diagnostics,
+	Runners:     []lang.Runner{{Name: "cargo", Prepare: prepare, Outcomes: outcomes, Shim: shim}},
 }
 
 const manifest = "Cargo.toml"

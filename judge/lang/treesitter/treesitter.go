@@ -4,6 +4,7 @@ package treesitter
 import (
 	"fmt"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 	"unsafe"
@@ -11,6 +12,7 @@ import (
 	sitter "github.com/tree-sitter/go-tree-sitter"
 
 	"lattice/judge/lang"
+	"lattice/judge/memo"
 )
 
 // The limits on one file. Recovery from errors can take time that is not linear.
@@ -21,12 +23,15 @@ const (
 
 // Grammar parses one syntax.
 type Grammar struct {
-	language *sitter.Language
+	name       string
+	language   *sitter.Language
+	vocabulary func() *vocabulary
 }
 
-// NewGrammar takes what a grammar's Go binding returns.
-func NewGrammar(binding unsafe.Pointer) Grammar {
-	return Grammar{sitter.NewLanguage(binding)}
+// NewGrammar takes a name that no other grammar has, and what its Go binding returns.
+func NewGrammar(name string, binding unsafe.Pointer) Grammar {
+	language := sitter.NewLanguage(binding)
+	return Grammar{name, language, sync.OnceValue(func() *vocabulary { return readVocabulary(language) })}
 }
 
 // Tree is a parsed file.
@@ -51,14 +56,21 @@ type Node struct {
 	// Line counts from 1, and Offset from 0.
 	Line, Offset int
 	Children     []*Node
-	field        string
-	named        bool
+	role         *role
 	// fingerprint is filled in on demand, by whichever gate asks first.
 	fingerprint atomic.Pointer[string]
 }
 
-// Parse reads UTF-8 source.
-func (g Grammar) Parse(content []byte) (*Tree, error) {
+// Parse reads UTF-8 source, unless the store has its tree.
+func (g Grammar) Parse(content []byte, store memo.Store) (*Tree, error) {
+	packed, err := store.Derive(g.name, content, g.parse)
+	if err != nil {
+		return nil, err
+	}
+	return g.vocabulary().unpack(packed, string(content)), nil
+}
+
+func (g Grammar) parse(content []byte) ([]byte, error) {
 	parser := sitter.NewParser()
 	defer parser.Close()
 	if err := parser.SetLanguage(g.language); err != nil {
@@ -78,12 +90,7 @@ func (g Grammar) Parse(content []byte) (*Tree, error) {
 		return nil, fmt.Errorf("it could not be parsed in %s", maxTime)
 	}
 	defer parsed.Close()
-	cursor := parsed.Walk()
-	defer cursor.Close()
-	c := converter{Tree: &Tree{Faulty: parsed.RootNode().HasError()}, cursor: cursor, content: string(content), kinds: map[uint16]kind{}, fields: map[uint16]string{}, line: 1}
-	var err error
-	c.Root, err = c.convert(0)
-	return c.Tree, err
+	return pack(parsed, content)
 }
 
 // Prose indexes the tree's comments.
@@ -99,7 +106,7 @@ func (t *Tree) Prose(content []byte, isCode func(line string) bool) *lang.Commen
 // first statement of the first that is sound, or nil.
 func (g Grammar) Statement(line string, endings ...string) *Node {
 	for _, ending := range endings {
-		if tree, err := g.Parse([]byte(line + ending)); err == nil && !tree.Faulty {
+		if tree, err := g.Parse([]byte(line+ending), ""); err == nil && !tree.Faulty {
 			return tree.Root.First()
 		}
 	}
@@ -123,7 +130,7 @@ func (n *Node) String() string {
 func (n *Node) Field(name string) *Node {
 	if n != nil {
 		for _, child := range n.Children {
-			if child.field == name {
+			if child.role.field == name {
 				return child
 			}
 		}
@@ -136,7 +143,7 @@ func (n *Node) Named() []*Node {
 	if n == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(n.Children), func(child *Node) bool { return !child.named })
+	return slices.DeleteFunc(slices.Clone(n.Children), func(child *Node) bool { return !child.role.named })
 }
 
 // First returns the first named child, or nil.

@@ -11,13 +11,16 @@ import (
 	"lattice/judge/lang"
 	"lattice/judge/lang/signature"
 	"lattice/judge/lang/treesitter"
+	"lattice/judge/memo"
 )
+
+var java = treesitter.NewGrammar("java", grammar.Language())
 
 type reader struct{ *signature.File }
 
 // Parse reads a file's syntax.
-func Parse(_ string, content []byte) (lang.Syntax, error) {
-	return treesitter.NewGrammar(grammar.Language()).Parse(content)
+func Parse(_ string, content []byte, store memo.Store) (lang.Syntax, error) {
+	return java.Parse(content, store)
 }
 
 // Read adds a file's declarations to out.

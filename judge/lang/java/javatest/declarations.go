@@ -177,6 +177,6 @@ func isCode(line string) bool {
 	case !strings.HasSuffix(line, ";") && !strings.HasSuffix(line, "}"):
 		return false
 	}
-	syntax, err := javasig.Parse("", []byte(line+ending))
+	syntax, err := javasig.Parse("", []byte(line+ending), "")
 	return err == nil && !syntax.HasErrors()
 }

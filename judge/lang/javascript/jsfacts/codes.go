@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"lattice/judge/contract"
+	"lattice/judge/lang"
 	"lattice/judge/lazy"
 )
 
@@ -35,6 +36,7 @@ func readErrorCodes(p *project) contract.Facts {
 	files := slices.DeleteFunc(slices.Clone(p.Paths), func(file string) bool {
 		return !p.mentions(file, "enum ", "Err", "err", "Exception", "code", "Code") && !namesConstant().Match(p.content(file))
 	})
+	lang.ParseAll(p.Files, files)
 	b.run(slices.DeleteFunc(slices.Clone(files), func(file string) bool {
 		return !speaksOfErrors(file) && !p.mentions(file, "ErrorCode", "ERROR_CODE", "ERR_")
 	}))

@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"lattice/judge/contract"
+	"lattice/judge/lang"
 	"lattice/judge/lang/treesitter"
 )
 
@@ -59,6 +60,7 @@ func (m *machine) load(file string) *module {
 
 // run loads files that may hold facts, and reports those that do not parse.
 func (m *machine) run(files []string) {
+	lang.ParseAll(m.Files, files)
 	for _, file := range files {
 		if loaded := m.load(file); loaded.tree.Faulty {
 			place := contract.Place{File: file, Line: 1}

@@ -27,7 +27,7 @@ func (p webProject) ID(file string) string            { return string(p[file]) }
 func (webProject) Tests(string) ([]*lang.Test, error) { return nil, nil }
 
 func (p webProject) Parse(file string) (*lang.File, error) {
-	syntax, err := javascript.Language.Parse(file, p[file])
+	syntax, err := javascript.Language.Parse(file, p[file], "")
 	return &lang.File{Path: file, Content: p[file], Syntax: syntax}, err
 }
 

@@ -105,7 +105,7 @@ func (h *history) execute(script value, sure bool, place contract.Place) {
 func quoted(names ...string) string {
 	escaped := make([]string, len(names))
 	for i, name := range names {
-		escaped[i] = `"` + strings.NewReplacer(hole, unstated, `"`, `""`).Replace(name) + `"`
+		escaped[i] = `"` + strings.ReplaceAll(strings.ReplaceAll(name, `"`, `""`), hole, unstated) + `"`
 	}
 	return strings.Join(escaped, ", ")
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"lattice/judge/contract"
+	"lattice/judge/lang"
 	"lattice/judge/lang/treesitter"
 )
 
@@ -129,6 +130,7 @@ func (m *machine) descend() func() {
 // runWhere runs the files that may matter, outer ones first as Python would.
 func (m *machine) runWhere(matters func(file, source string) bool) []*module {
 	var modules []*module
+	var files []string
 	for _, file := range m.Paths {
 		source, err := m.source(file)
 		if err != nil {
@@ -139,9 +141,10 @@ func (m *machine) runWhere(matters func(file, source string) bool) []*module {
 			m.settings = append(m.settings, m.module(moduleOf(file)))
 		}
 		if matters(file, source) {
-			modules = append(modules, m.module(moduleOf(file)))
+			modules, files = append(modules, m.module(moduleOf(file))), append(files, file)
 		}
 	}
+	lang.ParseAll(m.Files, files)
 	slices.SortStableFunc(modules, func(a, b *module) int { return strings.Count(a.name, "/") - strings.Count(b.name, "/") })
 	for _, one := range modules {
 		m.run(one)

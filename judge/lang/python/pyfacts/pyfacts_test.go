@@ -34,7 +34,7 @@ func (f files) Read(path string) ([]byte, error) { return []byte(f.project[path]
 
 func (f files) Parse(path string) (*lang.File, error) {
 	content := []byte(f.project[path])
-	syntax, err := python.Language.Parse(path, content)
+	syntax, err := python.Language.Parse(path, content, "")
 	return &lang.File{Path: path, Content: content, Syntax: syntax}, err
 }
 

@@ -16,7 +16,7 @@ import (
 
 func parse(t testing.TB, path, source string) *lang.File {
 	t.Helper()
-	syntax, err := python.Language.Parse(path, []byte(source))
+	syntax, err := python.Language.Parse(path, []byte(source), "")
 	require.NoError(t, err)
 	return &lang.File{Path: path, Content: []byte(source), Syntax: syntax}
 }
