@@ -186,7 +186,8 @@ func keepFresh(in *invocation, packages *layout, wanted []string, nonce string) 
 		flags = append(flags, "-ldflags="+packages.fromHere(folder)+"=-buildid="+nonce)
 	}
 	// go writes the last -ldflags into every binary, so that one never varies.
-	return append(flags, "-ldflags=lattice.invalid=")
+	// It compiles a pattern that is not a relative path anew for every package.
+	return append(flags, "-ldflags=./lattice.invalid=")
 }
 
 // narrow cuts the invocation down to those of its packages that hold the given

@@ -84,31 +84,56 @@ type executable struct {
 	path, problem string
 }
 
-// build compiles a package's tests. It takes out the mutants that the compiler
-// refuses, and tries again.
-func (b *builder) build(ctx context.Context, folder string) (executable, error) {
+// buildAll compiles the tests of some packages. One command is quickest, and
+// where it leaves a package unbuilt, a command for that one alone tells why.
+func (b *builder) buildAll(ctx context.Context, folders []string) (map[string]executable, error) {
 	home, err := os.MkdirTemp(b.scratch, "")
-	if err != nil {
-		return executable{}, err
+	if err == nil && len(folders) > 1 {
+		var packages []string
+		for _, folder := range folders {
+			packages = append(packages, b.Packages[folder]...)
+		}
+		_, err = b.compile(ctx, home+"/", packages)
 	}
+	executables := map[string]executable{}
+	for i, folder := range folders {
+		if err != nil {
+			return nil, err
+		}
+		// go names each executable after its package, and makes none if two names are the same.
+		built := filepath.Join(home, path.Base(b.Packages[folder][0])+".test")
+		var output string
+		if !exists(built) {
+			built = filepath.Join(home, strconv.Itoa(i), filepath.Base(filepath.Join(b.Checkout, folder))+".test")
+			output, err = b.compile(ctx, built, b.Packages[folder])
+		}
+		if executables[folder] = (executable{path: built}); !exists(built) {
+			executables[folder] = executable{problem: lang.Concise(output)}
+		}
+	}
+	return executables, err
+}
+
+func exists(file string) bool {
+	_, err := os.Stat(file)
+	return err == nil
+}
+
+// compile takes out the mutants that the compiler refuses, and tries again. It returns what go said last.
+func (b *builder) compile(ctx context.Context, target string, packages []string) (string, error) {
 	// The sources hold the key, so they are gone before a test runs.
-	sources := filepath.Join(home, "sources")
+	sources := filepath.Join(b.scratch, "sources")
 	defer os.RemoveAll(sources)
-	built := filepath.Join(home, filepath.Base(filepath.Join(b.Checkout, folder))+".test")
 	for {
 		overlay, err := b.writeOverlay(sources)
 		if err != nil {
-			return executable{}, err
+			return "", err
 		}
-		compile := exec.CommandContext(ctx, b.GoTool, slices.Concat([]string{"test", "-c", "-o", built}, b.BuildFlags,
-			b.tuning(), []string{"-vet=off", "-cover=false", "-overlay", overlay}, b.Packages[folder])...)
+		compile := exec.CommandContext(ctx, b.GoTool, slices.Concat([]string{"test", "-c", "-o", target}, b.BuildFlags,
+			b.tuning(), []string{"-vet=off", "-cover=false", "-overlay", overlay}, packages)...)
 		compile.Dir, compile.WaitDelay = filepath.Join(b.Checkout, b.Here), time.Second
-		output, err := compile.CombinedOutput()
-		if _, missing := os.Stat(built); err == nil && missing == nil {
-			return executable{path: built}, nil
-		}
-		if !b.takeOut(string(output)) {
-			return executable{problem: lang.Concise(string(output))}, nil
+		if output, err := compile.CombinedOutput(); err == nil || !b.takeOut(string(output)) {
+			return string(output), nil
 		}
 	}
 }
@@ -127,8 +152,11 @@ func (b *builder) tuning() []string {
 		} else if b.OwnCompilerFlags {
 			continue
 		}
-		flags = append(flags, "-gcflags="+path.Join(file.module.path, strings.TrimPrefix(filepath.Dir(file.path), file.module.folder))+settings,
-			"-gcflags="+b.probePath(file.module)+settings)
+		for _, folder := range []string{filepath.Dir(file.path), filepath.Join(file.module.folder, b.secret)} {
+			// go compiles a pattern that is not a relative path anew for every package.
+			relative, _ := filepath.Rel(filepath.Join(b.Checkout, b.Here), folder) // Both are absolute.
+			flags = append(flags, "-gcflags=./"+relative+settings)
+		}
 	}
 	slices.Sort(flags)
 	return slices.Compact(flags)

@@ -65,23 +65,23 @@ func Conduct(runnerDir string, experiment *lang.Experiment, targets []lang.Targe
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	executables := map[string]executable{}
+	var folders []string
 	for _, target := range targets {
-		executables[path.Dir(target.File)] = executable{}
+		folders = append(folders, path.Dir(target.File))
 	}
-	for folder := range executables {
+	slices.Sort(folders)
+	folders = slices.Compact(folders)
+	for _, folder := range folders {
 		if err := watchRecovers(command.Checkout, folder, sources); err != nil {
 			return err
 		}
 	}
-	h := &harness{builder: newBuilder(command, scratch, sources), executables: executables, baselines: map[int]baseline{}}
+	h := &harness{builder: newBuilder(command, scratch, sources), baselines: map[int]baseline{}}
 	ctx, cancel := context.WithDeadline(context.Background(), experiment.Deadline)
 	defer cancel()
 	// All is built first, because the time of a test's first run bounds its others.
-	for folder := range executables {
-		if executables[folder], err = h.build(ctx, folder); err != nil {
-			return err
-		}
+	if h.executables, err = h.buildAll(ctx, folders); err != nil {
+		return err
 	}
 	return trial.Conduct(runnerDir, experiment, targets, h)
 }
