@@ -5,8 +5,9 @@ NODE_TOOLS := .tools/node/new/package.json .tools/node/old/package.json
 .PHONY: test test-containers test-postgres lint build release packages trial bench
 .DELETE_ON_ERROR:
 
+# "lint" runs vet. Extra certificates, which no test needs, triple the time that Node takes to start.
 test: packages $(GITHUB_FILES) $(NODE_TOOLS)
-	go test -count=1 -timeout=14m ./...
+	env -u NODE_EXTRA_CA_CERTS go test -vet=off -count=1 -timeout=14m ./...
 
 # The whole service on Postgres, of which "test" runs a part.
 test-postgres: packages $(GITHUB_FILES)
