@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"lattice/judge/contract"
+	"lattice/judge/lang/names"
 	"lattice/judge/lang/treesitter"
 	"lattice/judge/lazy"
 )
@@ -23,10 +24,6 @@ type codebook struct {
 }
 
 var (
-	upperCase = lazy.Regexp(`^[A-Z][A-Z0-9]*([_.-][A-Z0-9]+)*$|^-?\d+$`)
-	oneWord   = lazy.Regexp(`^[\w.:-]+$`)
-	wordStart = lazy.Regexp(`[A-Z][a-z]`)
-	nameParts = lazy.Regexp(`[A-Z]?[a-z]+|[A-Z]+`)
 	// The patterns below are matched with a name's words.
 	failure   = lazy.Regexp(`\b(err|errors?|errno|errcode|errorcode|fail|failed|failure|exception|fault)\b`)
 	errorType = lazy.Regexp(failure().String() + `( (codes?|constants?|consts?|enums?|types?|status|info|reasons?|msg|messages?|def|definitions?|catalog|registry|table|map|response|result))*$`)
@@ -35,7 +32,7 @@ var (
 )
 
 func words(name string) string {
-	return strings.ToLower(strings.Join(nameParts().FindAllString(wordStart().ReplaceAllString(name, " $0"), -1), " "))
+	return strings.Join(names.Words(name), " ")
 }
 
 // namesCodes reports whether a type's name is that of errors or their codes.
@@ -69,7 +66,7 @@ func (v value) isSmall() bool {
 }
 
 // isCode reports whether a value looks like a code with no help from a name.
-func (v value) isCode() bool { return !v.isSmall() && upperCase().MatchString(v.text) }
+func (v value) isCode() bool { return !v.isSmall() && names.IsSymbol(v.text) }
 
 // raisings has a pattern for each word, because a search that starts with a fixed text is fast.
 var raisings = func() (patterns []*regexp.Regexp) {
@@ -120,7 +117,7 @@ func (b *codebook) holdsCodes(c *class) bool {
 }
 
 func (b *codebook) add(name string, v value, certain bool, place contract.Place) {
-	if upperCase().MatchString(v.text) || certain && oneWord().MatchString(v.text) {
+	if names.IsSymbol(v.text) || certain && names.IsSlug(v.text) {
 		b.out.facts.ErrorCodes = append(b.out.facts.ErrorCodes, contract.ErrorCode{Name: name, Value: v.text, Incidental: !certain, Place: place})
 	}
 }

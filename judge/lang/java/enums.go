@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"lattice/judge/contract"
+	"lattice/judge/lang/names"
 	"lattice/judge/lang/treesitter"
 	"lattice/judge/lazy"
 )
@@ -33,13 +34,13 @@ func (b *codebook) readMember(c *class, member *treesitter.Node, ordinal int, ce
 	if computed, ok := b.computedCode(c, name.Text, ordinal, slots); ok {
 		code, found = computed, true
 	}
-	if !found || !certain && !upperCase().MatchString(code.text) {
+	if !found || !certain && !names.IsSymbol(code.text) {
 		code = value{text: name.Text}
 	}
 	b.addNamed(c, name, code, certain)
 	for _, other := range slots {
 		// A second number or a key, such as cart.empty, may be what clients see.
-		isKey := certain && oneWord().MatchString(other.text) && strings.ContainsAny(strings.Trim(other.text, ".-"), "._-")
+		isKey := certain && names.IsSlug(other.text) && strings.ContainsAny(strings.Trim(other.text, ".-"), "._-")
 		if (other.isCode() || isKey) && other.text != code.text && !codeName().MatchString(words(other.name)) {
 			b.out.facts.ErrorCodes = append(b.out.facts.ErrorCodes,
 				contract.ErrorCode{Name: name.Text, Value: other.text, Incidental: true, Place: c.file.place(name)})
@@ -101,7 +102,7 @@ func codeAmong(slots []slot) (value, bool) {
 		func(s slot) bool { return codeName().MatchString(words(s.name)) },
 		func(s slot) bool { return s.isNumber && !strings.Contains(words(s.name), "http") },
 		func(s slot) bool {
-			return numberName().MatchString(words(s.name)) && oneWord().MatchString(s.text) && !s.isNumber
+			return numberName().MatchString(words(s.name)) && names.IsSlug(s.text) && !s.isNumber
 		},
 		func(s slot) bool { return s.name == "" && !isExact(s.text) },
 	} {

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"lattice/judge/contract"
-	"lattice/judge/lazy"
+	"lattice/judge/lang/names"
 )
 
 // codebook finds error codes. As a library it knows nothing.
@@ -51,22 +51,8 @@ func readErrorCodes(code *project, out *report) *machine {
 	return book.machine
 }
 
-var (
-	symbol = lazy.Regexp(`^[A-Z][A-Z0-9]*(?:[_.-][A-Z0-9]+)*$|^\d+$`)
-	slug   = lazy.Regexp(`^[\w.:-]+$`)
-	word   = lazy.Regexp(`[A-Z]?[a-z]+|[A-Z]+`)
-)
-
-func wordsOf(name string) []string {
-	return strings.Fields(strings.ToLower(strings.Join(word().FindAllString(name, -1), " ")))
-}
-
-func hasWord(name string, sought ...string) bool {
-	return slices.ContainsFunc(wordsOf(name), func(one string) bool { return slices.Contains(sought, one) })
-}
-
 func speaksOfErrors(name string) bool {
-	return hasWord(name, "err", "error", "errors", "errno", "errcode", "errorcode", "ecode", "errs", "fail", "failure", "exception", "fault") ||
+	return names.HasWord(name, "err error errors errno errcode errorcode ecode errs fail failure exception fault") ||
 		containsAny(strings.ToLower(name), "errcode", "errno", "apierr", "apperr", "bizerr", "xerr", "errorx")
 }
 
@@ -75,12 +61,12 @@ func namesCodes(name string) bool {
 	if strings.HasSuffix(name, "Level") || strings.HasSuffix(name, "Category") || strings.HasSuffix(name, "OnError") {
 		return false
 	}
-	if hasWord(name, "max", "min", "len", "length", "size", "ttl", "limit", "count", "prefix", "key", "format", "level", "msg", "message", "exit", "log", "base", "offset") &&
+	if names.HasWord(name, "max min len length size ttl limit count prefix key format level msg message exit log base offset") &&
 		!isFirstWord(name, "err", "error") {
 		return false
 	}
 	return speaksOfErrors(name) || startsAsCode(name) ||
-		hasWord(name, "code") && hasWord(name, "biz", "business", "resp", "response", "res", "result", "ret", "api", "app")
+		names.HasWord(name, "code") && names.HasWord(name, "biz business resp response res result ret api app")
 }
 
 func startsAsCode(name string) bool {
@@ -88,7 +74,8 @@ func startsAsCode(name string) bool {
 }
 
 func isFirstWord(name string, sought ...string) bool {
-	return slices.Contains(sought, strings.ToLower(word().FindString(name)))
+	words := names.Words(name)
+	return len(words) > 0 && slices.Contains(sought, words[0])
 }
 
 func holdsCodes(f *file) bool {
@@ -102,7 +89,7 @@ func spell(v value) string {
 	if n, ok := v.(scalar); ok && n.Kind() == constant.Int {
 		return n.ExactString()
 	}
-	if t := asText(v); !t.open && slug().MatchString(t.head) {
+	if t := asText(v); !t.open && names.IsSlug(t.head) {
 		return t.head
 	}
 	return ""
@@ -116,7 +103,7 @@ func isStatus(v value) bool {
 
 func (b *codebook) add(name string, v value, certain bool, place contract.Place) {
 	code := spell(v)
-	if name != "_" && code != "" && (certain || is[scalar](v) || symbol().MatchString(code)) {
+	if name != "_" && code != "" && (certain || is[scalar](v) || names.IsSymbol(code)) {
 		b.out.facts.ErrorCodes = append(b.out.facts.ErrorCodes, contract.ErrorCode{Name: name, Value: code, Incidental: !certain, Place: place})
 	}
 }
@@ -130,7 +117,7 @@ func (b *codebook) constant(declared *member) {
 	t := b.typeOf(typeName, &scope{file: declared.file})
 	telling := isTelling(name, v)
 	certain := b.raised[declared] || t.member != nil && (namesCodes(t.name) || b.methodsNamed(t, "Error") != nil) ||
-		namesCodes(name) && telling && (startsAsCode(name) || hasWord(name, "code") || is[scalar](v) && !isStatus(v)) ||
+		namesCodes(name) && telling && (startsAsCode(name) || names.HasWord(name, "code") || is[scalar](v) && !isStatus(v)) ||
 		holdsCodes(declared.file) && declared.name.IsExported() && isExact(v) && telling && !isStatus(v)
 	if certain && !isExact(v) && name != "_" {
 		b.out.gap(contract.Gap{Reason: "the value of " + name + " could not be worked out", Place: declared.place()})
@@ -140,7 +127,7 @@ func (b *codebook) constant(declared *member) {
 
 // isTelling is false for a word such as "error", which is as often a state or a log's field as a code.
 func isTelling(name string, v value) bool {
-	return !is[text](v) || symbol().MatchString(asText(v).head) || startsAsCode(name) && len(wordsOf(name)) > 1
+	return !is[text](v) || names.IsSymbol(asText(v).head) || startsAsCode(name) && len(names.Words(name)) > 1
 }
 
 func firstOf(exprs []ast.Expr) ast.Expr {
@@ -197,7 +184,7 @@ func (b *codebook) search(code ast.Node, within *member) []*member {
 					b.add("", found.value, true, f.place(found.expr))
 				}
 			}
-			if table, ok := node.(*ast.CompositeLit); ok && within.spec != nil && (speaksOfErrors(within.name.Name) || hasWord(within.name.Name, "code", "codes") || holdsCodes(f)) {
+			if table, ok := node.(*ast.CompositeLit); ok && within.spec != nil && (speaksOfErrors(within.name.Name) || names.HasWord(within.name.Name, "code codes") || holdsCodes(f)) {
 				b.table(table, f)
 			}
 		}
@@ -279,7 +266,7 @@ func (b *codebook) codeArguments(made *ast.CallExpr, f *file, suspect bool) []as
 		}
 		name = lastName(selector.X) + " " + name
 	}
-	if suspect || speaksOfErrors(name) && !hasWord(name, "is", "as", "log") {
+	if suspect || speaksOfErrors(name) && !names.HasWord(name, "is as log") {
 		// What follows a format is its details.
 		if end := slices.IndexFunc(made.Args, func(arg ast.Expr) bool { return strings.Contains(asText(b.plain(arg, f)).head, "%") }); end >= 0 {
 			return made.Args[:end]
@@ -292,7 +279,7 @@ func (b *codebook) codeArguments(made *ast.CallExpr, f *file, suspect bool) []as
 // isLogger reports whether a chain of calls and fields goes through a logger.
 func isLogger(expr ast.Expr) bool {
 	for range maxTypeDepth {
-		if hasWord(lastName(expr), "log", "logger", "slog", "zap", "logrus", "klog", "glog", "l") {
+		if names.HasWord(lastName(expr), "log logger slog zap logrus klog glog l") {
 			return true
 		}
 		switch link := expr.(type) {
@@ -312,23 +299,23 @@ func isCodeField(key ast.Expr) bool {
 	if literal, ok := key.(*ast.BasicLit); ok {
 		name = literal.Value
 	}
-	return hasWord(name, "code", "errcode", "errno", "reason") || slices.Equal(wordsOf(name), []string{"error"})
+	return names.HasWord(name, "code errcode errno reason") || slices.Equal(names.Words(name), []string{"error"})
 }
 
 // isReply reports whether a literal may be the body of a response, or a row of a table.
 func isReply(literal *ast.CompositeLit) bool {
 	_, isMap := literal.Type.(*ast.MapType)
-	return isMap || hasWord(lastName(literal.Type), "h", "map", "response", "resp", "result", "reply") ||
+	return isMap || names.HasWord(lastName(literal.Type), "h map response resp result reply") ||
 		slices.ContainsFunc(literal.Elts, func(item ast.Expr) bool {
 			pair, keyed := item.(*ast.KeyValueExpr)
-			return keyed && hasWord(lastName(pair.Key), "message", "msg")
+			return keyed && names.HasWord(lastName(pair.Key), "message msg")
 		})
 }
 
 // given reads an expression that is a number or a symbol.
 func (b *codebook) given(expr ast.Expr, f *file) (givenCode, bool) {
 	v := b.plain(expr, f)
-	return givenCode{expr: expr, value: v}, spell(v) != "" && (is[scalar](v) || symbol().MatchString(spell(v)) || isSnakeCase(spell(v)))
+	return givenCode{expr: expr, value: v}, spell(v) != "" && (is[scalar](v) || names.IsSymbol(spell(v)) || isSnakeCase(spell(v)))
 }
 
 func isSnakeCase(s string) bool { return strings.Contains(s, "_") && !strings.ContainsAny(s, ".:") }
@@ -349,7 +336,7 @@ func (b *codebook) plain(expr ast.Expr, f *file) value {
 			return operate(expr.Op, b.plain(expr.X, f), b.plain(expr.Y, f))
 		}
 	case *ast.CallExpr:
-		if name := lastName(expr.Fun); len(expr.Args) == 1 && (predeclaredType(name) || hasWord(name, "code")) {
+		if name := lastName(expr.Fun); len(expr.Args) == 1 && (predeclaredType(name) || names.HasWord(name, "code")) {
 			return b.plain(expr.Args[0], f)
 		}
 	case *ast.Ident, *ast.SelectorExpr:

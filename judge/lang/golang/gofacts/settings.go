@@ -9,6 +9,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"lattice/judge/lang"
+	"lattice/judge/lang/names"
 )
 
 // maxSettingsBytes is the size of the largest configuration file that is read.
@@ -43,7 +44,7 @@ func (p *project) configured(key string) value {
 
 func isConfiguration(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name)) && !lang.Incidental(name) && !lang.InTestFolder(name) &&
-		!strings.HasPrefix(name, ".") && hasWord(name, "config", "configs", "conf", "settings", "application", "etc") && !hasWord(name, "test")
+		!strings.HasPrefix(name, ".") && names.HasWord(name, "config configs conf settings application etc") && !names.HasWord(name, "test")
 }
 
 func (p *project) collectSettings(section string, node *yaml.Node) {

@@ -9,6 +9,7 @@ import (
 	"github.com/jinzhu/inflection"
 
 	"lattice/judge/contract"
+	"lattice/judge/lang/names"
 )
 
 // candidate is a table as one model has it.
@@ -114,7 +115,7 @@ func (o *orm) looksStored(t *typ) bool {
 		return false
 	}
 	carriers := []string{"req", "request", "resp", "response", "dto", "vo"}
-	if words := append([]string{""}, wordsOf(t.name)...); slices.Contains(carriers, words[len(words)-1]) && len(o.migrations) > 0 || hasWord(t.member.file.pack.name, carriers...) {
+	if words := append([]string{""}, names.Words(t.name)...); slices.Contains(carriers, words[len(words)-1]) && len(o.migrations) > 0 || names.HasWord(t.member.file.pack.name, strings.Join(carriers, " ")) {
 		return false
 	}
 	fields, home := o.fieldsOf(t)
@@ -172,7 +173,7 @@ func (o *orm) tablesOf(one use) []candidate {
 		if name.open {
 			o.out.gap(contract.Gap{Reason: "the table's name is only known at run time", Prefix: name.head, Suffix: name.tail, Place: place})
 		} else if name.head != "" && len(table.columns) > 0 {
-			found = append(found, candidate{table.table(name.head, place), rank, hasWord(one.of.member.file.pack.folder, "migration", "migrations", "migrate"), idle})
+			found = append(found, candidate{table.table(name.head, place), rank, names.HasWord(one.of.member.file.pack.folder, "migration migrations migrate"), idle})
 		}
 	}
 	for _, name := range o.namesOf(one) {

@@ -7,15 +7,13 @@ import (
 
 	"lattice/judge/contract"
 	"lattice/judge/lang"
+	"lattice/judge/lang/names"
 	"lattice/judge/lazy"
 )
 
 var (
-	codeSymbol = lazy.Regexp(`^[A-Z][A-Z0-9]*(?:[_.-][A-Z0-9]+)*$|^-?\d+$`)
-	codeSlug   = lazy.Regexp(`^[\w.:/-]+$`)
 	// packedCode is a number and its message in one text.
 	packedCode = lazy.Regexp(`^(-?\d+)\s*[:|]\D`)
-	nameWord   = lazy.Regexp(`[A-Z]?[a-z]+|[A-Z]+`)
 	// namesConstant helps to choose the files to look into. The syntax decides what they hold.
 	namesConstant = lazy.Regexp(`[A-Z][A-Z0-9_]+\s*[:=]`)
 	codeKeys      = []string{"code", "errorCode", "error_code", "errCode", "errcode", "errno", "bizCode"}
@@ -77,24 +75,18 @@ func (b *codebook) listed() []contract.ErrorCode {
 	return append(certain, incidental...)
 }
 
-func hasWord(name, sought string) bool {
-	return slices.ContainsFunc(nameWord().FindAllString(name, -1), func(word string) bool {
-		return strings.Contains(" "+sought+" ", " "+strings.ToLower(word)+" ")
-	})
-}
-
 func speaksOfErrors(name string) bool {
-	return hasWord(name, "err errs error errors errno errcode errorcode failure exception exceptions fault")
+	return names.HasWord(name, "err errs error errors errno errcode errorcode failure exception exceptions fault")
 }
 
 // namesCodes reports whether the name of a constant, enum or table is that of error codes.
 func namesCodes(name string) bool {
 	lower := strings.ToLower(name)
-	if !strings.HasPrefix(lower, "err_") && !strings.HasSuffix(lower, "exception") && hasWord(name, "max min length size ttl limit count prefix key format level msg message exit log base offset template "+
+	if !strings.HasPrefix(lower, "err_") && !strings.HasSuffix(lower, "exception") && names.HasWord(name, "max min length size ttl limit count prefix key format level msg message exit log base offset template "+
 		"timeout delay threshold rate color class style styles props state options config handler event schema") {
 		return false
 	}
-	return speaksOfErrors(name) || lower == "codes" || hasWord(name, "code codes") && hasWord(name, "biz business resp response result ret api app")
+	return speaksOfErrors(name) || lower == "codes" || names.HasWord(name, "code codes") && names.HasWord(name, "biz business resp response result ret api app")
 }
 
 func isCodebook(file string) bool {
@@ -112,7 +104,7 @@ func isStatus(v value) bool {
 }
 
 // isCode reports whether a value looks like a code by itself.
-func isCode(v value) bool { return !isStatus(v) && codeSymbol().MatchString(spell(v)) }
+func isCode(v value) bool { return !isStatus(v) && names.IsSymbol(spell(v)) }
 
 func isConstantName(name string) bool {
 	return name == strings.ToUpper(name) && name != strings.ToLower(name)
@@ -120,7 +112,7 @@ func isConstantName(name string) bool {
 
 func (b *codebook) add(name string, v value, certain bool, place contract.Place) {
 	_, isFlag := v.(boolean)
-	if code := spell(v); codeSymbol().MatchString(code) || certain && !isFlag && codeSlug().MatchString(code) {
+	if code := spell(v); names.IsSymbol(code) || certain && !isFlag && names.IsSlug(code) {
 		b.codes = append(b.codes, contract.ErrorCode{Name: name, Value: code, Incidental: !certain, Place: place})
 	}
 }
@@ -146,10 +138,10 @@ func (b *codebook) constant(name string, declared *slot, grouped bool, depth int
 		switch packed := packedCode().FindStringSubmatch(spell(v)); {
 		case grouped && packed != nil:
 			b.add(name, text(packed[1]), true, place)
-		case grouped && isText && !codeSlug().MatchString(spell(v)) && isConstantName(name):
+		case grouped && isText && !names.IsSlug(spell(v)) && isConstantName(name):
 			b.codes = append(b.codes, contract.ErrorCode{Name: name, Place: place})
 		default:
-			certain := grouped || b.raised[[2]string{name, spell(v)}] || inCodebook && isCode(v) && !hasWord(name, "max min timeout base offset ms") ||
+			certain := grouped || b.raised[[2]string{name, spell(v)}] || inCodebook && isCode(v) && !names.HasWord(name, "max min timeout base offset ms") ||
 				named && (!isStatus(v) || strings.HasPrefix(strings.ToLower(name), "err"))
 			b.add(name, v, certain, place)
 		}
@@ -190,7 +182,7 @@ func codeIn(v value) value {
 	switch v := v.(type) {
 	case *object:
 		for _, key := range codeKeys {
-			if code := option(v, key); codeSlug().MatchString(spell(code)) {
+			if code := option(v, key); names.IsSlug(spell(code)) {
 				return code
 			}
 		}

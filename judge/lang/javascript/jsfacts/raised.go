@@ -3,6 +3,8 @@ package jsfacts
 import (
 	"slices"
 	"strings"
+
+	"lattice/judge/lang/names"
 )
 
 // search finds the codes that are given to errors anywhere in a module.
@@ -48,9 +50,9 @@ func makesError(n *node) bool {
 		callee = n.Field("function")
 	}
 	if callee.Is("member_expression") {
-		return !hasWord(lastName(callee.Field("object").String()), "log logger console toast message") && speaksOfErrors(callee.Field("property").String())
+		return !names.HasWord(lastName(callee.Field("object").String()), "log logger console toast message") && speaksOfErrors(callee.Field("property").String())
 	}
-	return callee.Is("super") || callee.Is("identifier") && speaksOfErrors(callee.Text) && !hasWord(callee.Text, "is has log set")
+	return callee.Is("super") || callee.Is("identifier") && speaksOfErrors(callee.Text) && !names.HasWord(callee.Text, "is has log set")
 }
 
 func hasKey(literal *node, keys ...string) bool {

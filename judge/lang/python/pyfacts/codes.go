@@ -6,13 +6,7 @@ import (
 	"strings"
 
 	"lattice/judge/contract"
-	"lattice/judge/lazy"
-)
-
-var (
-	symbol = lazy.Regexp(`^[A-Z][A-Z0-9]*(?:[_.-][A-Z0-9]+)*$|^-?\d+$`)
-	slug   = lazy.Regexp(`^[\w.:-]+$`)
-	word   = lazy.Regexp(`[A-Z]?[a-z]+|[A-Z]+`)
+	"lattice/judge/lang/names"
 )
 
 // codeNames are what an error calls its code.
@@ -59,22 +53,18 @@ func isConstantName(name string) bool {
 	return name == strings.ToUpper(name) && name != strings.ToLower(name)
 }
 
-func hasWord(name, sought string) bool {
-	return slices.ContainsFunc(word().FindAllString(name, -1), func(one string) bool { return among(strings.ToLower(one), sought) })
-}
-
 func speaksOfErrors(name string) bool {
-	return hasWord(name, "err errs error errors errno errcode errorcode fail failure exception exceptions exc fault")
+	return names.HasWord(name, "err errs error errors errno errcode errorcode fail failure exception exceptions exc fault")
 }
 
 // namesCodes reports whether the name of a constant, class or table is that of error codes.
 func namesCodes(name string) bool {
 	lower := strings.ToLower(name)
-	if !strings.HasPrefix(lower, "err_") && hasWord(name, "max min length size ttl limit count prefix key format level msg message exit log base offset template view policy") {
+	if !strings.HasPrefix(lower, "err_") && names.HasWord(name, "max min length size ttl limit count prefix key format level msg message exit log base offset template view policy") {
 		return false
 	}
 	return speaksOfErrors(name) || strings.HasPrefix(lower, "code_") || among(lower, "code codes") ||
-		hasWord(name, "code codes") && hasWord(name, "biz business resp response result ret api app")
+		names.HasWord(name, "code codes") && names.HasWord(name, "biz business resp response result ret api app")
 }
 
 // isStatus reports whether a number is too small to tell from an HTTP status, a count or a flag.
@@ -84,10 +74,10 @@ func isStatus(v value) bool {
 }
 
 // isCode reports whether a value looks like a code by itself.
-func isCode(v value) bool { return !isStatus(v) && symbol().MatchString(spell(v)) }
+func isCode(v value) bool { return !isStatus(v) && names.IsSymbol(spell(v)) }
 
 func (b codebook) add(name string, v value, certain bool, place contract.Place) {
-	if code := spell(v); symbol().MatchString(code) || certain && slug().MatchString(code) {
+	if code := spell(v); names.IsSymbol(code) || certain && names.IsSlug(code) {
 		b.facts.ErrorCodes = append(b.facts.ErrorCodes, contract.ErrorCode{Name: name, Value: code, Incidental: !certain, Place: place})
 	}
 }
@@ -125,7 +115,7 @@ func (b codebook) member(declared member, owner *class) {
 	}
 	certain := named && (inGroup || !isStatus(v) || strings.HasPrefix(strings.ToLower(name), "err")) || inCodebook && isCode(v)
 	switch {
-	case inGroup && is[text](v) && isExact(v) && !slug().MatchString(spell(v)):
+	case inGroup && is[text](v) && isExact(v) && !names.IsSlug(spell(v)):
 		b.facts.ErrorCodes = append(b.facts.ErrorCodes, contract.ErrorCode{Name: name, Place: declared.Place})
 	case certain && isConstantName(name) && (v == nil || inGroup && is[*foreign](v)):
 		b.gap(name+hole, "", "the value of "+name+" could not be worked out", declared.Place)
@@ -168,7 +158,7 @@ func (b codebook) codeOf(v value) value {
 	default:
 		return v
 	}
-	for _, fits := range []func(value) bool{isCode, is[number], func(v value) bool { return slug().MatchString(spell(v)) }} {
+	for _, fits := range []func(value) bool{isCode, is[number], func(v value) bool { return names.IsSlug(spell(v)) }} {
 		if i := slices.IndexFunc(parts, func(part value) bool { return fits(b.force(part)) }); i >= 0 {
 			return b.force(parts[i])
 		}
@@ -231,7 +221,7 @@ func lastName(n *node) string {
 }
 
 func isLogging(callee *node) bool {
-	return hasWord(callee.Field("object").String(), "log logger logging")
+	return names.HasWord(callee.Field("object").String(), "log logger logging")
 }
 
 // given takes an argument that is stated to be a code, or that may be one.
