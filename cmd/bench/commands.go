@@ -22,6 +22,7 @@ func (b *bench) commands() error {
 	const reading = "judge --base main --only spec-lint,drift-check,integrity"
 	for _, command := range []struct{ name, args, before string }{
 		{"`judge`, reading gates, repeated", reading, ""},
+		{"`judge`, reading gates, after an edit", reading, `echo >> "$(git diff --name-only main HEAD -- '*.go' '*.py' '*.java' '*.[jt]s' | head -n 1)"`},
 		{"`judge`, reading gates, nothing cached", reading, `rm -rf "$LATTICE_CACHE_DIR/kept"`},
 		{args: "--version"}, {args: "inspect --json"}, {args: "doctor"}, {args: "guide"}, {args: "context search coupon"}, {args: "context lint"},
 		{args: "learn list"}, {args: "eval history"}, {args: "checkpoints"},
@@ -42,8 +43,13 @@ func (b *bench) commands() error {
 			// A verdict against the change is as good to time as one for it.
 			j.before, j.exits = command.before, []int{1, 2}
 			times, err := compare(b.runs, j)
-			if failures = errors.Join(failures, err); err == nil {
+			switch failures = errors.Join(failures, err, script(s.dir, undo)); {
+			case err != nil:
+			// A child's peak starts at its parent's, which hides that of a light command.
+			case command.args == reading || strings.HasPrefix(command.args, "inspect"):
 				b.printf(" %s, %d MB |", show(times[0].wall), times[0].megabytes)
+			default:
+				b.printf(" %s |", show(times[0].wall))
 			}
 		}
 		if b.printf("\n"); failures != nil {

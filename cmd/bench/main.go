@@ -29,7 +29,7 @@ func main() {
 	flag.IntVar(&b.runs, "runs", 7, "timed runs of each command, after two that warm up")
 	only := flag.String("only", "", "print only this table: targets or commands")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "bench [flags] [REPOSITORY...]\nA repository needs a manifest on its branch main, and a change checked out.")
+		fmt.Fprintln(os.Stderr, "bench [flags] [REPOSITORY...]\nA repository needs a manifest on its branch main, and a branch that changes code checked out.")
 		flag.PrintDefaults()
 	}
 	flag.Parse()
@@ -58,7 +58,15 @@ func (b *bench) run(only string, repositories []string) (err error) {
 		}
 	}
 	for _, dir := range repositories {
-		b.samples = append(b.samples, sample{filepath.Base(dir), dir})
+		// Runs edit a file, so they get a clone.
+		clone := sample{filepath.Base(dir), filepath.Join(b.scratch, fmt.Sprint(len(b.samples)))}
+		if _, err := (job{args: []string{"git", "clone", "--quiet", "--", dir, clone.dir}}).once(); err != nil {
+			return err
+		}
+		if err := script(clone.dir, "git branch main origin/main"); err != nil {
+			return err
+		}
+		b.samples = append(b.samples, clone)
 	}
 	if only != "commands" {
 		err = b.targets()
