@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -25,9 +24,6 @@ within a budget. The choice and its reasons are written to
   lattice context select --spec partial-refunds --path internal/refund/service.go --print`,
 		Args: cobra.NoArgs, ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			// Nearly all that is allocated is needed until the program ends, so collecting is wasted.
-			debug.SetGCPercent(2000)
-			debug.SetMemoryLimit(512 << 20)
 			tree, err := worktreeHere()
 			if err != nil {
 				return err

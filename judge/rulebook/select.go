@@ -151,7 +151,7 @@ func (s *selector) warn(format string, args ...any) {
 
 func (s *selector) addRequired(entries []*Entry) {
 	entries = slices.DeleteFunc(entries, func(e *Entry) bool { return s.leaveBarred(s.choice(e, AsRequired)) })
-	parseAll(entries)
+	ParseAll(entries)
 	for _, e := range entries {
 		p, c := e.Page(), s.choice(e, AsRequired)
 		if p.Fault != nil {

@@ -258,10 +258,11 @@ func (s *survey) shortlist(count int, wanted func(*Entry) bool) []*Entry {
 		}
 	}
 	entries = best(entries, count, func(e *Entry) float64 { return s.promise[e] })
-	parseAll(entries)
+	ParseAll(entries)
 	return entries
 }
 
-func parseAll(entries []*Entry) {
+// ParseAll parses pages on every processor, ahead of their use.
+func ParseAll(entries []*Entry) {
 	inParallel(len(entries), func() func(int) { return func(i int) { entries[i].Page() } })
 }

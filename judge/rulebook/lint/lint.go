@@ -66,6 +66,7 @@ func newLinter(files Files, book *rulebook.Book, options Options) *linter {
 // Check lints a whole book, but for the copy of the central repository.
 func Check(files Files, book *rulebook.Book, options Options) []Finding {
 	l := newLinter(files, book, options)
+	rulebook.ParseAll(book.Entries)
 	var readable []*rulebook.Entry
 	for _, e := range book.Entries {
 		if e.Layer == rulebook.Central {

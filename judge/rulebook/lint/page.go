@@ -72,7 +72,11 @@ func (l *linter) conflicts(e *rulebook.Entry) {
 func (l *linter) placeholders(e *rulebook.Entry, lines []spec.Line) {
 	for _, line := range lines {
 		if slices.ContainsFunc(textsOf(line), func(text string) bool {
-			return placeholder().MatchString(codeSpan().ReplaceAllString(spec.Fold(text), "`"))
+			text = spec.Fold(text)
+			// The pattern is slow, and few lines have any of its words.
+			upper := strings.ToUpper(text)
+			return slices.ContainsFunc([]string{"TODO", "TBD", "FIXME", "待"}, func(word string) bool { return strings.Contains(upper, word) }) &&
+				placeholder().MatchString(codeSpan().ReplaceAllString(text, "`"))
 		}) {
 			l.report(e.Path, line.Line, Finding{Code: Placeholder, Message: "A placeholder is left: " + quoted(line.Source), Next: "Write the fact, or remove the line."})
 		}
