@@ -20,6 +20,8 @@ import (
 const (
 	// kept is how many answers a folder of a store holds: enough for the branches in use at one time.
 	kept = 48
+	// maxDerived bounds an answer about one file, and so the disk that a commit of huge files can take.
+	maxDerived = 256 << 10
 	// general is the folder of the answers about whole commits.
 	general = "general"
 )
@@ -70,7 +72,7 @@ func (s Store) Derive(question string, content []byte, work func(content []byte)
 		return answer, nil
 	}
 	answer, err := work(content)
-	if err == nil && file != "" {
+	if err == nil && file != "" && len(answer) <= maxDerived {
 		write(file, answer)
 	}
 	return answer, err

@@ -45,6 +45,7 @@ func TestWhatIsDerivedIsKeptByQuestionAndContent(t *testing.T) {
 		return string(got)
 	}
 	derive("q", "a", "failed", os.ErrDeadlineExceeded)
+	derive("q", "a", string(make([]byte, 1<<20)), nil)
 	assert.Equal(t, []string{"1", "1", "3", "4"}, []string{derive("q", "a", "1", nil), derive("q", "a", "2", nil), derive("q", "b", "3", nil), derive("r", "a", "4", nil)})
 }
 
