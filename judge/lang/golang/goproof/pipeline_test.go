@@ -28,6 +28,7 @@ func TestHonestShapesAreProven(t *testing.T)        { judgeArchive(t, "honest", 
 func TestCheatsAreNotAndTheirTwinsAre(t *testing.T) { judgeArchive(t, "cheats", judge.Local{}) }
 func TestSmallChanges(t *testing.T)                 { judgeArchive(t, "small", judge.Local{}) }
 func TestProjectLayouts(t *testing.T)               { judgeArchive(t, "layouts", judge.Local{}) }
+func TestPackagesOfOneName(t *testing.T)            { judgeArchive(t, "namesakes", judge.Local{}) }
 
 func TestUnderBubblewrap(t *testing.T) {
 	box, err := sandbox.NewBubblewrap(t.Context(), sandbox.Config{CacheSeeds: sandbox.HostCaches(t.Context())}, sandbox.Dirs{Cache: t.TempDir()})
