@@ -18,13 +18,20 @@ var packageRoot = lazy.Regexp(`(^|/)(src/[^/]+/(java|kotlin|scala|groovy)|com|or
 // Under reports whether one of the folders above a file has one of the names.
 // The folders of a Java package say nothing of a file's part, and do not count.
 func Under(file string, names ...string) bool {
-	folders := path.Dir(file)
+	if !hasFolder(file, names) {
+		return false
+	}
+	// The pattern is slow, so it comes last.
 	if slices.Contains([]string{".java", ".kt", ".scala", ".groovy"}, path.Ext(file)) {
 		if root := packageRoot().FindStringIndex(file); root != nil {
-			folders = file[:root[1]]
+			return hasFolder(file[:root[1]], names)
 		}
 	}
-	for folder := range strings.SplitSeq(folders, "/") {
+	return true
+}
+
+func hasFolder(file string, names []string) bool {
+	for folder := range strings.SplitSeq(path.Dir(file), "/") {
 		if slices.Contains(names, folder) {
 			return true
 		}
