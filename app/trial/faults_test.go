@@ -56,7 +56,7 @@ func faultRun(s *site, count int) time.Duration {
 	pace := (calm.took + time.Since(began)) / time.Duration(len(calm.changes))
 
 	st := &storm{site: s, random: rand.New(rand.NewPCG(*seed, 0))}
-	defer s.gh.Flake(*seed, failingCalls)()
+	mend := s.gh.Flake(*seed, failingCalls)
 	changes, pushes := st.script(count)
 	st.play(pushes, pace)
 	changes = append(changes, calm.changes...)
@@ -64,6 +64,8 @@ func faultRun(s *site, count int) time.Duration {
 	restarted, backlog := time.Now(), len(audit(changes))
 	eventually(func() bool { return len(audit(changes)) == 0 })
 	settled := time.Since(restarted)
+	// A job of many calls could otherwise back off for longer than the trial waits.
+	mend()
 	// A job that is still to run could spoil what is right.
 	assert.True(s, eventually(func() bool { return s.Failed() || !s.busy() }), "the queue never emptied")
 	assert.Empty(s, audit(changes))
