@@ -67,12 +67,14 @@ func (q *inquiry) judge(set *promise.Set, term contract.Term) verdict {
 	return v
 }
 
-// asPlanned decides on a planned route that is not built. Written with the code,
-// the mark means later. Written before it, it may as well mean now.
+// asPlanned decides on a planned route that is not built. The mark may mean now
+// or later, so only one that the base has accepted in a built spec excuses it.
 func asPlanned(v verdict) verdict {
-	if v.standing = pending; v.set.Former.Implies(v.term) && !v.set.Former.Spec.Status.Built() {
-		v.standing, v.Gap = doubtful, contract.Gap{Kind: contract.Routes, Reason: "not in the code, and marked as planned, which may mean for this change or for a later one"}
+	if agreed, ok := v.set.Former.Find(v.term); ok && agreed.Route.Planned && v.set.Former.Spec.Status.Built() {
+		v.standing = pending
+		return v
 	}
+	v.standing, v.Gap = doubtful, contract.Gap{Kind: contract.Routes, Reason: "not in the code, and marked as planned, which may mean for this change or for a later one"}
 	return v
 }
 
