@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -145,11 +146,18 @@ func (b *Book) Entry(file string) *Entry {
 }
 
 // inParallel shares the numbers below count among workers, one for each processor.
+// A worker's panic is repeated in the caller, where the judge can keep it to one run.
 func inParallel(count int, newWorker func() func(int)) {
 	var next atomic.Int64
 	var workers sync.WaitGroup
+	var failure atomic.Pointer[string]
 	for range min(runtime.GOMAXPROCS(0), count) {
 		workers.Go(func() {
+			defer func() {
+				if cause := recover(); cause != nil {
+					failure.Store(new(fmt.Sprintf("%v\n%s", cause, debug.Stack())))
+				}
+			}()
 			work := newWorker()
 			for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
 				work(i)
@@ -157,4 +165,7 @@ func inParallel(count int, newWorker func() func(int)) {
 		})
 	}
 	workers.Wait()
+	if cause := failure.Load(); cause != nil {
+		panic(*cause)
+	}
 }

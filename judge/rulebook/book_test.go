@@ -100,3 +100,7 @@ func TestACommitAndItsFolderGiveOneSelection(t *testing.T) {
 	assert.Contains(t, selections[0], "invoice.md")
 	assert.Equal(t, selections[0], selections[1])
 }
+
+func TestAWorkersPanicReachesTheCaller(t *testing.T) {
+	assert.Panics(t, func() { inParallel(4, func() func(int) { return func(int) { panic("a bad page") } }) })
+}
